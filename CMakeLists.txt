@@ -1,0 +1,51 @@
+cmake_minimum_required(VERSION 3.25)
+project(krylite VERSION 0.1.0 DESCRIPTION "Sparse linear solvers for GPUs and CPUs" LANGUAGES CXX)
+
+set(KRYLITE_CUDA AUTO CACHE STRING "Build the CUDA module: AUTO (if nvcc is found), ON or OFF")
+option(KRYLITE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KRYLITE_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(KRYLITE_WERROR "Treat compiler warnings as errors" OFF)
+option(KRYLITE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/settings.cmake)
+include(cmake/find_cuda.cmake)
+
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(LibArchive REQUIRED)
+
+# In the numerical rooms, ROOM/*.cpp is built once for each device, ROOM/cpu and ROOM/cuda for that device alone,
+# and ROOM/host is plain C++ that both use.
+set(numerical_rooms core sparse precond solvers api)
+krylite_glob(portable_sources *.cpp ${numerical_rooms})
+krylite_glob(cpu_sources cpu/*.cpp ${numerical_rooms})
+krylite_glob(cuda_sources cuda/*.cu ${numerical_rooms})
+krylite_glob(host_sources host/*.cpp core sparse precond solvers)
+krylite_glob(front_sources *.cpp api/host io problems)
+
+add_library(krylite_host OBJECT ${host_sources})
+target_link_libraries(krylite_host PRIVATE krylite_settings Eigen3::Eigen)
+
+add_library(krylite SHARED ${portable_sources} ${cpu_sources} ${front_sources})
+add_library(krylite::krylite ALIAS krylite)
+target_include_directories(krylite PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(krylite PUBLIC cxx_std_20)
+target_link_libraries(krylite PRIVATE krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp
+                                      nlohmann_json::nlohmann_json LibArchive::LibArchive ${CMAKE_DL_LIBS})
+
+if(krylite_has_cuda)
+    add_subdirectory(cmake/cuda)
+    target_compile_definitions(krylite PRIVATE KRYLITE_CUDA_MODULE="$<TARGET_FILE_NAME:krylite_cuda>")
+endif()
+
+add_subdirectory(apps)
+if(KRYLITE_BENCHMARKS)
+    add_subdirectory(bench)
+endif()
+if(KRYLITE_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,18 @@
+#include "core/option.hpp"
+
+#include <charconv>
+
+namespace krylite {
+
+std::string Option::text(const Options& options) const {
+    const auto found = options.values().find(key);
+    return found == options.values().end() ? std::string(fallback) : found->second;
+}
+
+double Option::real(const Options& options, double otherwise) const {
+    const std::string value = text(options);
+    std::from_chars(value.data(), value.data() + value.size(), otherwise);
+    return otherwise;
+}
+
+}  // namespace krylite

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "krylite/solver.hpp"  // IWYU pragma: export

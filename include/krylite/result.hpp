@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "krylite/error.hpp"
+
+namespace krylite {
+
+/// Why a solve ended. Only `converged` is a success, and it is given only after b - A x was recomputed.
+enum class Status {
+    converged,
+    iteration_limit,
+    cancelled,
+    stagnated,
+    diverged,
+    breakdown,
+    rounding_limit,
+    not_symmetric,
+    not_definite,
+    zero_pivot,
+    empty_row,
+};
+
+/// The enumerator's name, as reports spell it.
+KRYLITE_API std::string_view name_of(Status status);
+
+struct [[nodiscard]] Result {
+    Status status = Status::converged;
+    std::string message;  ///< the cause and what to try; empty on success
+    int iterations = 0;
+    double relative_residual = 0;  ///< ||b - A x|| / ||b|| of the x that came back, recomputed
+    std::vector<double> history;   ///< the method's own relative residual at the start and after each iteration
+
+    explicit operator bool() const { return status == Status::converged; }
+};
+
+}  // namespace krylite

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "krylite/matrix.hpp"
+#include "krylite/result.hpp"
+
+namespace krylite {
+
+namespace detail {
+template <class T>
+class SolverBackend;
+}
+
+/// Called every few iterations. Returning false ends the solve with `Status::cancelled`.
+using Monitor = std::function<bool(int iteration, double relative_residual)>;
+
+/// Solves A x = b for one square matrix. T is double or std::complex<double>.
+template <class T>
+class KRYLITE_API Solver {
+public:
+    /// Does the whole set-up on the matrix's device. Throws `Error` for bad input. A matrix that defeats the set-up
+    /// (a zero pivot, say) is not bad input: `solve` reports it.
+    explicit Solver(const Matrix<T>& a, const Options& options = {});
+    /// Copies the arrays to the device that the `device` option names.
+    explicit Solver(const CsrView<T>& a, const Options& options = {});
+    Solver(const Solver&) = delete;
+    Solver(Solver&&) noexcept;
+    Solver& operator=(const Solver&) = delete;
+    Solver& operator=(Solver&&) noexcept;
+    ~Solver();
+
+    /// x holds the initial guess, and then the solution or the best finite iterate. Host or device memory.
+    Result solve(std::span<const T> b, std::span<T> x);
+
+    void set_monitor(Monitor monitor);
+
+    /// The options with every `auto` resolved: they can be used again as they are.
+    [[nodiscard]] Options config() const;
+    /// Every liberty taken: a substitution, a shift, a reordering, a fallback.
+    [[nodiscard]] std::vector<std::string> notes() const;
+    [[nodiscard]] const Context& context() const { return context_; }
+
+private:
+    Context context_;
+    Options options_;
+    std::unique_ptr<detail::SolverBackend<T>> backend_;
+};
+
+}  // namespace krylite

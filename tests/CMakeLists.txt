@@ -1,0 +1,27 @@
+find_package(Catch2 REQUIRED)
+
+add_library(krylite_test_support STATIC support/main.cpp)
+target_link_libraries(krylite_test_support PUBLIC krylite krylite_settings Catch2::Catch2 Eigen3::Eigen
+                                                  nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+# The tests' own code is not hot, and Eigen and Catch2 are slow to optimise.
+target_compile_options(krylite_test_support PUBLIC -O1)
+target_compile_definitions(krylite_test_support PUBLIC
+    KRYLITE_PROGRAM="$<TARGET_FILE:krylite_program>" KRYLITE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# One program for each room. With `on_gpu` it runs a second time on the GPU, or reports itself skipped.
+function(krylite_test room)
+    krylite_glob(sources *.cpp tests/${room})
+    add_executable(test_${room} ${sources})
+    target_link_libraries(test_${room} PRIVATE krylite_test_support)
+    add_test(NAME ${room} COMMAND test_${room})
+    set_tests_properties(${room} PROPERTIES ENVIRONMENT KRYLITE_TEST_DEVICE=cpu)
+    if("on_gpu" IN_LIST ARGN)
+        add_test(NAME ${room}_on_gpu COMMAND test_${room})
+        set_tests_properties(${room}_on_gpu PROPERTIES ENVIRONMENT KRYLITE_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
+    endif()
+endfunction()
+
+krylite_test(sparse on_gpu)
+krylite_test(solvers on_gpu)
+krylite_test(io)
+krylite_test(apps on_gpu)
