@@ -1,0 +1,25 @@
+#pragma once
+
+#include <memory>
+
+#include "bench/measurement.hpp"
+#include "bench/task.hpp"
+#include "krylite/matrix.hpp"
+
+namespace krylite::bench {
+
+/// What Krylite is compared with on one problem. Each figure is measured on first use, and only once.
+class Baseline {
+public:
+    virtual ~Baseline() = default;
+
+    virtual Measurement csr_product() = 0;
+    virtual Measurement fastest_product() = 0;
+    virtual Measurement solve(const VendorSolve& request) = 0;
+};
+
+/// Solvers written with cuSPARSE and cuBLAS calls, on cuSPARSE's fastest format, whose conversion is not charged.
+/// Both arguments must outlive the result. Only a build with CUDA defines this.
+std::unique_ptr<Baseline> make_vendor_baseline(const Problem& problem, const Matrix<double>& resident);
+
+}  // namespace krylite::bench

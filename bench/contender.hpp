@@ -1,0 +1,15 @@
+#pragma once
+
+#include "bench/measurement.hpp"
+#include "bench/task.hpp"
+#include "krylite/matrix.hpp"
+
+namespace krylite::bench {
+
+/// Times Krylite through its public interface. `resident` is the problem's matrix, already on the device.
+Measurement measure_krylite(const Problem& problem, const Matrix<double>& resident, const Task& task);
+
+/// Bytes read and written a second by a large copy within the context's memory.
+double copy_bandwidth(const Context& context);
+
+}  // namespace krylite::bench

@@ -1,0 +1,118 @@
+// krylite_compare: Krylite beside the vendor baseline, as one Markdown table.
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+
+#include "bench/baseline.hpp"
+#include "bench/contender.hpp"
+
+namespace krylite::bench {
+namespace {
+
+struct Request {
+    std::vector<std::string> cases;
+    std::vector<std::string> tasks{"spmv", "krylov"};
+    std::string device = "auto";
+    std::optional<int> iterations;
+    bool no_vendor = false;
+};
+
+constexpr const char* heading =
+    "| case | task | storage | set-up ms | iterations | ms each | total ms | peak / CSR | error | vendor | speed-up |\n"
+    "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |";
+
+constexpr const char* legend =
+    R"(Cases: poisson5, diffusion5 (N^2 rows); poisson7, diffusion7, convection7, diffusion27, tets (N^3);
+elasticity (3 N^3); powerlaw (N). Add +dirichlet, +irregular, +masked, +holes or +shuffled to spoil one.
+Tasks: spmv, krylov (CG if the case is symmetric, else BiCGSTAB) or a method, then any options. The
+preconditioner is Jacobi unless set, and GMRES stops after 120 iterations unless --iterations is given.
+
+  krylite_compare poisson7:256 tets+shuffled:128 --task spmv --task cg,preconditioner.type=ilu0
+
+A vendor's solve reads: set-up ms + iterations x ms each = total ms (residual).)";
+
+/// Flushed, so that a run that is cut short keeps its rows.
+void print_line(const std::string& line) {
+    fmt::print("{}\n", line);
+    std::fflush(stdout);
+}
+
+std::string krylite_cells(const Measurement& ours) {
+    return fmt::format("{} | {:.2f} | {} | {:.4f} | {:.2f} | {:.2f} | {:.1e}", ours.label, ours.setup_ms,
+                       ours.iterations, ours.iteration_ms(), ours.total_ms(), ours.peak_share, ours.error);
+}
+
+std::string vendor_cells(Baseline& baseline, const Task& task, const Measurement& ours) {
+    if (!task.solve) {
+        const Measurement csr = baseline.csr_product();
+        const Measurement fastest = baseline.fastest_product();
+        return fmt::format("{} {:.4f} ({:.0e}), CSR {:.4f} | {:.2f}x, {:.2f}x CSR", fastest.label, fastest.run_ms,
+                           fastest.error, csr.run_ms, fastest.run_ms / ours.run_ms, csr.run_ms / ours.run_ms);
+    }
+    const Measurement theirs = baseline.solve(*task.solve);
+    return fmt::format("{} {:.1f} + {} x {:.4f} = {:.1f} ({:.1e}) | {:.2f}x each, {:.2f}x total", theirs.label,
+                       theirs.setup_ms, theirs.iterations, theirs.iteration_ms(), theirs.total_ms(), theirs.error,
+                       theirs.iteration_ms() / ours.iteration_ms(), theirs.total_ms() / ours.total_ms());
+}
+
+/// Prints one row for each task, and returns whether all of them ran.
+bool compare_case(const std::string& name, const Request& request, const Context& context) {
+    const Problem problem = make_problem(name);
+    const Matrix<double> resident(context, problem.a.view());
+    std::unique_ptr<Baseline> baseline;
+#ifdef KRYLITE_HAS_VENDOR
+    if (!request.no_vendor && context.name() != "cpu") baseline = make_vendor_baseline(problem, resident);
+#endif
+    bool all_ran = true;
+    for (const std::string& text : request.tasks) {
+        std::string row = fmt::format("| {} | {} | ", name, text);
+        try {
+            const Task task = parse_task(text, problem, request.iterations);
+            const Measurement ours = measure_krylite(problem, resident, task);
+            row += krylite_cells(ours) + " | ";
+            row += baseline ? vendor_cells(*baseline, task, ours) : "|";
+        } catch (const std::exception& error) {
+            row += fmt::format("failed: {}", error.what());
+            all_ran = false;
+        }
+        print_line(row + " |");
+    }
+    return all_ran;
+}
+
+bool compare(const Request& request) {
+    const Context context(request.device);
+    print_line(
+        fmt::format("{}, copying {:.0f} GB/s\n\n{}", context.hardware(), 1e-9 * copy_bandwidth(context), heading));
+    bool all_ran = true;
+    for (const std::string& name : request.cases) {
+        try {
+            all_ran &= compare_case(name, request, context);
+        } catch (const std::exception& error) {
+            print_line(fmt::format("| {} | | failed: {} |", name, error.what()));
+            all_ran = false;
+        }
+    }
+    return all_ran;
+}
+
+}  // namespace
+}  // namespace krylite::bench
+
+int main(int argc, char** argv) try {
+    krylite::bench::Request request;
+    CLI::App app("Times Krylite beside cuSPARSE and cuBLAS, and checks each result on the host.");
+    app.footer(krylite::bench::legend);
+    app.add_option("cases", request.cases, "Problems, each NAME:N")->required();
+    app.add_option("--task", request.tasks, "NAME[,KEY=VALUE]..., run on each case (default: spmv and krylov)")
+        ->allow_extra_args(false);
+    app.add_option("--device", request.device, "auto, cpu, cuda or cuda:N; the baseline needs a GPU");
+    app.add_option("--iterations", request.iterations, "Stop both sides after this many")->check(CLI::PositiveNumber);
+    app.add_flag("--no-vendor", request.no_vendor, "Time Krylite alone");
+    CLI11_PARSE(app, argc, argv);
+    return krylite::bench::compare(request) ? 0 : 1;
+} catch (const std::exception& error) {
+    std::fprintf(stderr, "error: %s\n", error.what());
+    return 1;
+}

@@ -1,0 +1,50 @@
+#include "bench/task.hpp"
+
+#include "bench/text.hpp"
+#include "core/error.hpp"
+
+namespace krylite::bench {
+namespace {
+
+/// Restarted GMRES needs thousands of steps on these problems, and four cycles show its speed.
+constexpr int gmres_cap = 120;
+
+std::string usual_method(const Problem& problem) { return problem.symmetric ? "cg" : "bicgstab"; }
+
+/// What the baseline lacks is compared with what its users would run instead.
+VendorSolve nearest_vendor_solve(const Options& options, const Problem& problem) {
+    std::string method = options.get("solver.method");
+    if (method == "fgmres") method = "gmres";
+    if (method != "cg" && method != "bicgstab" && method != "gmres") method = usual_method(problem);
+    std::string preconditioner = options.get("preconditioner.type");
+    if (preconditioner == "ic0") preconditioner = "ilu0";
+    if (preconditioner != "none" && preconditioner != "ilu0") preconditioner = "jacobi";
+    return {.method = method,
+            .preconditioner = preconditioner,
+            .max_iterations = int(std::stod(options.get("solver.max_iterations"))),
+            .restart = int(std::stod(options.get("solver.restart"))),
+            .rtol = options.values().contains("solver.rtol") ? std::stod(options.get("solver.rtol")) : 1e-8};
+}
+
+}  // namespace
+
+Task parse_task(const std::string& text, const Problem& problem, std::optional<int> iteration_cap) {
+    const std::vector<std::string> words = split(text, ',');
+    const std::string& name = words[0];
+    Task task;
+    if (name != "spmv") {
+        task.options.set("solver.method", name == "krylov" ? usual_method(problem) : name);
+        task.options.set("preconditioner.type", "jacobi");
+        if (iteration_cap || name.ends_with("gmres"))
+            task.options.set("solver.max_iterations", std::to_string(iteration_cap.value_or(gmres_cap)));
+    }
+    for (std::size_t k = 1; k < words.size(); ++k) {
+        const std::vector<std::string> setting = split(words[k], '=');
+        if (setting.size() != 2) throw bad_input("\"{}\" is not KEY=VALUE", words[k]);
+        task.options.set(setting[0], setting[1]);
+    }
+    if (name != "spmv") task.solve = nearest_vendor_solve(task.options, problem);
+    return task;
+}
+
+}  // namespace krylite::bench

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+
+#include "bench/problems/problem.hpp"
+#include "krylite/options.hpp"
+
+namespace krylite::bench {
+
+/// A solve that the vendor baseline can run.
+struct VendorSolve {
+    std::string method;          ///< cg, bicgstab or gmres
+    std::string preconditioner;  ///< none, jacobi or ilu0
+    int max_iterations = 0;
+    int restart = 0;
+    double rtol = 0;
+
+    /// Enough iterations to have run each kernel of the method.
+    [[nodiscard]] int warm_up_iterations() const { return std::min(max_iterations, method == "gmres" ? restart : 4); }
+    bool operator==(const VendorSolve&) const = default;
+};
+
+/// One thing to time on one problem.
+struct Task {
+    Options options;
+    std::optional<VendorSolve> solve;  ///< the baseline's nearest match; nothing for a product
+};
+
+/// `text` is spmv, krylov or a method, then any options, as in "cg,preconditioner.type=ilu0".
+/// `krylov` is CG for a symmetric problem and BiCGSTAB for the others.
+Task parse_task(const std::string& text, const Problem& problem, std::optional<int> iteration_cap);
+
+}  // namespace krylite::bench
