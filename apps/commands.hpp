@@ -1,0 +1,24 @@
+// The subcommands. main.cpp fills in their arguments, so that only one file pays for compiling CLI11.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace krylite::app {
+
+enum class Exit { success = 0, not_solved = 1, bad_input = 2, machine_failure = 3 };
+
+struct SolveArguments {
+    std::string input;
+    std::vector<std::string> settings;  ///< KEY=VALUE; a later one wins
+    int repeats = 0;
+    bool json = false;
+};
+Exit solve(const SolveArguments& arguments);
+
+struct OptionsArguments {
+    bool markdown = false;
+};
+Exit list_options(const OptionsArguments& arguments);
+
+}  // namespace krylite::app

@@ -1,0 +1,85 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <new>
+
+#include "apps/commands.hpp"
+#include "krylite/error.hpp"
+
+namespace krylite::app {
+namespace {
+
+void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
+    command->add_option("input", arguments.input, "A configuration (.yaml, .yml or .json) or a matrix file")
+        ->type_name("FILE")
+        ->required();
+    const auto add_shorthand = [&](const std::string& flag, const std::string& key, const std::string& help) {
+        const auto set = [&arguments, key](const std::string& value) {
+            arguments.settings.push_back(key + '=' + value);
+        };
+        command->add_option_function<std::string>(flag, set, help + " (" + key + ")")->type_name("FILE");
+    };
+    command->add_option("--set", arguments.settings, "Set a key; `krylite options` lists them")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    add_shorthand("--rhs", "problem.rhs", "The right-hand side");
+    add_shorthand("-o,--output", "output.solution", "Where to write the solution");
+    command->add_option("--repeat", arguments.repeats, "Set up and solve N more times, and report the median times")
+        ->type_name("N")
+        ->check(CLI::Range(0, 1'000'000));
+    command->add_flag("--json", arguments.json, "Print the report as JSON");
+    command->callback([&] { outcome = solve(arguments); });
+}
+
+void add_options(CLI::App& program, OptionsArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("options", "List the configuration keys");
+    command->add_flag("--markdown", arguments.markdown, "Print the reference page");
+    command->callback([&] { outcome = list_options(arguments); });
+}
+
+Exit fail(Exit outcome, const char* message) {
+    static_cast<void>(std::fprintf(stderr, "error: %s\n", message));  // unlike fmt::print, it cannot throw
+    return outcome;
+}
+
+Exit parse_and_run(int argc, char** argv) {
+    CLI::App program("Krylite solves large sparse linear systems on GPUs and CPUs.", "krylite");
+    program.set_version_flag("--version", "krylite " KRYLITE_VERSION);
+    program.require_subcommand(0, 1);
+    Exit outcome = Exit::success;
+    SolveArguments solve_arguments;
+    add_solve(program, solve_arguments, outcome);
+    OptionsArguments options_arguments;
+    add_options(program, options_arguments, outcome);
+    try {
+        program.parse(argc, argv);
+    } catch (const CLI::Success& request) {
+        program.exit(request);
+        return Exit::success;
+    } catch (const CLI::ParseError& error) {
+        return fail(Exit::bad_input, fmt::format("{}; see krylite --help", error.what()).c_str());
+    }
+    if (!program.get_subcommands().empty()) return outcome;
+    fmt::print(stderr, "{}", program.help());
+    return Exit::bad_input;
+}
+
+Exit run_program(int argc, char** argv) {
+    try {
+        const Exit outcome = parse_and_run(argc, argv);
+        return std::fflush(stdout) == 0 ? outcome : fail(Exit::machine_failure, "cannot write to standard output");
+    } catch (const Error& error) {
+        return fail(error.fault() == Fault::bad_input ? Exit::bad_input : Exit::machine_failure, error.what());
+    } catch (const std::bad_alloc&) {
+        return fail(Exit::machine_failure, "out of memory");
+    } catch (const std::exception& error) {
+        return fail(Exit::machine_failure, error.what());
+    }
+}
+
+}  // namespace
+}  // namespace krylite::app
+
+int main(int argc, char** argv) { return static_cast<int>(krylite::app::run_program(argc, argv)); }

@@ -1,0 +1,47 @@
+#include <fmt/core.h>
+
+#include "apps/commands.hpp"
+#include "io/schema.hpp"
+
+namespace krylite::app {
+namespace {
+
+constexpr std::string_view page_start = R"(# Options
+
+<!-- Written by `krylite options --markdown` from the option tables in the source. -->
+
+The same keys, with the same checks, serve YAML files, `--set KEY=VALUE` and `krylite::Options`. Every key is optional,
+except that the program needs `problem.matrix` or `problem.equation`. [program.md](program.md) describes the YAML form.
+
+| key | default | takes | meaning |
+| --- | --- | --- | --- |
+)";
+
+std::string table_cell(std::string_view text) {
+    std::string cell;
+    for (const char c : text) {
+        if (c == '|' || c == '*' || c == '<') cell += '\\';
+        cell += c;
+    }
+    return cell;
+}
+
+void print_table_row(const Option& option) {
+    const std::string fallback = option.fallback.empty() ? "" : fmt::format("`{}`", option.fallback);
+    fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, io::accepted_values(option), table_cell(option.help));
+}
+
+void print_paragraph(const Option& option) {
+    const std::string fallback = option.fallback.empty() ? "" : fmt::format(" = {}", option.fallback);
+    fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, io::accepted_values(option));
+}
+
+}  // namespace
+
+Exit list_options(const OptionsArguments& arguments) {
+    if (arguments.markdown) fmt::print("{}", page_start);
+    for (const Option& option : io::schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
+    return Exit::success;
+}
+
+}  // namespace krylite::app

@@ -1,0 +1,41 @@
+// What a file can hold, in host memory.
+#pragma once
+
+#include <cmath>
+#include <complex>
+#include <optional>
+#include <string>
+#include <type_traits>
+#include <variant>
+#include <vector>
+
+#include "krylite/csr.hpp"
+
+namespace krylite::io {
+
+using Complex = std::complex<double>;
+
+template <class T>
+constexpr bool is_complex = std::is_same_v<T, Complex>;
+
+inline bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
+
+/// One or more vectors, one after another.
+template <class T>
+struct Dense {
+    Index rows = 0;
+    Index columns = 0;
+    std::vector<T> value;
+};
+
+using AnyCsr = std::variant<Csr<double>, Csr<Complex>>;
+using AnyDense = std::variant<Dense<double>, Dense<Complex>>;
+
+/// A file's first object in the form that it has there, and what comes with it.
+struct FileContents {
+    std::variant<AnyCsr, AnyDense> first;
+    std::optional<AnyDense> rhs{};
+    std::vector<std::string> notes{};  ///< what the reader had to assume
+};
+
+}  // namespace krylite::io

@@ -1,0 +1,27 @@
+#include "krylite/options.hpp"
+
+#include <fmt/core.h>
+
+#include "io/schema.hpp"
+
+namespace krylite {
+
+Options::Options(std::initializer_list<std::pair<std::string_view, std::string_view>> settings) {
+    for (const auto& [key, value] : settings) set(key, value);
+}
+
+Options& Options::set(std::string_view key, std::string_view value) {
+    const Option& option = io::option_named(key);
+    if (value.empty() && option.fallback.empty()) {
+        values_.erase(std::string(key));
+    } else {
+        values_.insert_or_assign(std::string(key), io::canonical_value(option, value));
+    }
+    return *this;
+}
+
+Options& Options::set(std::string_view key, double value) { return set(key, fmt::format("{}", value)); }
+
+std::string Options::get(std::string_view key) const { return io::option_named(key).text(*this); }
+
+}  // namespace krylite

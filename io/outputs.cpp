@@ -1,0 +1,68 @@
+#include "io/outputs.hpp"
+
+#include <list>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/matrix_market.hpp"
+#include "io/output_file.hpp"
+#include "io/problem.hpp"
+#include "io/schema.hpp"
+
+namespace krylite::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Option solution_option{.key = "output.solution",
+                                 .kind = Option::Kind::path,
+                                 .fallback = "",
+                                 .help = "Where to write x, as a Matrix Market array."};
+constexpr Option history_option{.key = "output.history",
+                                .kind = Option::Kind::path,
+                                .fallback = "",
+                                .help = "Where to write the relative residual of each iteration, as CSV."};
+constexpr Option report_option{
+    .key = "output.report", .kind = Option::Kind::path, .fallback = "", .help = "Where to write the report, as JSON."};
+
+fs::path identity_of(const fs::path& path) {
+    std::error_code unreadable;  // whoever opens the file reports that
+    return fs::weakly_canonical(fs::absolute(path), unreadable);
+}
+
+}  // namespace
+
+OptionTable output_option_table() { return {solution_option, history_option, report_option}; }
+
+void check_outputs(const Options& options, const fs::path& config_file) {
+    std::multimap<fs::path, std::string_view> uses;
+    if (!config_file.empty()) uses.emplace(identity_of(config_file), "the file being run");
+    for (const Option& input : problem_option_table()) {
+        if (names_a_file(input, input.text(options))) uses.emplace(identity_of(input.text(options)), input.key);
+    }
+    for (const Option& output : output_option_table()) {
+        if (!output.is_set(options)) continue;
+        const fs::path path = output.text(options);
+        check_writable(path);
+        if (fs::is_other(path)) continue;
+        const fs::path identity = identity_of(path);
+        for (const auto& [file, use] : uses) {
+            const bool continues_a_solve = output.key == solution_option.key && use == "problem.initial_guess";
+            if (file != identity || continues_a_solve) continue;
+            throw bad_input("{}: {} would replace {}", path.string(), output.key, use);
+        }
+        uses.emplace(identity, output.key);
+    }
+}
+
+void write_outputs(const Report& report, const AnyDense& solution) {
+    const Options& options = report.config;
+    std::list<OutputFile> files;
+    const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
+    if (solution_option.is_set(options)) write_matrix_market(open(solution_option), solution);
+    if (history_option.is_set(options)) open(history_option).write(history_csv(report.result));
+    if (report_option.is_set(options)) open(report_option).write(report_json(report));
+    for (OutputFile& file : files) file.commit();
+}
+
+}  // namespace krylite::io

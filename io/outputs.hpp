@@ -1,0 +1,20 @@
+// The files that the `output` keys name.
+#pragma once
+
+#include <filesystem>
+
+#include "core/option.hpp"
+#include "io/matrix_data.hpp"
+#include "io/report.hpp"
+
+namespace krylite::io {
+
+OptionTable output_option_table();
+
+/// Throws if an output cannot be written, or would replace an input, the `config_file` or another output.
+void check_outputs(const Options& options, const std::filesystem::path& config_file);
+
+/// Writes those that the report's configuration names. None replaces an earlier file until all are written.
+void write_outputs(const Report& report, const AnyDense& solution);
+
+}  // namespace krylite::io

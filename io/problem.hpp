@@ -1,0 +1,30 @@
+// The system that the `problem` keys describe.
+#pragma once
+
+#include "core/option.hpp"
+#include "io/matrix_data.hpp"
+
+namespace krylite::io {
+
+template <class T>
+struct System {
+    Csr<T> a;
+    Dense<T> b;
+    Dense<T> x;  ///< the initial guess, in the shape of b
+};
+
+struct Problem {
+    std::variant<System<double>, System<Complex>> system;  ///< complex if any part of it is
+    Options config;                                        ///< the options, with the source of b resolved
+    std::vector<std::string> notes;
+};
+
+OptionTable problem_option_table();
+
+/// Reads or builds the system, and checks that it is square and that its sizes agree.
+Problem load_problem(const Options& options);
+
+/// Options from a file named .yaml, .yml or .json. Any other file is taken as `problem.matrix`.
+Options options_for_file(const std::filesystem::path& path);
+
+}  // namespace krylite::io

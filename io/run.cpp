@@ -1,0 +1,93 @@
+#include "io/run.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <utility>
+
+#include "core/error.hpp"
+#include "io/outputs.hpp"
+#include "io/problem.hpp"
+
+namespace krylite::io {
+namespace {
+
+/// Times work on a device, queued work included.
+class Stopwatch {
+public:
+    explicit Stopwatch(const Context& context) : context_(context) {}
+
+    /// The seconds since the last lap.
+    double lap() {
+        context_.wait();
+        const Clock::time_point previous = std::exchange(start_, Clock::now());
+        return std::chrono::duration<double>(start_ - previous).count();
+    }
+
+private:
+    using Clock = std::chrono::steady_clock;
+
+    const Context& context_;
+    Clock::time_point start_ = Clock::now();
+};
+
+/// The median of the repeats, or the first time if there are none.
+double warm_median(std::vector<double> seconds) {
+    if (seconds.size() > 1) seconds.erase(seconds.begin());
+    std::ranges::sort(seconds);
+    return (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+}
+
+template <class T>
+Run solve(const Context& context, System<T> system, const Options& options, const RunSettings& settings,
+          Stopwatch& stopwatch) {
+    if (system.b.columns > 1) {
+        throw bad_input("{}: the right-hand side has {} columns, and a solve takes one", options.get("problem.rhs"),
+                        system.b.columns);
+    }
+    const Matrix<T> a(context, std::move(system.a));
+    const Vector<T> b(context, system.b.value);
+    system.b = {};
+    Vector<T> x(context, system.x.value);
+
+    Report report;
+    report.seconds.read = stopwatch.lap();
+    std::vector<double> setup_seconds;
+    std::vector<double> solve_seconds;
+    for (int pass = 0; pass <= settings.repeats; ++pass) {
+        if (pass > 0) x.assign(system.x.value);
+        stopwatch.lap();
+        Solver<T> solver(a, options);
+        setup_seconds.push_back(stopwatch.lap());
+        if (settings.monitor) solver.set_monitor(settings.monitor);
+        report.result = solver.solve(b, x);
+        solve_seconds.push_back(stopwatch.lap());
+        report.config = solver.config();
+        report.notes = solver.notes();
+        if (report.result.status == Status::cancelled) break;
+    }
+    report.rows = a.rows();
+    report.nonzeros = a.nonzeros();
+    report.seconds.setup = warm_median(setup_seconds);
+    report.seconds.solve = warm_median(solve_seconds);
+    report.peak_bytes = context.peak_bytes();
+    report.hardware = context.hardware();
+    context.copy(system.x.value.data(), x.data(), x.size() * sizeof(T));
+    return {std::move(report), std::move(system.x)};
+}
+
+}  // namespace
+
+Run run(const Options& options, const RunSettings& settings) {
+    check_outputs(options, settings.config_file);
+    const Context context(options.get("device"));
+    Stopwatch stopwatch(context);
+    Problem problem = load_problem(options);
+    Run done =
+        std::visit([&](auto& system) { return solve(context, std::move(system), problem.config, settings, stopwatch); },
+                   problem.system);
+    done.report.notes.insert(done.report.notes.begin(), problem.notes.begin(), problem.notes.end());
+    write_outputs(done.report, done.solution);
+    return done;
+}
+
+}  // namespace krylite::io

@@ -1,0 +1,26 @@
+// One whole run: from a configuration to the system, the solve and the output files.
+#pragma once
+
+#include <filesystem>
+
+#include "io/matrix_data.hpp"
+#include "io/report.hpp"
+#include "krylite/solver.hpp"
+
+namespace krylite::io {
+
+struct RunSettings {
+    int repeats = 0;                      ///< further set-ups and solves, whose median times are reported
+    Monitor monitor{};                    ///< may be empty
+    std::filesystem::path config_file{};  ///< where the options came from, which no output may replace
+};
+
+struct Run {
+    Report report;
+    AnyDense solution;
+};
+
+/// The outputs are written whether or not the solve converges. If it throws, none is.
+Run run(const Options& options, const RunSettings& settings = {});
+
+}  // namespace krylite::io

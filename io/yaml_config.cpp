@@ -1,0 +1,135 @@
+// Options from a YAML file.
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/yaml.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+#include "core/error.hpp"
+#include "io/input_file.hpp"
+#include "io/schema.hpp"
+#include "io/text.hpp"
+
+namespace krylite {
+namespace {
+
+constexpr std::size_t largest_file = 1'000'000;
+constexpr int deepest_nesting = 16;
+
+/// Enforces the limits while the text is parsed, before any tree is built.
+class Limits final : public YAML::EventHandler {
+    using Mark = const YAML::Mark&;
+    using Text = const std::string&;
+
+public:
+    void OnDocumentStart(Mark mark) override {
+        if (++documents_ > 2) refuse_more_documents(mark);  // a closing "---" opens an empty second one
+    }
+    void OnDocumentEnd() override {}
+    void OnNull(Mark, YAML::anchor_t) override {}
+    void OnAlias(Mark, YAML::anchor_t) override {}
+    void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override {
+        if (documents_ > 1) refuse_more_documents(mark);
+    }
+    void OnSequenceStart(Mark mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override { descend(mark); }
+    void OnSequenceEnd() override { --depth_; }
+    void OnMapStart(Mark mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override { descend(mark); }
+    void OnMapEnd() override { --depth_; }
+
+private:
+    static void refuse_more_documents(Mark mark) {
+        throw YAML::ParserException(mark, "a configuration is one document, but more text follows its end");
+    }
+    void descend(Mark mark) {
+        if (++depth_ <= deepest_nesting) return;
+        throw YAML::ParserException(mark, fmt::format("it is nested more than {} levels deep", deepest_nesting));
+    }
+
+    int documents_ = 0;
+    int depth_ = 0;
+};
+
+class ConfigReader {
+public:
+    explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
+
+    Options read() {
+        io::InputFile file(path_);
+        const std::string text(file.peek(largest_file + 1));
+        if (text.size() > largest_file) {
+            throw bad_input("{}: a configuration may have at most {}", file.name(), byte_text(largest_file));
+        }
+        const YAML::Node root = parse(text);
+        if (!root.IsMap() && !root.IsNull()) throw error_at(root.Mark(), "expected lines of the form \"key: value\"");
+        read_section(root, "");
+        return options_;
+    }
+
+private:
+    [[nodiscard]] Error error_at(const YAML::Mark& mark, std::string_view cause) const {
+        return bad_input("{}:{}: {}", path_.string(), mark.line + 1, cause);
+    }
+
+    [[nodiscard]] YAML::Node parse(const std::string& text) const {
+        try {
+            std::istringstream stream(text);
+            YAML::Parser parser(stream);
+            Limits limits;
+            while (parser.HandleNextDocument(limits)) {
+            }
+            return YAML::Load(text);
+        } catch (const YAML::Exception& error) {
+            const bool has_tabs = text.find("\n\t") != std::string::npos;
+            throw error_at(error.mark, fmt::format("cannot read this YAML: {}{}", error.msg,
+                                                   has_tabs ? "; indent with spaces, not tabs" : ""));
+        }
+    }
+
+    // Only known sections are entered, so aliases cannot make this loop or multiply.
+    void read_section(const YAML::Node& section, const std::string& prefix) {
+        for (const auto& entry : section) {
+            const YAML::Mark mark = entry.first.Mark();
+            if (!entry.first.IsScalar()) throw error_at(mark, "expected the name of a key");
+            const std::string key = prefix + entry.first.Scalar();
+            if (const auto [first, is_new] = line_of_.emplace(key, mark.line + 1); !is_new) {
+                throw error_at(mark, fmt::format("{} is repeated; it is first given on line {}", io::in_quotes(key),
+                                                 first->second));
+            }
+            if (io::is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
+                read_section(entry.second, key + '.');
+                continue;
+            }
+            try {
+                read_value(key, entry.second);
+            } catch (const Error& error) {
+                throw error_at(mark, error.what());
+            }
+        }
+    }
+
+    void read_value(const std::string& key, const YAML::Node& node) {
+        if (node.IsMap() && std::ranges::count(io::schema(), key, &Option::key) == 0) throw io::unknown_key(key, true);
+        if (io::is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {
+            throw bad_input("write {} as \"key: value\", with a space after the colon", io::in_quotes(node.Scalar()));
+        }
+        const Option& option = io::option_named(key);
+        if (node.IsMap() || node.IsSequence()) {
+            throw bad_input("{} takes one value: {}", key, io::accepted_values(option));
+        }
+        options_.set(key, node.Scalar());
+        if (const std::string value = options_.get(key); io::names_a_file(option, value)) {
+            options_.set(key, (path_.parent_path() / value).string());
+        }
+    }
+
+    std::filesystem::path path_;
+    Options options_;
+    std::map<std::string, int> line_of_;
+};
+
+}  // namespace
+
+Options Options::from_file(const std::filesystem::path& path) { return ConfigReader(path).read(); }
+
+}  // namespace krylite
