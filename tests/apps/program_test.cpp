@@ -1,0 +1,184 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "io/matrix_file.hpp"
+#include "io/run.hpp"
+#include "tests/io/scratch.hpp"
+#include "tests/support/catch.hpp"
+
+namespace krylite {
+namespace {
+
+namespace fs = std::filesystem;
+using Json = nlohmann::json;
+
+/// The environment overrides the paths that were compiled in, so that the tests can run on another machine.
+fs::path path_from(const char* variable, const char* compiled) {
+    const char* value = std::getenv(variable);
+    return fs::absolute(value != nullptr ? value : compiled);
+}
+fs::path source(const char* name) { return path_from("KRYLITE_SOURCE_DIR", KRYLITE_SOURCE_DIR) / name; }
+
+struct Outcome {
+    int status;
+    std::string out;
+    std::string err;
+};
+
+Outcome krylite(const test::Scratch& folder, const std::string& arguments) {
+    const test::Scratch streams;
+    const std::string command = fmt::format("cd '{}' && '{}' {} >'{}' 2>'{}'", folder.path(),
+                                            path_from("KRYLITE_PROGRAM", KRYLITE_PROGRAM).string(), arguments,
+                                            streams.path("out"), streams.path("err"));
+    const int status = std::system(command.c_str());
+    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, test::contents_of(streams.path("out")),
+            test::contents_of(streams.path("err"))};
+}
+
+Outcome solve(const test::Scratch& folder, const fs::path& input, const std::string& arguments = "") {
+    return krylite(folder, fmt::format("solve --set device={} '{}' {}", test::device(), input.string(), arguments));
+}
+
+template <class T = double>
+std::vector<T> vector_in(const std::string& path) {
+    return std::get<io::Dense<T>>(io::read_vectors(path).vectors).value;
+}
+
+TEST_CASE("every example configuration converges") {
+    const test::Scratch scratch;
+    int count = 0;
+    for (const fs::path config : fs::recursive_directory_iterator(source("configs"))) {
+        if (config.extension() != ".yaml") continue;
+        INFO(config);
+        ++count;
+        Options options = Options::from_file(config).set("device", test::device());
+        if (test::device() != "cpu") {  // one process, because starting CUDA takes a second
+            CHECK(io::run(options).report.result.status == Status::converged);
+            continue;
+        }
+        const int points = std::min(40, std::stoi(options.get("problem.grid.points")));
+        const Outcome outcome = solve(scratch, config, fmt::format("--json --set problem.grid.points={}", points));
+        INFO(outcome.err);
+        REQUIRE(outcome.status == 0);
+        const Json report = Json::parse(outcome.out);
+        CHECK(report["relative_residual"].get<double>() <= 1e-8);
+        for (const char* key : {"storage/format", "solver/method", "preconditioner/type"}) {
+            std::string dotted = key;
+            std::ranges::replace(dotted, '/', '.');
+            const auto used = report["config"].at(Json::json_pointer(std::string("/") + key)).get<std::string>();
+            CHECK(used != "auto");
+            if (options.get(dotted) != "auto") CHECK(used == options.get(dotted));
+        }
+    }
+    CHECK(count >= 17);
+}
+
+TEST_CASE("a solve writes its outputs, and its reported configuration runs again") {
+    const test::Scratch scratch;
+    const Outcome first = solve(scratch, source("configs/matrix_file.yaml"),
+                                "-o x.mtx --set output.history=h.csv --set output.report=r.json --repeat 2");
+    INFO(first.err);
+    REQUIRE(first.status == 0);
+    CHECK_CONTAINS(first.out, "converged after");
+    const std::vector<double> x = vector_in(scratch.path("x.mtx"));
+    REQUIRE(x.size() == 36);
+    for (int i = 0; i < 36; ++i) CHECK(std::abs(x[i] - (i + 1)) < 1e-5);
+
+    const Json report = Json::parse(test::contents_of(scratch.path("r.json")));
+    CHECK(report["iterations"].get<int>() > 0);
+    CHECK(report["nonzeros"].get<int>() == 156);
+    CHECK(std::ranges::count(test::contents_of(scratch.path("h.csv")), '\n') == report["iterations"].get<int>() + 2);
+
+    const test::Scratch elsewhere;
+    fs::remove(scratch.path("x.mtx"));
+    const Outcome again = krylite(elsewhere, "solve --json " + elsewhere.write("again.json", report["config"].dump()));
+    REQUIRE(again.status == 0);
+    CHECK(Json::parse(again.out)["config"].dump() == report["config"].dump());
+    CHECK(vector_in(scratch.path("x.mtx")) == x);
+}
+
+TEST_CASE("a complex right-hand side makes the system complex") {
+    const test::Scratch scratch;
+    scratch.write("A.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n0\n1\n4\n");
+    scratch.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n2 1\n0 4\n");
+    REQUIRE(solve(scratch, "A.mtx", "--rhs b.mtx -o x.mtx").status == 0);
+    const auto x = vector_in<io::Complex>(scratch.path("x.mtx"));
+    CHECK(std::abs(x.at(0) - 1.0) + std::abs(x.at(1) - io::Complex(0, 1)) < 1e-7);
+}
+
+TEST_CASE("a solve that falls short exits with 1 and still writes its iterate") {
+    const test::Scratch scratch;
+    const Outcome outcome =
+        solve(scratch, source("configs/methods/cg.yaml"), "--set solver.max_iterations=3 -o x.mtx --json");
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.err, "not solved: ");
+    CHECK(Json::parse(outcome.out)["status"].get<std::string>() == "iteration_limit");
+    CHECK(vector_in(scratch.path("x.mtx")).size() == 4096);
+}
+
+TEST_CASE("bad input exits with 2, names the cause and writes nothing") {
+    const test::Scratch scratch;
+    const std::string header = "%%MatrixMarket matrix coordinate real general\n";
+    scratch.write("A.mtx", header + "2 2 2\n1 1 1\n2 2 1\n");
+    scratch.write("short.mtx", header + "2 2 2\n1 1 1.0000000\n");
+    scratch.write("malformed.mtx", header + "2 2 2\n1 1 1\n2 two 1\n");
+    scratch.write("wide.mtx", header + "2 3 1\n1 1 1\n");
+    scratch.write("nan.mtx", header + "2 2 1\n1 1 nan\n");
+    scratch.write("b3.mtx", header + "3 1 1\n1 1 1\n");
+    scratch.write("run.yaml", "problem:\n  matrix: A.mtx\nsolver:\n  method: gmers\n");
+    const auto files = scratch.file_count();
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"missing.mtx", "missing.mtx: cannot read it: No such file"},
+        {"missing.yaml", "missing.yaml: cannot read it"},
+        {".", "Is a directory"},
+        {"short.mtx", "ends after 1 of the 2 entries"},
+        {"malformed.mtx", "malformed.mtx:4:"},
+        {"wide.mtx", "must be square"},
+        {"nan.mtx", "nan.mtx:3: the value \"nan\" is not a finite number"},
+        {"A.mtx --rhs b3.mtx", "sizes differ"},
+        {"A.mtx --rhs wide.mtx", "3 columns"},
+        {"A.mtx --set problem.initial_guess=b3.mtx", "sizes differ"},
+        {"run.yaml", "run.yaml:4: solver.method takes"},
+        {"A.mtx --set solver.rtol", "KEY=VALUE"},
+        {"A.mtx --set output.report=nowhere/r.json", "there is no folder"},
+        {"A.mtx --frobnicate", "--frobnicate"},
+    };
+    for (const auto& [arguments, cause] : cases) {
+        const Outcome outcome = krylite(scratch, "solve --set device=cpu -o x.mtx " + arguments);
+        INFO(arguments);
+        CHECK(outcome.status == 2);
+        CHECK_CONTAINS(outcome.err, cause);
+        CHECK(outcome.out.empty());
+        CHECK(scratch.file_count() == files);
+    }
+}
+
+TEST_CASE("a GPU that is not there exits with 3") {
+    const std::string device = Context::gpu_count() == 0 ? "cuda" : "cuda:99";
+    const Outcome outcome = solve(test::Scratch(), source("configs/methods/cg.yaml"), "--set device=" + device);
+    CHECK(outcome.status == 3);
+    CHECK_CONTAINS(outcome.err, "GPU");
+}
+
+TEST_CASE("ELL padding beyond memory is refused") {
+    constexpr int size = 600'000;  // one full row pads it to 4 TB
+    std::string matrix =
+        fmt::format("%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n1 1 1\n", size, 2 * size - 1);
+    for (int i = 2; i <= size; ++i) matrix += fmt::format("1 {0} 1\n{0} {0} 2\n", i);
+    const test::Scratch scratch;
+    const Outcome outcome = solve(scratch, scratch.write("A.mtx", matrix), "--set storage.format=ell");
+    CHECK(outcome.status == 3);
+    CHECK_CONTAINS(outcome.err, "ELL");
+}
+
+TEST_CASE("docs/options.md is what `krylite options --markdown` prints") {
+    const test::Scratch scratch;
+    CHECK(krylite(scratch, "options --markdown").out == test::contents_of(source("docs/options.md")));
+    CHECK_CONTAINS(krylite(scratch, "options").out, "solver.rtol = ");
+}
+
+}  // namespace
+}  // namespace krylite

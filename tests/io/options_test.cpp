@@ -1,0 +1,98 @@
+#include <nlohmann/json.hpp>
+
+#include "io/report.hpp"
+#include "io/schema.hpp"
+#include "tests/io/scratch.hpp"
+#include "tests/support/catch.hpp"
+
+namespace krylite {
+namespace {
+
+std::string refusal_of(std::string_view key, std::string_view value) {
+    return test::refusal([&] { Options().set(key, value); });
+}
+
+std::string yaml_refusal(std::string_view text) {
+    return test::refusal([&] { Options::from_file(test::Scratch().write("run.yaml", text)); });
+}
+
+TEST_CASE("values are stored in one spelling") {
+    const Options options{{"solver.method", " CG "},
+                          {"solver.max_iterations", "1e4"},
+                          {"solver.rtol", "+1.0D-6"},
+                          {"device", "CUDA:01"},
+                          {"problem.matrix", "My Matrix.mtx"}};
+    CHECK(options.get("solver.method") == "cg");
+    CHECK(options.get("solver.max_iterations") == "10000");
+    CHECK(options.get("solver.rtol") == "1e-06");
+    CHECK(options.get("device") == "cuda:1");
+    CHECK(options.get("problem.matrix") == "My Matrix.mtx");
+    CHECK(options.get("problem.rhs") == "ones");
+    CHECK(Options().set("solver.restart", 50).get("solver.restart") == "50");
+}
+
+TEST_CASE("every key is declared once, with help, and takes its own default") {
+    for (const Option& option : io::schema()) {
+        INFO(option.key);
+        CHECK(&io::option_named(option.key) == &option);
+        CHECK(!option.help.empty());
+        CHECK_NOTHROW(Options().set(option.key, option.fallback));
+    }
+}
+
+TEST_CASE("a wrong key or value names the nearest right one") {
+    CHECK_CONTAINS(refusal_of("solver.tolerence", "1"), "did you mean \"solver.rtol\"");
+    CHECK_CONTAINS(refusal_of("solver.format", "csr"), "did you mean \"storage.format\"");
+    CHECK_CONTAINS(refusal_of("rtol", "1"), "did you mean \"solver.rtol\"");
+    CHECK_CONTAINS(refusal_of("solver.max_iters", "1"), "did you mean \"solver.max_iterations\"");
+    CHECK_CONTAINS(refusal_of("preconditioner", "ilu0"), "preconditioner.type");
+    CHECK_CONTAINS(refusal_of("solver.method", "gmers"), "did you mean \"gmres\"");
+    CHECK_CONTAINS(refusal_of("device", "gpu"), "did you mean \"cuda\"");
+    CHECK_CONTAINS(refusal_of("solver.rtol", "0,001"), "decimal point");
+    for (const char* value : {"nan", "inf", "-1", "", "1e-8x"}) {
+        CHECK_CONTAINS(refusal_of("solver.rtol", value), "solver.rtol takes a number");
+    }
+    for (const char* value : {"2.5", "1e12"}) CHECK_CONTAINS(refusal_of("solver.restart", value), "whole number");
+}
+
+TEST_CASE("YAML as people type it") {
+    const test::Scratch scratch;
+    const Options options =
+        Options::from_file(scratch.write("run.yaml",
+                                         "\xEF\xBB\xBF---\r\nproblem: {matrix: A.mtx, rhs: "
+                                         "Row_Sums}\r\nstorage:\r\nsolver.rtol: '1e-3' # loose\r\n---\r\n"));
+    CHECK(options.values() == Options::Values{{"problem.matrix", scratch.path("A.mtx")},
+                                              {"problem.rhs", "row_sums"},
+                                              {"solver.rtol", "0.001"}});
+}
+
+TEST_CASE("bad YAML gives the line and the cause") {
+    CHECK_CONTAINS(yaml_refusal("solver:\n  method: cg\n  tolerence: 1\n"), "run.yaml:3: unknown key");
+    CHECK_CONTAINS(yaml_refusal("solvr:\n  rtol: 1\n"), "did you mean \"solver\"");
+    CHECK_CONTAINS(yaml_refusal("solver:\n  rtol: 0.1\n  rtol: 0.2\n"), ":3: \"solver.rtol\" is repeated");
+    CHECK_CONTAINS(yaml_refusal("solver:\n  rtol: 0.1\nsolver.rtol: 0.2\n"), "first given on line 2");
+    CHECK_CONTAINS(yaml_refusal("solver:\n  rtol:\n"), ":2: solver.rtol takes");
+    CHECK_CONTAINS(yaml_refusal("solver:\n  rtol: [1, 2]\n"), "takes one value");
+    CHECK_CONTAINS(yaml_refusal("solver:\n  rtol:0.1\n"), "space after the colon");
+    CHECK_CONTAINS(yaml_refusal("solver:\n\trtol: 0.1\n"), "tabs");
+    CHECK_CONTAINS(yaml_refusal("device: cpu\n---\ndevice: cuda\n"), "one document");
+    CHECK_CONTAINS(yaml_refusal(","), "cannot read this YAML");
+    CHECK_CONTAINS(yaml_refusal("problem: &p\n  grid: *p\n"), "unknown key");
+    CHECK_CONTAINS(yaml_refusal("solver: " + std::string(100, '[')), "nested more than 16");
+    CHECK_CONTAINS(yaml_refusal(std::string(1'000'001, '#')), "at most 1 MB");
+}
+
+TEST_CASE("the configuration in a report is typed, and reads back as it is") {
+    io::Report report;
+    report.config = {{"problem.matrix", "a \"b\": #c.mtx"}, {"solver.rtol", "1.234567890123e-9"}};
+    const auto config = nlohmann::json::parse(io::report_json(report)).at("config");
+    CHECK(config["solver"]["rtol"].get<double>() == 1.234567890123e-9);
+    CHECK(config["solver"]["restart"].is_number_integer());
+    CHECK(config["problem"]["matrix"].get<std::string>() == std::filesystem::absolute("a \"b\": #c.mtx").string());
+
+    report.config = Options::from_file(test::Scratch().write("again.json", config.dump(2)));
+    CHECK(nlohmann::json::parse(io::report_json(report)).at("config").dump() == config.dump());
+}
+
+}  // namespace
+}  // namespace krylite
