@@ -1,7 +1,5 @@
 #include "io/matrix_market_header.hpp"
 
-#include <fmt/format.h>
-
 #include <array>
 
 #include "core/error.hpp"
@@ -55,7 +53,7 @@ private:
     [[nodiscard]] std::size_t choose(std::string_view word, const std::vector<std::string_view>& choices) const {
         const auto found = std::ranges::find(choices, word);
         if (found != choices.end()) return found - choices.begin();
-        throw error(fmt::format("the header has {} in place of one of: {}", in_quotes(word), fmt::join(choices, ", ")));
+        throw error(fmt::format("the header has {} in place of {}", in_quotes(word), one_of(choices)));
     }
 
     void read_banner(std::string_view line) {

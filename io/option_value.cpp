@@ -1,6 +1,4 @@
 // What each kind of option accepts.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -93,17 +91,14 @@ bool names_a_file(const Option& option, std::string_view value) {
 }
 
 std::string accepted_values(const Option& option) {
-    const std::vector<std::string_view> words = words_of(option);
-    std::vector<std::string> choices(words.begin(), words.end());
+    const bool bounded = highest(option) < std::numeric_limits<double>::max();
+    const std::string range = fmt::format("a {}number from {} {}", option.kind == Kind::integer ? "whole " : "",
+                                          option.low, bounded ? fmt::format("to {}", highest(option)) : "up");
+    std::vector<std::string_view> choices = words_of(option);
     if (option.kind == Kind::device) choices.emplace_back("cuda:N");
     if (option.kind == Kind::path) choices.emplace_back("a file");
-    if (option.kind == Kind::integer || option.kind == Kind::real) {
-        const bool bounded = highest(option) < std::numeric_limits<double>::max();
-        choices.push_back(fmt::format("a {}number from {} {}", option.kind == Kind::integer ? "whole " : "", option.low,
-                                      bounded ? fmt::format("to {}", highest(option)) : "up"));
-    }
-    if (choices.size() < 2) return fmt::format("{}", fmt::join(choices, ""));
-    return fmt::format("{} or {}", fmt::join(choices.begin(), choices.end() - 1, ", "), choices.back());
+    if (option.kind == Kind::integer || option.kind == Kind::real) choices.emplace_back(range);
+    return one_of(choices);
 }
 
 }  // namespace krylite::io

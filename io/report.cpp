@@ -17,9 +17,9 @@ Json typed_value(const Option& option, const Options& options) {
     if (text.empty()) return nullptr;
     if (names_a_file(option, text)) return std::filesystem::absolute(text).string();
     if (option.kind == Option::Kind::boolean && (text == "true" || text == "false")) return option.flag(options);
-    if (option.kind == Option::Kind::integer && parse_number(text)) return option.integer(options);
-    if (option.kind == Option::Kind::real && parse_number(text)) return option.real(options);
-    return text;
+    if (!parse_number(text)) return text;
+    if (option.kind == Option::Kind::real) return option.real(options);
+    return option.integer(options);
 }
 
 Json config_json(const Options& options) {

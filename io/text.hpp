@@ -16,6 +16,9 @@ std::string_view trimmed(std::string_view text);
 /// The non-empty parts between any of the `separators`.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 
+/// "a, b or c".
+std::string one_of(const std::vector<std::string_view>& choices);
+
 /// Someone's text in quotes for a message: shortened, and with no control characters.
 std::string in_quotes(std::string_view text);
 

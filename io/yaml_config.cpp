@@ -50,16 +50,25 @@ private:
     int depth_ = 0;
 };
 
+/// Causes of syntax errors that cannot be seen in an editor.
+std::string_view spacing_advice(std::string_view text) {
+    if (text.find("\n\t") != std::string_view::npos) return "; indent with spaces, not tabs";
+    if (text.find("\u00A0") != std::string_view::npos) return "; replace the non-breaking spaces with plain ones";
+    return "";
+}
+
 class ConfigReader {
 public:
     explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
 
     Options read() {
         io::InputFile file(path_);
-        const std::string text(file.peek(largest_file + 1));
+        std::string text(file.peek(largest_file + 1));
         if (text.size() > largest_file) {
             throw bad_input("{}: a configuration may have at most {}", file.name(), byte_text(largest_file));
         }
+        // YAML ends a line at a CR alone, but yaml-cpp would let one comment swallow such a file.
+        if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
         const YAML::Node root = parse(text);
         if (!root.IsMap() && !root.IsNull()) throw error_at(root.Mark(), "expected lines of the form \"key: value\"");
         read_section(root, "");
@@ -80,9 +89,7 @@ private:
             }
             return YAML::Load(text);
         } catch (const YAML::Exception& error) {
-            const bool has_tabs = text.find("\n\t") != std::string::npos;
-            throw error_at(error.mark, fmt::format("cannot read this YAML: {}{}", error.msg,
-                                                   has_tabs ? "; indent with spaces, not tabs" : ""));
+            throw error_at(error.mark, fmt::format("cannot read this YAML: {}{}", error.msg, spacing_advice(text)));
         }
     }
 

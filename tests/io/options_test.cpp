@@ -64,6 +64,7 @@ TEST_CASE("YAML as people type it") {
     CHECK(options.values() == Options::Values{{"problem.matrix", scratch.path("A.mtx")},
                                               {"problem.rhs", "row_sums"},
                                               {"solver.rtol", "0.001"}});
+    CHECK(Options::from_file(scratch.write("cr.yaml", "# note\rdevice: cpu\r")).get("device") == "cpu");
 }
 
 TEST_CASE("bad YAML gives the line and the cause") {
