@@ -39,7 +39,7 @@ std::int64_t integer_at(const char* at, std::size_t width) {
 
 /// The class of the object that `bytes` start with, or 0.
 std::int64_t class_at(std::string_view bytes, std::size_t width) {
-    const std::int64_t id = bytes.size() < width ? 0 : integer_at(bytes.data(), width);
+    const std::int64_t id = bytes.size() < width ? 0 : integer_at(&bytes.front(), width);
     return id >= least_class && id <= greatest_class ? id : 0;
 }
 
@@ -64,7 +64,7 @@ private:
 
     std::int64_t read_integer() {
         if (rest().size() < index_width_) throw error("the file is cut short within a PETSc header");
-        const std::int64_t number = integer_at(rest().data(), index_width_);
+        const std::int64_t number = integer_at(&rest().front(), index_width_);
         file_.skip(index_width_);
         return number;
     }

@@ -13,7 +13,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 Json typed_value(const Option& option, const Options& options) {
-    const std::string text = option.text(options);
+    std::string text = option.text(options);
     if (text.empty()) return nullptr;
     if (names_a_file(option, text)) return std::filesystem::absolute(text).string();
     if (option.kind == Option::Kind::boolean && (text == "true" || text == "false")) return option.flag(options);

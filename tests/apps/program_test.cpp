@@ -50,7 +50,7 @@ std::vector<T> vector_in(const std::string& path) {
 TEST_CASE("every example configuration converges") {
     const test::Scratch scratch;
     int count = 0;
-    for (const fs::path config : fs::recursive_directory_iterator(source("configs"))) {
+    for (const fs::path& config : fs::recursive_directory_iterator(source("configs"))) {
         if (config.extension() != ".yaml") continue;
         INFO(config);
         ++count;
