@@ -17,13 +17,13 @@ namespace fs = std::filesystem;
 constexpr Option solution_option{.key = "output.solution",
                                  .kind = Option::Kind::path,
                                  .fallback = "",
-                                 .help = "Where to write x, as a Matrix Market array."};
+                                 .help = "Where to write x, as a Matrix Market array"};
 constexpr Option history_option{.key = "output.history",
                                 .kind = Option::Kind::path,
                                 .fallback = "",
-                                .help = "Where to write the relative residual of each iteration, as CSV."};
+                                .help = "Where to write the relative residual of each iteration, as CSV"};
 constexpr Option report_option{
-    .key = "output.report", .kind = Option::Kind::path, .fallback = "", .help = "Where to write the report, as JSON."};
+    .key = "output.report", .kind = Option::Kind::path, .fallback = "", .help = "Where to write the report, as JSON"};
 
 fs::path identity_of(const fs::path& path) {
     std::error_code unreadable;  // whoever opens the file reports that

@@ -14,23 +14,23 @@ namespace {
 constexpr Option matrix_option{.key = "problem.matrix",
                                .kind = Option::Kind::path,
                                .fallback = "",
-                               .help = "The matrix: Matrix Market or PETSc binary, plain or compressed."};
+                               .help = "The matrix: Matrix Market or PETSc binary, plain or compressed"};
 constexpr Option equation_option{.key = "problem.equation",
                                  .fallback = "",
                                  .words = "poisson",
-                                 .help = "A built-in problem on problem.grid, in place of problem.matrix."};
+                                 .help = "A built-in problem on problem.grid, in place of problem.matrix"};
 constexpr Option rhs_option{.key = "problem.rhs",
                             .kind = Option::Kind::path,
                             .fallback = "ones",
                             .words = "ones|row_sums|matrix_file",
                             .help =
                                 "The right-hand side. With row_sums, x is all ones. If this key is not given and "
-                                "the matrix file holds a right-hand side, that is used (matrix_file)."};
+                                "the matrix file holds a right-hand side, that is used (matrix_file)"};
 constexpr Option guess_option{.key = "problem.initial_guess",
                               .kind = Option::Kind::path,
                               .fallback = "zeros",
                               .words = "zeros",
-                              .help = "Where the iteration starts."};
+                              .help = "Where the iteration starts"};
 
 template <class Any>
 std::pair<Index, Index> shape_of(const Any& any) {

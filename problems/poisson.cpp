@@ -15,12 +15,12 @@ constexpr Option dimensions_option{.key = "problem.grid.dimensions",
                                    .fallback = "3",
                                    .low = 1,
                                    .high = 3,
-                                   .help = "The number of space dimensions of a built-in problem."};
+                                   .help = "The number of space dimensions of a built-in problem"};
 constexpr Option points_option{.key = "problem.grid.points",
                                .kind = Option::Kind::integer,
                                .fallback = "32",
                                .low = 1,
-                               .help = "The interior grid points along each side. Each point is one unknown."};
+                               .help = "The interior grid points along each side. Each point is one unknown"};
 
 /// Calls visit(row, place in the row, column, value) for every entry. One thread visits a row, columns ascending.
 template <class Visit>
