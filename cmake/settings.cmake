@@ -18,7 +18,7 @@ target_include_directories(krylite_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PR
 target_compile_definitions(krylite_settings INTERFACE KRYLITE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(krylite_settings INTERFACE fmt::fmt)
 target_compile_options(krylite_settings INTERFACE
-    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-math-errno;-fno-semantic-interposition>"
+    "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-Xcompiler=-Wall,-Wextra>")
 
 if(KRYLITE_WERROR)

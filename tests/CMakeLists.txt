@@ -1,6 +1,6 @@
 find_package(Catch2 REQUIRED)
 
-add_library(krylite_test_support STATIC support/main.cpp)
+add_library(krylite_test_support STATIC support/main.cpp support/matrices.cpp)
 target_link_libraries(krylite_test_support PUBLIC krylite krylite_settings Catch2::Catch2 Eigen3::Eigen
                                                   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 # The tests' own code is not hot, and Eigen and Catch2 are slow to optimise.

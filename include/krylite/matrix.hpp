@@ -66,7 +66,6 @@ public:
     [[nodiscard]] const StorageReport& report() const;
 
 private:
-    Context context_;
     std::shared_ptr<detail::ProductBackend<T>> backend_;
 };
 

@@ -16,7 +16,8 @@ template <class T>
 class SolverBackend;
 }
 
-/// Called every few iterations. Returning false ends the solve with `Status::cancelled`.
+/// Told of each iteration; on a GPU a few iterations late. Returning false ends the solve with `Status::cancelled`.
+/// It must not start another solve on the same context.
 using Monitor = std::function<bool(int iteration, double relative_residual)>;
 
 /// Solves A x = b for one square matrix. T is double or std::complex<double>.
@@ -48,6 +49,7 @@ public:
 private:
     Context context_;
     Options options_;
+    Monitor monitor_;
     std::unique_ptr<detail::SolverBackend<T>> backend_;
 };
 

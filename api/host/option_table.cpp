@@ -1,0 +1,24 @@
+#include "api/option_table.hpp"
+
+#include "precond/preconditioner.hpp"
+#include "solvers/method.hpp"
+#include "solvers/referee.hpp"
+#include "sparse/plan.hpp"
+
+namespace krylite {
+
+OptionTable solver_option_table() {
+    OptionTable all{{.key = "device",
+                     .kind = Option::Kind::device,
+                     .fallback = "auto",
+                     .words = "auto|cpu|cuda",
+                     .help = "Where to solve; auto takes the GPU if there is one"},
+                    {.key = "precision", .fallback = "double", .words = "double", .help = "The precision of the iterations"}};
+    for (const OptionTable& table : {storage_option_table(), on_cpu::method_option_table(), StoppingRules::option_table(),
+                                     on_cpu::preconditioner_option_table()}) {
+        all.insert(all.end(), table.begin(), table.end());
+    }
+    return all;
+}
+
+}  // namespace krylite

@@ -1,0 +1,64 @@
+#include "api/backend.hpp"
+
+namespace krylite {
+
+std::string_view name_of(Status status) {
+    switch (status) {
+#define NAME(enumerator)     \
+    case Status::enumerator: \
+        return #enumerator
+        NAME(converged);
+        NAME(iteration_limit);
+        NAME(cancelled);
+        NAME(stagnated);
+        NAME(diverged);
+        NAME(breakdown);
+        NAME(rounding_limit);
+        NAME(not_symmetric);
+        NAME(not_definite);
+        NAME(zero_pivot);
+        NAME(empty_row);
+    }
+    return "unknown";
+}
+
+template <class T>
+Solver<T>::Solver(const Matrix<T>& a, const Options& options)
+    : context_(a.context()), options_(options), backend_(a.backend().make_solver(options)) {}
+
+template <class T>
+Solver<T>::Solver(const CsrView<T>& a, const Options& options) : Solver(Matrix<T>(Context(options.get("device")), a), options) {}
+
+template <class T>
+Solver<T>::Solver(Solver&&) noexcept = default;
+template <class T>
+Solver<T>& Solver<T>::operator=(Solver&&) noexcept = default;
+template <class T>
+Solver<T>::~Solver() = default;
+
+template <class T>
+Result Solver<T>::solve(std::span<const T> b, std::span<T> x) {
+    return std::move(backend_->solve(b, x, 1, monitor_).front());
+}
+
+template <class T>
+void Solver<T>::set_monitor(Monitor monitor) {
+    monitor_ = std::move(monitor);
+}
+
+template <class T>
+Options Solver<T>::config() const {
+    Options resolved = options_;
+    for (const auto& [key, value] : backend_->choices()) resolved.set(key, value);
+    return resolved;
+}
+
+template <class T>
+std::vector<std::string> Solver<T>::notes() const {
+    return backend_->notes();
+}
+
+#define INSTANTIATE(T) template class Solver<T>;
+KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
+
+}  // namespace krylite

@@ -1,0 +1,139 @@
+#include "core/device.hpp"
+
+#include <fmt/core.h>
+#include <omp.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <fstream>
+#include <limits>
+#include <numeric>
+
+namespace krylite::on_cpu {
+
+namespace {
+
+constexpr Offset work_for_threads = 8192;
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+/// What follows the colon on the first line of a /proc file that starts with `label`.
+std::string proc_entry(const char* path, std::string_view label) {
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+        if (line.starts_with(label)) return line.substr(lesser(line.find(':') + 2, line.size()));
+    }
+    return {};
+}
+
+}  // namespace
+
+void Chunks::run(Offset work, const void* closure, void (*call)(const void*, int)) const {
+    if (count < 2 || work < work_for_threads) {
+        for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
+        return;
+    }
+#pragma omp parallel for schedule(static)
+    for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
+}
+
+// The CPU needs no state for these, but the GPU's versions of the same members do.
+// NOLINTBEGIN(readability-convert-member-functions-to-static)
+
+Device::Device(int /*ordinal*/) {}
+
+std::string Device::name() const { return "cpu"; }
+
+std::string Device::hardware() const {
+    return fmt::format("{}, {} threads", proc_entry("/proc/cpuinfo", "model name"), omp_get_max_threads());
+}
+
+void Device::wait() {}
+
+std::size_t Device::available_bytes() {
+    const std::string kilobytes = proc_entry("/proc/meminfo", "MemAvailable");
+    return kilobytes.empty() ? std::numeric_limits<std::size_t>::max() : std::stoull(kilobytes) * 1024;
+}
+
+bool Device::reaches(const void* /*address*/) const { return true; }
+
+void* Device::take_memory(std::size_t bytes) {
+    const bool large = bytes >= 2 * huge_page;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, large ? huge_page : cache_line, bytes) != 0) return nullptr;
+    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
+    return memory;
+}
+
+void Device::return_memory(void* memory) { std::free(memory); }
+
+// Each thread first touches the pages that it will later work on.
+void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
+    const Chunks chunks{static_cast<Offset>(bytes)};
+    chunks.run(chunks.total / 64, [&](int chunk) {
+        const Offset first = chunks.begin(chunk);
+        std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first, chunks.end(chunk) - first);
+    });
+}
+
+void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
+    const Chunks chunks{static_cast<Offset>(bytes)};
+    chunks.run(chunks.total / 64, [&](int chunk) {
+        std::memset(static_cast<char*>(to) + chunks.begin(chunk), byte, chunks.end(chunk) - chunks.begin(chunk));
+    });
+}
+
+Offset Device::scan(Offset* sizes, Offset count) {
+    std::exclusive_scan(sizes, sizes + count + 1, sizes, Offset{0});
+    return sizes[count];
+}
+
+// NOLINTEND(readability-convert-member-functions-to-static)
+
+// A radix sort, eight bits at a time.
+template <class Key, class Value>
+void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
+    constexpr int digits = 256;
+    const Offset size = keys.size();
+    const Chunks chunks{size, greater(16 * Chunks::grain, divide_up(size, 64))};
+    Array<Key> other_keys = array<Key>(size);
+    Array<Value> other_values = array<Value>(size);
+    std::vector<std::array<Offset, digits>> next(chunks.count);
+    for (int shift = 0; shift < bits; shift += 8) {
+        const Key* key = keys.data();
+        const auto digit = [=](Offset k) { return (key[k] >> shift) & (digits - 1); };
+        chunks.run(size, [&](int chunk) {
+            next[chunk].fill(0);
+            for (Offset k = chunks.begin(chunk), end = chunks.end(chunk); k < end; ++k) ++next[chunk][digit(k)];
+        });
+        Offset start = 0;
+        for (int d = 0; d < digits; ++d) {
+            for (auto& counts : next) start += std::exchange(counts[d], start);
+        }
+        chunks.run(size, [&](int chunk) {
+            for (Offset k = chunks.begin(chunk), end = chunks.end(chunk); k < end; ++k) {
+                const Offset to = next[chunk][digit(k)]++;
+                other_keys.data()[to] = key[k];
+                other_values.data()[to] = values.data()[k];
+            }
+        });
+        std::swap(keys, other_keys);
+        std::swap(values, other_values);
+    }
+}
+
+template void Device::sort_by_key(Array<Index>&, Array<Index>&, int);
+template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int);
+
+Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes)
+    : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes), recording_{work} {}
+
+void Replay::queue() {
+    const Gated gated(device_, gate_);
+    recording_.work();
+}
+
+void Replay::collect(void* state) { std::memcpy(state, state_, state_bytes_); }
+
+}  // namespace krylite::on_cpu

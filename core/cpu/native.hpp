@@ -1,0 +1,73 @@
+// What the portable primitives stand on, on the CPU.
+#pragma once
+
+#include <atomic>
+#include <functional>
+
+#include "core/views.hpp"
+
+// Hot loops are built for several instruction sets, and the loader takes the best that the processor has.
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+#define KRYLITE_HOT __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
+#else
+#define KRYLITE_HOT
+#endif
+
+#ifdef __clang__
+#define KRYLITE_INDEPENDENT
+#else
+#define KRYLITE_INDEPENDENT KRYLITE_PRAGMA(GCC ivdep)
+#endif
+
+namespace krylite::on_cpu {
+
+constexpr bool is_gpu = false;
+constexpr int rounds_in_flight = 1;
+
+inline int gpu_count() { return 0; }
+
+struct Native {
+    static const char* no_state() { return "        "; }
+};
+
+struct Recording {
+    std::function<void()> work;
+    int queued = 0, collected = 0;
+};
+
+/// Makes a device the calling thread's current one for a while.
+struct Selection {
+    explicit Selection(const Native& /*native*/) {}
+};
+
+/// The threads that share one row.
+struct Team {
+    static constexpr int lane = 0;
+    static constexpr int size = 1;
+    static void sync() {}
+    static bool all(bool vote) { return vote; }
+};
+
+template <class T>
+KRYLITE_INLINE T load(const T* address) {
+    return *address;
+}
+/// A read of data that this pass will not need again.
+template <class T>
+KRYLITE_INLINE T load_once(const T* address) {
+    return *address;
+}
+
+// Between the rows of `in_order`, which here run one after another.
+inline Index peek(const Index* flag) { return *flag; }
+inline void post(Index* flag, Index value) { *flag = value; }
+inline void fence() {}
+
+inline void atomic_min(Index* target, Index value) {
+    const std::atomic_ref<Index> shared(*target);
+    for (Index seen = shared.load(std::memory_order_relaxed); value < seen;) {
+        if (shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) return;
+    }
+}
+
+}  // namespace krylite::on_cpu

@@ -1,0 +1,165 @@
+#include "core/device.hpp"
+#include "core/error.hpp"
+
+namespace krylite::on_gpu {
+
+namespace {
+
+__global__ void deliver_kernel(Pass /*pass*/, int* mailbox, const int* state, int words) {
+    for (int k = threadIdx.x; k < words; k += blockDim.x) mailbox[k] = state[k];
+}
+
+Owned<cudaStream_t> make_stream(unsigned flags) {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, flags));
+    return {stream, cudaStreamDestroy};
+}
+
+/// A pool of our own keeps freed memory for the next set-up, and leaves the settings of the caller's pool alone.
+Owned<cudaMemPool_t> make_pool(int ordinal) {
+    cudaMemPoolProps properties{};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, ordinal};
+    cudaMemPool_t pool = nullptr;
+    check(cudaMemPoolCreate(&pool, &properties));
+    std::uint64_t keep_all = UINT64_MAX;
+    check(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &keep_all));
+    return {pool, cudaMemPoolDestroy};
+}
+
+/// While this lives, work goes into a graph. It has a stream to itself, as capture would block the default stream.
+class Capture {
+public:
+    explicit Capture(Native& native) : native_(native) {
+        check(cudaStreamBeginCapture(native.recorder.get(), cudaStreamCaptureModeRelaxed));
+        native.recording = true;
+    }
+    Capture(const Capture&) = delete;
+    Capture& operator=(const Capture&) = delete;
+    ~Capture() {
+        if (native_.recording) end();
+    }
+    Owned<cudaGraph_t> end() {
+        native_.recording = native_.backward = false;
+        cudaGraph_t graph = nullptr;
+        cudaStreamEndCapture(native_.recorder.get(), &graph);
+        return {graph, cudaGraphDestroy};
+    }
+
+private:
+    Native& native_;
+};
+
+}  // namespace
+
+void check(cudaError_t status) {
+    if (status == cudaSuccess) return;
+    cudaGetLastError();
+    throw machine_failure("CUDA failed: {}", cudaGetErrorString(status));
+}
+
+int gpu_count() {
+    int count = 0;
+    return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
+}
+
+Device::Device(int ordinal) {
+    native.ordinal = ordinal;
+    const Selection selection(native);
+    check(cudaDeviceGetAttribute(&native.multiprocessors, cudaDevAttrMultiProcessorCount, ordinal));
+    cudaFuncAttributes built_for{};
+    check(cudaFuncGetAttributes(&built_for, deliver_kernel));
+    native.can_overlap = built_for.ptxVersion >= 90;
+    native.pool = make_pool(ordinal);
+    // The queue is a blocking stream, so it sees what the caller did on the default stream.
+    native.queue = make_stream(cudaStreamDefault);
+    native.recorder = make_stream(cudaStreamNonBlocking);
+
+    Scratch* scratch = nullptr;
+    check(cudaMalloc(&scratch, sizeof(Scratch)));
+    native.scratch = {scratch, cudaFree};
+    fill_bytes(scratch, 0, sizeof(Scratch));
+    char* mailboxes = nullptr;
+    check(cudaMallocHost(&mailboxes, rounds_in_flight * Native::mailbox_bytes));
+    native.mailboxes = {mailboxes, cudaFreeHost};
+    for (auto& delivered : native.delivered) {
+        cudaEvent_t event = nullptr;
+        check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+        delivered = {event, cudaEventDestroy};
+    }
+}
+
+std::string Device::name() const { return fmt::format("cuda:{}", native.ordinal); }
+
+std::string Device::hardware() const {
+    cudaDeviceProp properties{};
+    check(cudaGetDeviceProperties(&properties, native.ordinal));
+    return properties.name;
+}
+
+void Device::wait() { check(cudaStreamSynchronize(native.stream())); }
+
+std::size_t Device::available_bytes() {
+    std::size_t unclaimed = 0;
+    std::size_t total = 0;
+    std::uint64_t pooled = 0;
+    check(cudaMemGetInfo(&unclaimed, &total));
+    check(cudaMemPoolGetAttribute(native.pool.get(), cudaMemPoolAttrReservedMemCurrent, &pooled));
+    return unclaimed + pooled - lesser<std::size_t>(pooled, usage.live);
+}
+
+bool Device::reaches(const void* address) const {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address));
+    return attributes.type == cudaMemoryTypeManaged ||
+           (attributes.type == cudaMemoryTypeDevice && attributes.device == native.ordinal);
+}
+
+void* Device::take_memory(std::size_t bytes) {
+    void* memory = nullptr;
+    const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, native.pool.get(), native.queue.get());
+    if (status != cudaErrorMemoryAllocation) check(status);
+    cudaGetLastError();
+    return memory;
+}
+
+void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.get()); }
+
+void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
+}
+
+void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
+    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, native.stream()));
+}
+
+Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes)
+    : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes) {
+    const Gated gated(device, gate_);
+    Capture capture(device.native);
+    work();
+    cudaGraphExec_t graph = nullptr;
+    check(cudaGraphInstantiate(&graph, capture.end().get()));
+    recording_.graph = {graph, cudaGraphExecDestroy};
+    check(cudaGraphUpload(graph, device.native.stream()));
+}
+
+void Replay::queue() {
+    const Native& native = device_.native;
+    const int box = recording_.queued;
+    recording_.queued = (box + 1) % rounds_in_flight;
+    check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
+    auto* mailbox = reinterpret_cast<int*>(native.mailboxes.get() + box * Native::mailbox_bytes);
+    launch(device_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_), int(state_bytes_ / sizeof(int)));
+    check(cudaEventRecord(native.delivered[box].get(), native.stream()));
+}
+
+void Replay::collect(void* state) {
+    const Native& native = device_.native;
+    const int box = recording_.collected;
+    recording_.collected = (box + 1) % rounds_in_flight;
+    check(cudaEventSynchronize(native.delivered[box].get()));
+    std::memcpy(state, native.mailboxes.get() + box * Native::mailbox_bytes, state_bytes_);
+}
+
+}  // namespace krylite::on_gpu

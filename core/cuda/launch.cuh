@@ -1,0 +1,133 @@
+// How kernels start, and how their blocks add up a sum.
+#pragma once
+
+#include "core/device.hpp"
+
+namespace krylite::on_gpu {
+
+/// What every kernel takes first.
+struct Pass {
+    Gate gate;
+    Scratch* scratch;
+    /// Recorded kernels walk memory in alternate directions, so each starts on what the last left in the cache.
+    bool backward;
+
+    /// A recorded kernel is launched while the one before it still runs, so it must call this before any access.
+    __device__ __forceinline__ void begin() const {
+#if __CUDA_ARCH__ >= 900
+        cudaGridDependencySynchronize();
+        cudaTriggerProgrammaticLaunchCompletion();
+#endif
+    }
+
+    /// Calls visit(first) for this block's share of the tiles of [0, count).
+    template <class Visit>
+    __device__ __forceinline__ void for_tiles(Index count, unsigned tile_size, Visit visit) const {
+        const unsigned tiles = (unsigned(count) + tile_size - 1) / tile_size;
+        for (unsigned t = blockIdx.x; t < tiles; t += gridDim.x) visit((backward ? tiles - 1 - t : t) * tile_size);
+    }
+
+    /// Numbers the blocks in the order in which they start, so that a block waits only for ones that are running.
+    [[nodiscard]] __device__ __forceinline__ unsigned start_order() const {
+        __shared__ unsigned number;
+        if (threadIdx.x == 0) number = atomicInc(scratch->ticket, gridDim.x - 1);
+        __syncthreads();
+        return number;
+    }
+
+    /// True in the one block of this column that gets here last. It then sees all that the others wrote.
+    [[nodiscard]] __device__ __forceinline__ bool arrives_last() const {
+        __shared__ bool last;
+        __syncthreads();
+        if (threadIdx.x == 0) {
+            fence();
+            last = atomicInc(scratch->ticket + blockIdx.y, gridDim.x - 1) == gridDim.x - 1;
+            if (last) fence();
+        }
+        __syncthreads();
+        return last;
+    }
+};
+
+struct Grid {
+    dim3 blocks;
+    int threads = block_size;
+    std::size_t shared_bytes = 0;
+};
+
+template <class... Parameters, class... Arguments>
+void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, const Arguments&... arguments) {
+    if (grid.blocks.x == 0) return;
+    Native& native = device.native;
+    cudaLaunchAttribute overlap{};
+    overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    overlap.val.programmaticStreamSerializationAllowed = 1;
+    const unsigned attributes = native.recording && native.can_overlap && !(device.tune & 1) ? 1 : 0;
+    const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), grid.shared_bytes, native.stream(), &overlap,
+                                    attributes};
+    const Pass pass{device.gate, native.scratch.get(), native.backward};
+    native.backward = native.recording && !native.backward && !(device.tune & 2);
+    check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));
+}
+
+/// A kernel must ask for more than 48 kB.
+template <class Kernel>
+void allow_shared_memory(Kernel kernel, std::size_t bytes) {
+    cudaFuncAttributes now{};
+    check(cudaFuncGetAttributes(&now, kernel));
+    if (int(bytes) <= now.maxDynamicSharedSizeBytes) return;
+    check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, int(bytes)));
+}
+
+/// As many blocks as run at once, but no more than there are tiles. Sums depend on this number, so they repeat.
+template <class Kernel>
+Grid resident_grid(const Device& device, Kernel kernel, Offset tiles, int columns = 1, int threads = block_size) {
+    int blocks = 0;
+    check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0));
+    blocks = lesser(blocks * device.native.multiprocessors, Scratch::most_blocks);
+    return {dim3(greater<Offset>(1, lesser<Offset>(tiles, blocks)), columns), threads};
+}
+
+template <class Sums, class Merge>
+__device__ __forceinline__ void merge_warp(Terms<Sums>& terms, int lanes, Merge merge) {
+    for (int apart = lanes / 2; apart > 0; apart /= 2) {
+        for (double& term : terms.term) term = merge(term, __shfl_xor_sync(whole_warp, term, apart));
+    }
+}
+
+/// Leaves the block's result in thread 0.
+template <class Sums, class Merge>
+__device__ __forceinline__ void merge_block(Terms<Sums>& terms, Merge merge) {
+    __shared__ Terms<Sums> of_warp[warp_size];
+    merge_warp(terms, warp_size, merge);
+    if (threadIdx.x % warp_size == 0) of_warp[threadIdx.x / warp_size] = terms;
+    __syncthreads();
+    if (threadIdx.x >= warp_size) return;
+    const int warps = blockDim.x / warp_size;
+    terms = threadIdx.x < warps ? of_warp[threadIdx.x] : Terms<Sums>{};
+    merge_warp(terms, warps, merge);
+}
+
+/// Merges over all blocks of this column in a fixed order, then calls finish(sums) in one thread.
+template <class Sums, class Merge, class Finish>
+__device__ __forceinline__ void merge_grid(const Pass& pass, Terms<Sums> terms, Merge merge, Finish finish) {
+    constexpr int count = Terms<Sums>::count;
+    static_assert(count <= Scratch::most_terms);
+    merge_block(terms, merge);
+    if (gridDim.x > 1) {
+        auto& partial = pass.scratch->partial[blockIdx.y];
+        if (threadIdx.x == 0) {
+            for (int k = 0; k < count; ++k) partial[k][blockIdx.x] = terms.term[k];
+        }
+        if (!pass.arrives_last()) return;
+        terms = {};
+#pragma unroll 4
+        for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
+            for (int k = 0; k < count; ++k) terms.term[k] = merge(terms.term[k], partial[k][block]);
+        }
+        merge_block(terms, merge);
+    }
+    if (threadIdx.x == 0) finish(terms.sums());
+}
+
+}  // namespace krylite::on_gpu

@@ -1,0 +1,98 @@
+// The portable loops on a GPU. Included by core/device.hpp.
+#pragma once
+
+#include "core/cuda/launch.cuh"
+
+namespace krylite::on_gpu {
+
+template <class I, class Body>
+__global__ void __launch_bounds__(block_size) for_each_kernel(Pass pass, I count, const __grid_constant__ Body body) {
+    pass.begin();
+    const Offset i = Offset(blockIdx.x) * block_size + threadIdx.x;
+    if (i < count && !pass.gate.closed()) body(I(i));
+}
+
+template <class Sums, class I, class Body, class Merge>
+__global__ void __launch_bounds__(block_size)
+    reduce_kernel(Pass pass, I count, const __grid_constant__ Body body, Merge merge) {
+    Terms<Sums> terms{};
+    for (Offset i = blockIdx.x * block_size + threadIdx.x; i < count; i += gridDim.x * block_size) {
+        terms.merge(Terms<Sums>::of(body(I(i))), merge);
+    }
+    merge_grid(pass, terms, merge, [&](const Sums& sums) { *reinterpret_cast<Sums*>(pass.scratch->result) = sums; });
+}
+
+template <class Attempt>
+__global__ void __launch_bounds__(block_size)
+    in_order_kernel(Pass pass, Index count, int lanes, const __grid_constant__ Attempt attempt) {
+    const Offset i = (Offset(pass.start_order()) * block_size + threadIdx.x) / lanes;
+    const Team team(lanes);
+    Bookmark bookmark;
+    // No thread blocks, so a row may wait for another of the same warp.
+    for (bool done = i >= count; !__all_sync(whole_warp, done);) {
+        if (!done) done = attempt(Index(i), team, bookmark);
+    }
+}
+
+template <class State, class Body>
+__global__ void __launch_bounds__(block_size)
+    for_each_entry_kernel(Pass pass, Index rows, const State* states, const __grid_constant__ Body body) {
+    pass.begin();
+    const int column = blockIdx.y;
+    const State state = states[column];
+    if (pass.gate.closed(column)) return;
+    pass.for_tiles(rows, block_size, [&](unsigned first) {
+        if (first + threadIdx.x < rows) body(state, Entry{Index(first + threadIdx.x), column});
+    });
+}
+
+template <class State, class Body, class Finish>
+__global__ void __launch_bounds__(block_size)
+    sum_entries_kernel(Pass pass, Index rows, const State* states, const __grid_constant__ Body body, Finish finish) {
+    pass.begin();
+    const int column = blockIdx.y;
+    const State state = states[column];
+    if (pass.gate.closed(column)) return;
+    using Sums = decltype(body(state, Entry{}));
+    Terms<Sums> terms{};
+    pass.for_tiles(rows, block_size, [&](unsigned first) {
+        if (first + threadIdx.x >= rows) return;
+        terms.merge(Terms<Sums>::of(body(state, Entry{Index(first + threadIdx.x), column})), Add{});
+    });
+    merge_grid(pass, terms, Add{}, [&](const Sums& sums) { finish(column, sums); });
+}
+
+template <class I, class Body>
+void Device::for_each(I count, Body body) {
+    launch(*this, for_each_kernel<I, Body>, {dim3(divide_up(count, block_size))}, count, body);
+}
+
+template <class Sums, class I, class Body, class Merge>
+Sums Device::reduce(I count, Body body, Merge merge) {
+    const auto kernel = reduce_kernel<Sums, I, Body, Merge>;
+    launch(*this, kernel, resident_grid(*this, kernel, divide_up(count, block_size)), count, body, merge);
+    return read(reinterpret_cast<const Sums*>(native.scratch->result));
+}
+
+template <class Attempt>
+void Device::in_order(Index count, int lanes, Attempt attempt) {
+    const Grid grid{dim3(divide_up(Offset(count) * lanes, block_size))};
+    launch(*this, in_order_kernel<Attempt>, grid, count, lanes, attempt);
+}
+
+template <class State, class Body>
+void Device::for_each_entry(Shape shape, const State* state, Body body) {
+    const auto kernel = for_each_entry_kernel<State, Body>;
+    Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
+    if (tune & 4) grid.blocks.x = greater(1, divide_up(shape.rows, 4 * block_size));
+    launch(*this, kernel, grid, shape.rows, state, body);
+}
+
+template <class State, class Body, class Finish>
+void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
+    const auto kernel = sum_entries_kernel<State, Body, Finish>;
+    const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, tune & 8 ? 2 * block_size : block_size), shape.columns);
+    launch(*this, kernel, grid, shape.rows, state, body, finish);
+}
+
+}  // namespace krylite::on_gpu

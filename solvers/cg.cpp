@@ -1,0 +1,106 @@
+// Preconditioned conjugate gradients.
+//
+// When M is diagonal, z = M r stands in for r as well. A step then moves ten vectors and the diagonal, besides A.
+#include "solvers/method.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+struct CgScalars {
+    Dots<T> of_q, of_z;
+    double last_pq, last_rz;  ///< from the step before
+    double alpha;
+    double owed;  ///< the step along p that x still lacks when a run stops
+
+    [[nodiscard]] KRYLITE_INLINE double pq() const { return real_part(of_q.uy); }
+    [[nodiscard]] KRYLITE_INLINE double rz() const { return real_part(of_z.uy); }
+    /// A and M may be negative definite, but neither may change its sign.
+    [[nodiscard]] KRYLITE_INLINE bool is_definite() const {
+        return is_finite(rz() / pq()) && rz() != 0 &&
+               (last_pq == 0 || ((pq() > 0) == (last_pq > 0) && (rz() > 0) == (last_rz > 0)));
+    }
+    [[nodiscard]] KRYLITE_INLINE double next_alpha() const { return is_definite() ? rz() / pq() : 0; }
+    [[nodiscard]] KRYLITE_INLINE double beta() const { return rz() / last_rz; }
+
+    KRYLITE_INLINE void end_step(Progress& progress, double rr) {
+        if (!is_definite()) progress.halt(is_finite(pq()) ? indefinite : blew_up);
+        progress.record(rr);
+        alpha = next_alpha();
+        owed = progress.stop == running ? 0 : alpha;
+        last_pq = pq();
+        last_rz = rz();
+    }
+};
+
+struct ResidualSums {
+    double rr, rz;
+};
+
+template <class T>
+struct Cg : Recurrence<T, CgScalars<T>> {
+    using Scalars = CgScalars<T>;
+    using Recurrence<T, Scalars>::Recurrence;
+    using Recurrence<T, Scalars>::system;
+
+    std::optional<Diagonal<T>> diagonal = system.m.as_diagonal();
+    struct Work {
+        Vectors<T> x, r, z, p, q;
+    } work{system.x, system.r, diagonal ? system.r : this->new_vector(), this->new_vector(), this->new_vector()};
+
+    void start() override {
+        const Work v = work;
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s = {}; });
+        system.m.apply_and_dot(v.r, v.p, {v.r, {}, this->into(&Scalars::of_z)});
+        this->for_each([=] KRYLITE_FN(const Scalars&, Entry i) { v.x[i] = 0, v.z[i] = v.p[i]; });
+    }
+
+    void step() override {
+        const Work v = work;
+        system.a.apply_and_dot(v.p, v.q, {v.p, {}, this->into(&Scalars::of_q)});  // q = A p
+        diagonal ? update_z(*diagonal) : update_r_and_z();
+        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+            const T p = v.p[i], z = v.z[i];
+            v.x[i] += Real<T>(s.alpha) * p;
+            v.p[i] = z + Real<T>(s.beta()) * p;
+        });
+    }
+
+    void finish() override {
+        const Work v = work;
+        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) { v.x[i] += Real<T>(s.owed) * v.p[i]; });
+    }
+
+    /// r -= alpha q, then z = M r.
+    void update_r_and_z() {
+        const Work v = work;
+        this->sum([=] KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
+                  [] KRYLITE_FN(Scalars & s, Progress & progress, double rr) { s.end_step(progress, rr); });
+        system.m.apply_and_dot(v.r, v.z, {v.r, {}, this->into(&Scalars::of_z)});
+    }
+
+    /// z -= alpha M q.
+    void update_z(Diagonal<T> m) {
+        const Work v = work;
+        this->sum(
+            [=] KRYLITE_FN(const Scalars& s, Entry i) {
+                const T d = m[i];
+                const T z = v.z[i] -= Real<T>(s.next_alpha()) * (d * v.q[i]);
+                const T r = m.undo(z, d);
+                return ResidualSums{squared(r), real_part(inner(r, z))};
+            },
+            [] KRYLITE_FN(Scalars & s, Progress & progress, const ResidualSums& sums) {
+                s.end_step(progress, sums.rr);
+                s.of_z.uy = sums.rz;
+            });
+    }
+};
+
+}  // namespace
+
+MethodKind cg_method() {
+    return {.name = "cg", .title = "CG", .needs_symmetry = true, .minimizes_error = true, .make = method_maker<Cg>};
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,90 @@
+#include "solvers/diagnosis.hpp"
+
+#include <fmt/core.h>
+
+#include "core/algorithms.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+std::string text_of(double value) { return fmt::format("{}", value); }
+std::string text_of(Complex<double> value) { return fmt::format("{}{:+}i", value.re, value.im); }
+
+std::string residual_text(const Referee& referee) {
+    const Norms& r = referee.best();
+    if (!referee.meets_plain_test(r)) return fmt::format("a relative residual of {:.1e}", r.plain / referee.b().plain);
+    return fmt::format("a relative residual of {:.1e} once each row is divided by its largest entry",
+                       r.weighted / referee.b().weighted);
+}
+
+std::string explain(Status status, const Recipe& recipe, const Referee& referee) {
+    const std::string_view method = recipe.method.title;
+    const std::string reached = residual_text(referee);
+    const int iterations = referee.iterations();
+    const bool is_gmres = recipe.method.name.ends_with("gmres");
+    const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
+    const char* stronger = recipe.preconditioner.name == "ilu0" ? "another preconditioner.type" : "preconditioner.type=ilu0";
+    switch (status) {
+        case Status::iteration_limit:
+            return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
+                               method, iterations, reached, stronger);
+        case Status::stagnated:
+            return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}.", method, reached, iterations,
+                               other_method, stronger);
+        case Status::breakdown:
+            return fmt::format("{} broke down again and again, at {}; the matrix may be singular. Try {} or {}.", method,
+                               reached, other_method, stronger);
+        case Status::diverged:
+            return fmt::format("{} diverged at iteration {}: its numbers overflowed. Try {} or {}.", method, iterations,
+                               other_method, stronger);
+        case Status::not_definite:
+            return fmt::format("{} needs a definite matrix and preconditioner, but iteration {} showed that one of them "
+                               "is indefinite or singular. Try solver.method=gmres.",
+                               method, iterations);
+        case Status::rounding_limit:
+            return fmt::format("the true residual stalled at {}, the accuracy that rounding allows for this system. "
+                               "Try a larger solver.rtol.",
+                               reached);
+        default:
+            return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
+    }
+}
+
+}  // namespace
+
+template <class T>
+std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b) {
+    if (!sizes.has_zero_row) return std::nullopt;
+    const double* size = sizes.of_row.data();
+    const auto row = find_first(device, Index(sizes.of_row.size()),
+                                [=] KRYLITE_FN(Index i) { return size[i] == 0 && !(b[i] == T(0)); });
+    if (!row) return std::nullopt;
+    return Failure{Status::empty_row,
+                   fmt::format("row {} of the matrix is empty but b is not zero there, so there is no solution. Look for "
+                               "an unknown that no element touches.",
+                               *row + 1)};
+}
+
+template <class T>
+Failure diagnose(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, const Recipe& recipe,
+                 const Referee& referee, Status status) {
+    if (recipe.method.needs_symmetry && status != Status::cancelled) {
+        if (const auto found = find_asymmetry(device, a, sizes)) {
+            const Index i = found->row + 1;
+            const Index j = found->column + 1;
+            return {Status::not_symmetric,
+                    fmt::format("{} needs a {} matrix, but A({},{}) = {} and A({},{}) = {}. Try solver.method=gmres.",
+                                recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i, j,
+                                text_of(found->value), j, i, text_of(found->mirror))};
+        }
+    }
+    return {status, explain(status, recipe, referee)};
+}
+
+#define INSTANTIATE(T)                                                                         \
+    template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*); \
+    template Failure diagnose(Device&, const DeviceCsr<T>&, const RowSizes&, const Recipe&, const Referee&, Status);
+KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,65 @@
+// The stopping rules. The referee sees only recomputed residuals, and alone may call a system solved.
+#pragma once
+
+#include <optional>
+
+#include "core/option.hpp"
+#include "krylite/result.hpp"
+#include "solvers/progress.hpp"
+
+namespace krylite {
+
+struct StoppingRules {
+    explicit StoppingRules(const Options& options);
+    static OptionTable option_table();
+
+    double rtol, atol;
+    bool guarded;
+    int max_iterations;
+};
+
+/// Of b, or of a residual.
+struct Norms {
+    double plain = 0;
+    double weighted = 0;   ///< with each row divided by its largest entry
+    double reducible = 0;  ///< without the entries that are as small as rounding lets them be
+};
+
+/// Follows one right-hand side through the runs of a method.
+class Referee {
+public:
+    Referee(const StoppingRules& rules, const Norms& b);
+
+    /// Judges the residual of the guess (`last_run` is `running`), or that left by a run of `steps` iterations.
+    void review(const Norms& r, Stop last_run, int steps);
+
+    /// How the solve ended, once it has.
+    [[nodiscard]] std::optional<Status> verdict() const { return verdict_; }
+    /// The residual norm at which the next run should stop.
+    [[nodiscard]] double goal() const { return goal_; }
+    [[nodiscard]] int iterations() const { return iterations_; }
+    [[nodiscard]] int iterations_left() const { return rules_.max_iterations - iterations_; }
+    [[nodiscard]] bool latest_is_best() const { return latest_is_best_; }
+    [[nodiscard]] const Norms& latest() const { return latest_; }
+    [[nodiscard]] const Norms& best() const { return best_; }
+    [[nodiscard]] const Norms& b() const { return b_; }
+    /// Whether only the test of the scaled rows is still to be met.
+    [[nodiscard]] bool meets_plain_test(const Norms& r) const { return r.plain <= target_; }
+
+private:
+    [[nodiscard]] bool improves(const Norms& r, double factor) const;
+    [[nodiscard]] std::optional<Status> decide(Stop last_run) const;
+
+    StoppingRules rules_;
+    Norms b_, latest_, best_;
+    double target_, weighted_target_;
+    double least_reducible_ = 0;
+    double goal_ = 0;
+    int iterations_ = 0;
+    int fruitless_runs_ = 0;
+    int breakdowns_ = 0;
+    bool latest_is_best_ = true;
+    std::optional<Status> verdict_;
+};
+
+}  // namespace krylite

@@ -1,0 +1,52 @@
+// A M as one operator. A method that solves A M y = r sees true residuals, and x = M y is formed once at the end.
+#pragma once
+
+#include "sparse/operator.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class T>
+class RightPreconditioned : public Operator<T> {
+public:
+    /// A diagonal M may be multiplied into `a`.
+    RightPreconditioned(Operator<T>& a, Operator<T>& m, Index rows) : Operator<T>(a.device), a_(a), m_(m), rows_(rows) {
+        const std::optional<Diagonal<T>> diagonal = m.as_diagonal();
+        if (!diagonal) return;
+        // A multiple of the identity changes no iterate. It is needed only to keep extreme units in range.
+        const double size = diagonal->values == nullptr ? magnitude(diagonal->uniform) : 0;
+        is_ignored_ = size > epsilon<T> && size < 1 / epsilon<T>;
+        is_in_a_ = is_ignored_ || a.absorb(*diagonal);
+    }
+
+    void reserve(int columns) override {
+        a_.reserve(columns);
+        if (!is_in_a_) between_ = this->device.template block<T>({rows_, columns});
+    }
+    void apply(Input<T> x, Vectors<T> y) override { a_.apply(preconditioned(x), y); }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        a_.apply_and_dot(preconditioned(x), y, dots);
+    }
+
+    /// x = M y, perhaps in `spare`.
+    Vectors<T> recover(Vectors<T> y, Vectors<T> spare) {
+        if (is_ignored_) return y;
+        m_.apply(y, spare);
+        return spare;
+    }
+
+private:
+    Input<T> preconditioned(Input<T> x) {
+        if (is_in_a_) return x;
+        m_.apply(x, between_.view);
+        return between_.view;
+    }
+
+    Operator<T>& a_;
+    Operator<T>& m_;
+    Index rows_;
+    bool is_ignored_ = false;
+    bool is_in_a_ = false;
+    Block<T> between_;
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

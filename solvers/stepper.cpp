@@ -1,0 +1,55 @@
+#include "solvers/stepper.hpp"
+
+#include <algorithm>
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+constexpr int steps_per_round = is_gpu ? Progress::round : 1;
+
+void reset(Device& device, Progress* progress, std::span<const Run> runs, const PerColumn<double>& scale) {
+    PerColumn<Progress> fresh{};
+    for (std::size_t c = 0; c < runs.size(); ++c) {
+        fresh.value[c] = {runs[c].step_limit > 0 ? running : out_of_steps, 0, runs[c].step_limit, runs[c].goal * scale.value[c]};
+    }
+    device.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
+}
+
+}  // namespace
+
+Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step)
+    : device_(device),
+      progress_(std::move(progress)),
+      round_(
+          device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
+          [step] {
+              for (int k = 0; k < steps_per_round; ++k) step();
+          },
+          progress_.data(), progress_.bytes()) {}
+
+void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher) {
+    reset(device_, progress_.data(), runs, scale);
+    round_.restart();
+    int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round);
+    int in_flight = 0;
+    bool wanted = true;
+    PerColumn<Progress> seen;
+    do {
+        for (; wanted && rounds_left > 0 && in_flight < rounds_in_flight; --rounds_left, ++in_flight) round_.queue();
+        round_.collect(seen.value);
+        --in_flight;
+        for (int c = 0; c < int(runs.size()); ++c) {
+            for (Run& run = runs[c]; run.steps < seen[c].steps; ++run.steps) {
+                wanted = watcher(c, seen[c].recent[run.steps % Progress::round] / scale[c]) && wanted;
+            }
+            runs[c].stop = Stop(seen[c].stop);
+        }
+        // Rounds that are queued behind the last stop do nothing, so they need not be waited for.
+    } while (std::ranges::count(runs, running, &Run::stop) > 0 && (in_flight > 0 || (wanted && rounds_left > 0)));
+    for (Run& run : runs) {
+        if (!wanted) run.stop = interrupted;
+    }
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,37 @@
+// Keeps the device supplied with steps, and looks at their progress without making it wait.
+#pragma once
+
+#include <span>
+
+#include "core/device.hpp"
+#include "solvers/progress.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// One run of the method on one column.
+struct Run {
+    double norm = 0;  ///< of r
+    double goal = 0;
+    int step_limit = 0;  ///< 0 for a column that sits this run out
+
+    Stop stop = running;
+    int steps = 0;
+};
+
+/// Told the residual norm after each step. Once it returns false, the run is cut short.
+using Watcher = std::function<bool(int column, double residual)>;
+
+class Stepper {
+public:
+    Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step);
+
+    /// Steps until every run has stopped. The method's residuals are `scale` times those of the runs.
+    void run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher);
+
+private:
+    Device& device_;
+    Array<Progress> progress_;
+    Replay round_;
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

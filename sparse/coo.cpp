@@ -1,0 +1,40 @@
+#include "sparse/coo.hpp"
+
+#include "core/algorithms.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class T>
+std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
+                                         bool replaces, double most_share) {
+    const MatrixView<T> a = matrix.view();
+    const Index* first = from.data();
+    if (!find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first[i] >= 0; })) return Remainder<T>{};
+    const Starts tails =
+        starts_of(device, a.rows, [=] KRYLITE_FN(Index i) { return first[i] < 0 ? 0 : a.length(i) - first[i]; });
+    if (double(tails.total) > most_share * double(matrix.nonzeros())) return std::nullopt;
+
+    const Pattern pattern{a.rows, a.columns, tails.start, device.array<Index>(tails.total)};
+    const Coo<T> entries(device, rows_of_entries(device, pattern), pattern.column, device.array<T>(tails.total));
+    const Offset* start = tails.start.data();
+    const Index* row = entries.row.data();
+    Index* column = entries.column.data();
+    T* value = entries.value.data();
+    device.for_each(tails.total, [=] KRYLITE_FN(Offset k) {
+        const Offset source = a.end(row[k]) - (start[row[k] + 1] - k);
+        column[k] = a.column[source];
+        value[k] = a.value[source];
+    });
+    const Array<unsigned> marks = tabulate<unsigned>(device, divide_up(a.rows, 32), [=] KRYLITE_FN(Index word) {
+        unsigned bits = 0;
+        for (int b = 0; b < lesser(32, a.rows - 32 * word); ++b) bits |= (first[32 * word + b] >= 0 ? 1U : 0U) << b;
+        return bits;
+    });
+    return Remainder<T>{entries, marks, device.block<T>({a.rows}), replaces};
+}
+
+#define INSTANTIATE(T) \
+    template std::optional<Remainder<T>> remainder_of(Device&, const DeviceCsr<T>&, const Array<Index>&, bool, double);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

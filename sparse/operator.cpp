@@ -1,0 +1,28 @@
+#include "sparse/operator.hpp"
+
+#include "core/algorithms.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class T>
+void Operator<T>::apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) {
+    apply(x, y);
+    const Input<T> u = dots.u;
+    const Input<T> v = dots.v ? dots.v : u;
+    sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) { return Dots<T>::of(y[i], u[i], v[i]); });
+}
+
+template <class T>
+void Operator<T>::apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) {
+    const bool adds = !(beta == T(0));
+    const Block<T> spare = adds && w.data == y.data ? device.block<T>(y.shape) : Block<T>{{}, y};
+    const Vectors<T> product = spare.view;
+    apply(x, product);
+    if (!adds && alpha == T(1)) return;
+    for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = alpha * product[i] + (adds ? beta * w[i] : T(0)); });
+}
+
+#define INSTANTIATE(T) template class Operator<T>;
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,44 @@
+// Triangular solves.
+#pragma once
+
+#include "sparse/schedule.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// Where one sweep reads and writes. Slots are those of its schedule.
+template <class T>
+struct SweepVectors {
+    const T* in;
+    const Index* in_place;  ///< where in `in` each slot finds its number; null for the slot itself
+    T* by_slot;             ///< the result. On a GPU it must be all `unsolved_byte` beforehand
+    T* by_row = nullptr;    ///< if given, the result once more, in the matrix's own numbering
+    T* to_clear = nullptr;  ///< if given, this is made all `unsolved_byte` on a GPU. It may be `in`
+};
+
+/// A result is its own ready flag: a NaN with every bit set stands for "not yet".
+constexpr int unsolved_byte = 0xff;
+
+/// Solves (D + N) x = b, where N is a strict triangle of a matrix. It keeps D^-1 and D^-1 N, in the schedule's order.
+template <class T>
+class Sweep {
+public:
+    Sweep(Device& owner, Pattern pattern, Triangle part, Schedule order);
+
+    /// `values` go with the whole pattern. With no `inverse_diagonal`, D is the identity.
+    void set_values(const T* values, const T* inverse_diagonal);
+    void solve(const SweepVectors<T>& vectors) const;
+
+    Device& device;
+    Pattern source;
+    Triangle triangle;
+    Schedule schedule;
+    DeviceCsr<T> strict;  ///< rows and columns are slots; a row's entries come furthest first
+    Array<T> scale;
+
+    // For a GPU.
+    int lanes = 1;
+    int threads = 128;
+    Array<Index> heralds;  ///< for each block, a slot that is solved a little before the block's turn comes
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,82 @@
+// Every format and kernel, with every method and preconditioner, against Eigen's direct solution.
+#include "tests/support/choices.hpp"
+#include "tests/support/matrices.hpp"
+
+namespace krylite::test {
+
+namespace {
+
+template <class T>
+void check_all_solvers(const Sparse<T>& a, const Dense<T>& b, const Dense<T>& exact, bool symmetric,
+                       const std::string& storage) {
+    const Matrix<T> matrix = upload(a);
+    for (const MethodChoice& method : methods) {
+        if (method.needs_symmetry && !symmetric) continue;
+        for (const std::string& preconditioner : preconditioners) {
+            const std::string settings = storage + " solver.method=" + method.name + " preconditioner.type=" + preconditioner;
+            INFO(a.rows() << " rows, " << settings);
+            Dense<T> x = Dense<T>::Zero(b.size());
+            const Result result = Solver<T>(matrix, options(settings)).solve(in(b), out(x));
+            CHECK(result.message.empty());
+            CHECK(result.status == Status::converged);
+            const double residual = relative_error<T>(a * x, b);
+            CHECK(residual <= 1.001e-8);
+            CHECK(std::abs(result.relative_residual - residual) < 1e-13);
+            CHECK(std::ssize(result.history) == result.iterations + 1);
+            CHECK(relative_error(x, exact) < 1e-6);
+        }
+    }
+}
+
+/// One very long row and column, among short ones.
+template <class T>
+Sparse<T> arrow(int n, bool symmetric) {
+    return made_dominant(random_matrix<T>(n, n, [=](int i) { return i == n / 3 ? n : i % 2; }), symmetric);
+}
+
+}  // namespace
+
+TEST_CASE("Every storage, method and preconditioner solves like Eigen", "[suite]") {
+    struct Example {
+        Sparse<double> a;
+        bool symmetric, has_structure;
+    };
+    const Example examples[] = {{from_entries<double>(1, 1, {{0, 0, 4}}), true, true},
+                                {grid_matrix<double>(7, 9, 5, 3), true, true},
+                                {grid_matrix<double>(9, 7, 1, 3, 1.5), false, true},
+                                {arrow<double>(1061, true), true, false}};
+    for (const Example& example : examples) {
+        const Dense<double> b = random_vector<double>(example.a.rows());
+        const Dense<double> exact = solve_directly(example.a, b);
+        for (const Storage& storage : storages) {
+            if (storage.needs_structure && !example.has_structure) continue;
+            check_all_solvers(example.a, b, exact, example.symmetric, storage.settings);
+        }
+    }
+}
+
+TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems", "[suite][quick]", double, ComplexDouble) {
+    for (unsigned seed = 1; seed <= 4; ++seed) {
+        const auto n = int(33 + seed * seed * 29);
+        const bool symmetric = seed % 2 == 0;
+        const auto a = made_dominant(random_matrix<TestType>(n, n, [=](int i) { return i % int(4 * seed); }, seed), symmetric);
+        const Dense<TestType> b = random_vector<TestType>(n, seed);
+        check_all_solvers(a, b, solve_directly(a, b), symmetric, "");
+    }
+}
+
+TEST_CASE("Empty rows with no load do not hinder any storage or method", "[suite]") {
+    Sparse<double> a = grid_matrix<double>(11, 9, 1, 2);
+    a.prune([](auto i, auto j, double) { return i % 10 != 3 && j % 10 != 3; });
+    const Dense<double> b = a * random_vector<double>(a.rows());
+    for (const Storage& storage : storages) {
+        for (const MethodChoice& method : methods) {
+            INFO(storage.settings << ", " << method.name);
+            const Solution<double> found = solve(a, b, storage.settings + " solver.method=" + method.name);
+            CHECK(found.result.status == Status::converged);
+            CHECK(relative_error<double>(a * found.x, b) <= 1.001e-8);
+        }
+    }
+}
+
+}  // namespace krylite::test

@@ -1,0 +1,48 @@
+// What the shared suite runs. A new format, kernel, method or preconditioner is one more line here.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace krylite::test {
+
+struct Storage {
+    std::string settings;
+    bool needs_structure = false;  ///< it may refuse a matrix with scattered entries
+};
+
+inline const std::vector<Storage> storages{
+    {"storage.format=auto"},
+    {"storage.format=csr storage.kernel=thread_per_row"},
+    {"storage.format=csr storage.kernel=warp_per_row"},
+    {"storage.format=csr storage.kernel=sub_warp storage.lanes=2"},
+    {"storage.format=csr storage.kernel=sub_warp storage.lanes=4"},
+    {"storage.format=csr storage.kernel=sub_warp storage.lanes=8"},
+    {"storage.format=csr storage.kernel=sub_warp storage.lanes=16"},
+    {"storage.format=csr storage.kernel=merge_path"},
+    {"storage.format=csr storage.kernel=cusparse"},
+    {"storage.format=ell"},
+    {"storage.format=hyb"},
+    {"storage.format=hyb storage.ell_width=2"},
+    {"storage.format=dia", true},
+    {"storage.format=dia storage.values=full", true},
+};
+
+struct MethodChoice {
+    std::string name;
+    bool needs_symmetry = false;
+};
+
+inline const std::vector<MethodChoice> methods{
+    {"cg", true},
+    {"bicgstab"},
+    {"gmres"},
+};
+
+inline const std::vector<std::string> preconditioners{
+    "none",
+    "jacobi",
+    "ilu0",
+};
+
+}  // namespace krylite::test
