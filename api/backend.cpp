@@ -10,12 +10,15 @@ public:
 
     [[nodiscard]] std::string name() const override { return device_->name(); }
     [[nodiscard]] std::string hardware() const override { return device_->hardware(); }
-    [[nodiscard]] Usage usage() const override { return {device_->usage.live, device_->usage.peak, device_->usage.allocations}; }
+    [[nodiscard]] Usage usage() const override {
+        return {device_->usage.live, device_->usage.peak, device_->usage.allocations};
+    }
     void wait() override { device_->wait(); }
 
     std::shared_ptr<void> allocate(std::size_t bytes) override {
         const Selection selection(device_->native);
-        const auto kept = std::make_shared<std::pair<std::shared_ptr<Device>, std::shared_ptr<void>>>(device_, device_->allocate(bytes));
+        const auto kept = std::make_shared<std::pair<std::shared_ptr<Device>, std::shared_ptr<void>>>(
+            device_, device_->allocate(bytes));
         return {kept, kept->second.get()};
     }
     void copy(void* to, const void* from, std::size_t bytes) override {
@@ -24,7 +27,8 @@ public:
         device_->wait();
     }
 
-    std::shared_ptr<detail::MatrixBackend<double>> take(const CsrView<double>& a, const std::shared_ptr<void>& owner) override {
+    std::shared_ptr<detail::MatrixBackend<double>> take(const CsrView<double>& a,
+                                                        const std::shared_ptr<void>& owner) override {
         return take_any(a, owner);
     }
     std::shared_ptr<detail::MatrixBackend<std::complex<double>>> take(const CsrView<std::complex<double>>& a,

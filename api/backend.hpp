@@ -54,7 +54,8 @@ public:
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
 
     /// With an `owner`, arrays that the device can read are kept and not copied.
-    virtual std::shared_ptr<MatrixBackend<double>> take(const CsrView<double>& a, const std::shared_ptr<void>& owner) = 0;
+    virtual std::shared_ptr<MatrixBackend<double>> take(const CsrView<double>& a,
+                                                        const std::shared_ptr<void>& owner) = 0;
     virtual std::shared_ptr<MatrixBackend<std::complex<double>>> take(const CsrView<std::complex<double>>& a,
                                                                       const std::shared_ptr<void>& owner) = 0;
 };

@@ -59,8 +59,10 @@ void refuse_overlap(std::span<const T> in, std::span<T> out) {
 /// Everything made on a device keeps it alive.
 template <class T>
 struct DeviceMatrix final : detail::MatrixBackend<T> {
-    DeviceMatrix(std::shared_ptr<Device> owner, DeviceCsr<Inner<T>> matrix) : device(std::move(owner)), csr(std::move(matrix)) {
-        this->view = recast<T>(CsrView<Inner<T>>{csr.rows, csr.columns, csr.row_start.data(), csr.column.data(), csr.value.data()});
+    DeviceMatrix(std::shared_ptr<Device> owner, DeviceCsr<Inner<T>> matrix)
+        : device(std::move(owner)), csr(std::move(matrix)) {
+        this->view = recast<T>(
+            CsrView<Inner<T>>{csr.rows, csr.columns, csr.row_start.data(), csr.column.data(), csr.value.data()});
         this->nonzeros = csr.nonzeros();
     }
     [[nodiscard]] std::unique_ptr<detail::SolverBackend<T>> make_solver(const Options& options) const override;

@@ -50,7 +50,8 @@ std::unique_ptr<detail::ProductBackend<T>> DeviceMatrix<T>::make_product(const O
     return std::make_unique<DeviceProduct<T>>(*this, options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<detail::ProductBackend<T>> DeviceMatrix<T>::make_product(const Options&) const;
+#define INSTANTIATE(T) \
+    template std::unique_ptr<detail::ProductBackend<T>> DeviceMatrix<T>::make_product(const Options&) const;
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

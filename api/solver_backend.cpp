@@ -14,7 +14,8 @@ public:
     std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) override {
         const std::size_t size = std::size_t(rows_) * columns;
         if (b.size() != size || x.size() != size) {
-            throw bad_input("sizes differ: the system needs {} numbers, but b has {} and x has {}", size, b.size(), x.size());
+            throw bad_input("sizes differ: the system needs {} numbers, but b has {} and x has {}", size, b.size(),
+                            x.size());
         }
         refuse_overlap(b, x);
         const Selection selection(device_->native);
@@ -22,7 +23,8 @@ public:
         for (int first = 0; first < columns; first += max_columns) {
             const Shape shape{rows_, lesser(max_columns, columns - first)};
             const Offset skipped = Offset{first} * rows_;
-            for (Result& result : driver_.solve(b_.bring(b.data() + skipped, shape), x_.bring(x.data() + skipped, shape), monitor)) {
+            for (Result& result :
+                 driver_.solve(b_.bring(b.data() + skipped, shape), x_.bring(x.data() + skipped, shape), monitor)) {
                 results.push_back(std::move(result));
             }
             x_.give_back();
@@ -49,7 +51,8 @@ std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Opt
     return std::make_unique<DeviceSolver<T>>(*this, options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&) const;
+#define INSTANTIATE(T) \
+    template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&) const;
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -16,6 +16,8 @@ find_package(fmt REQUIRED)
 add_library(krylite_settings INTERFACE)
 target_include_directories(krylite_settings INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(krylite_settings INTERFACE KRYLITE_VERSION="${PROJECT_VERSION}")
+# fmt 9 turns constexpr off for nvcc, and then does not compile as C++20.
+target_compile_definitions(krylite_settings INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 target_link_libraries(krylite_settings INTERFACE fmt::fmt)
 target_compile_options(krylite_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"

@@ -75,7 +75,8 @@ struct Cg : Recurrence<T, CgScalars<T>> {
     /// r -= alpha q, then z = M r.
     void update_r_and_z() {
         const Work v = work;
-        this->sum([=] KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
+        this->sum([=]
+                  KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
                   [] KRYLITE_FN(Scalars & s, Progress & progress, double rr) { s.end_step(progress, rr); });
         system.m.apply_and_dot(v.r, v.z, {v.r, {}, this->into(&Scalars::of_z)});
     }

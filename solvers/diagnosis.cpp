@@ -24,7 +24,8 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
     const int iterations = referee.iterations();
     const bool is_gmres = recipe.method.name.ends_with("gmres");
     const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
-    const char* stronger = recipe.preconditioner.name == "ilu0" ? "another preconditioner.type" : "preconditioner.type=ilu0";
+    const char* stronger =
+        recipe.preconditioner.name == "ilu0" ? "another preconditioner.type" : "preconditioner.type=ilu0";
     switch (status) {
         case Status::iteration_limit:
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
@@ -33,19 +34,21 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
             return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}.", method, reached, iterations,
                                other_method, stronger);
         case Status::breakdown:
-            return fmt::format("{} broke down again and again, at {}; the matrix may be singular. Try {} or {}.", method,
-                               reached, other_method, stronger);
+            return fmt::format("{} broke down again and again, at {}; the matrix may be singular. Try {} or {}.",
+                               method, reached, other_method, stronger);
         case Status::diverged:
             return fmt::format("{} diverged at iteration {}: its numbers overflowed. Try {} or {}.", method, iterations,
                                other_method, stronger);
         case Status::not_definite:
-            return fmt::format("{} needs a definite matrix and preconditioner, but iteration {} showed that one of them "
-                               "is indefinite or singular. Try solver.method=gmres.",
-                               method, iterations);
+            return fmt::format(
+                "{} needs a definite matrix and preconditioner, but iteration {} showed that one of them "
+                "is indefinite or singular. Try solver.method=gmres.",
+                method, iterations);
         case Status::rounding_limit:
-            return fmt::format("the true residual stalled at {}, the accuracy that rounding allows for this system. "
-                               "Try a larger solver.rtol.",
-                               reached);
+            return fmt::format(
+                "the true residual stalled at {}, the accuracy that rounding allows for this system. "
+                "Try a larger solver.rtol.",
+                reached);
         default:
             return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
     }
@@ -60,10 +63,11 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
     const auto row = find_first(device, Index(sizes.of_row.size()),
                                 [=] KRYLITE_FN(Index i) { return size[i] == 0 && !(b[i] == T(0)); });
     if (!row) return std::nullopt;
-    return Failure{Status::empty_row,
-                   fmt::format("row {} of the matrix is empty but b is not zero there, so there is no solution. Look for "
-                               "an unknown that no element touches.",
-                               *row + 1)};
+    return Failure{
+        Status::empty_row,
+        fmt::format("row {} of the matrix is empty but b is not zero there, so there is no solution. Look for "
+                    "an unknown that no element touches.",
+                    *row + 1)};
 }
 
 template <class T>
@@ -75,8 +79,8 @@ Failure diagnose(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, c
             const Index j = found->column + 1;
             return {Status::not_symmetric,
                     fmt::format("{} needs a {} matrix, but A({},{}) = {} and A({},{}) = {}. Try solver.method=gmres.",
-                                recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i, j,
-                                text_of(found->value), j, i, text_of(found->mirror))};
+                                recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i,
+                                j, text_of(found->value), j, i, text_of(found->mirror))};
         }
     }
     return {status, explain(status, recipe, referee)};

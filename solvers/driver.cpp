@@ -50,7 +50,8 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
 
     std::vector<Result> results;
     results.reserve(columns.size());
-    for (int c = 0; c < b.shape.columns; ++c) results.push_back(conclude(columns[c], x.slice(c, 1), best_.view.slice(c, 1)));
+    for (int c = 0; c < b.shape.columns; ++c)
+        results.push_back(conclude(columns[c], x.slice(c, 1), best_.view.slice(c, 1)));
     return results;
 }
 

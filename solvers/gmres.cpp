@@ -150,7 +150,11 @@ struct Gmres : Recurrence<T, GmresScalars<T>> {
 }  // namespace
 
 MethodKind gmres_method() {
-    return {.name = "gmres", .title = "GMRES", .on_the_right = true, .options = {restart_option}, .make = method_maker<Gmres>};
+    return {.name = "gmres",
+            .title = "GMRES",
+            .on_the_right = true,
+            .options = {restart_option},
+            .make = method_maker<Gmres>};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -11,7 +11,8 @@ constexpr int steps_per_round = is_gpu ? Progress::round : 1;
 void reset(Device& device, Progress* progress, std::span<const Run> runs, const PerColumn<double>& scale) {
     PerColumn<Progress> fresh{};
     for (std::size_t c = 0; c < runs.size(); ++c) {
-        fresh.value[c] = {runs[c].step_limit > 0 ? running : out_of_steps, 0, runs[c].step_limit, runs[c].goal * scale.value[c]};
+        fresh.value[c] = {runs[c].step_limit > 0 ? running : out_of_steps, 0, runs[c].step_limit,
+                          runs[c].goal * scale.value[c]};
     }
     device.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
 }

@@ -38,8 +38,14 @@ Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
         return j;
     });
     const double longest = device.largest(a.rows, [=] KRYLITE_FN(Index i) { return double(a.length(i)); });
-    return {a.rows,    a.columns, matrix.nonzeros(),              Index(longest),
-            sizeof(T), is_gpu,    device.download(sample, count), device.download(columns.data(), columns.size())};
+    return {a.rows,
+            a.columns,
+            matrix.nonzeros(),
+            Index(longest),
+            sizeof(T),
+            is_gpu,
+            device.download(sample, count),
+            device.download(columns.data(), columns.size())};
 }
 
 template <class T>

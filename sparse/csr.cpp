@@ -38,8 +38,9 @@ struct CsrLayout : RowLayout<T> {
 
 template <class T>
 Stored<T> store_csr(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    auto stored = std::make_unique<RowMatrix<CsrLayout<T>>>(device, CsrLayout<T>{{a.rows}, a.view(), plan.lanes},
-                                                            a.nonzeros(), Remainder<T>{}, a.row_start, a.column, a.value);
+    auto stored =
+        std::make_unique<RowMatrix<CsrLayout<T>>>(device, CsrLayout<T>{{a.rows}, a.view(), plan.lanes}, a.nonzeros(),
+                                                  Remainder<T>{}, a.row_start, a.column, a.value);
     stored->block_threads = plan.block_threads;
     return stored;
 }

@@ -80,7 +80,8 @@ Stored<T> store_dia(Device& device, const DeviceCsr<T>& matrix, const StoragePla
             while (d < dia.count && dia.offset[d] < j - i) ++d;
             if (d == dia.count) break;
             // A row that a boundary condition cut down to its diagonal leaves its places to its neighbours.
-            if (dia.offset[d] == j - i && ((mirrored >> d & 1) == 0 || a.length(j) <= 1)) dia.diagonal[d][i] = a.value[k];
+            if (dia.offset[d] == j - i && ((mirrored >> d & 1) == 0 || a.length(j) <= 1))
+                dia.diagonal[d][i] = a.value[k];
         }
     });
     const Array<Index> misfits = tabulate<Index>(

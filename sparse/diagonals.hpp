@@ -31,7 +31,8 @@ struct DiagonalLayout : RowLayout<T> {
     KRYLITE_ON_DEVICE void walk(Index row, Value value_on, Visit visit) const {
         for (int first = 0; first < count; first += batch) {
             KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) visit(first + b < count ? value_on(first + b) : T(0), column_on(first + b, row));
+            for (int b = 0; b < batch; ++b)
+                visit(first + b < count ? value_on(first + b) : T(0), column_on(first + b, row));
         }
     }
 

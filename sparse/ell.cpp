@@ -20,7 +20,8 @@ struct EllLayout : RowLayout<T> {
     template <class Visit>
     KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
         KRYLITE_UNROLL(4)
-        for (Index k = 0; k < width; ++k) visit(load_once(value + k * stride + row), load_once(column + k * stride + row));
+        for (Index k = 0; k < width; ++k)
+            visit(load_once(value + k * stride + row), load_once(column + k * stride + row));
     }
 
     KRYLITE_INLINE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
@@ -38,8 +39,9 @@ Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePla
     const MatrixView<T> a = matrix.view();
     const Index width = plan.ell_width;
     const Offset stride = stride_for(a.rows);
-    device.require(double(stride) * width * (sizeof(T) + sizeof(Index)),
-                   fmt::format("ELL, with its padding of {} rows to {} entries each (try storage.format=auto),", a.rows, width));
+    device.require(
+        double(stride) * width * (sizeof(T) + sizeof(Index)),
+        fmt::format("ELL, with its padding of {} rows to {} entries each (try storage.format=auto),", a.rows, width));
     const Array<Index> columns = device.array<Index>(stride * width);
     const Array<T> values = device.array<T>(stride * width);
     const EllLayout<T> ell{{a.rows}, width, stride, columns.data(), values.data()};

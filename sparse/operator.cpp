@@ -19,7 +19,8 @@ void Operator<T>::apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors
     const Vectors<T> product = spare.view;
     apply(x, product);
     if (!adds && alpha == T(1)) return;
-    for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = alpha * product[i] + (adds ? beta * w[i] : T(0)); });
+    for_each_entry(device, y.shape,
+                   [=] KRYLITE_FN(Entry i) { y[i] = alpha * product[i] + (adds ? beta * w[i] : T(0)); });
 }
 
 #define INSTANTIATE(T) template class Operator<T>;

@@ -45,9 +45,10 @@ Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, S
             return stored;
         }
     }
-    throw bad_input("storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
-                    "Try storage.format=auto",
-                    plans.front().format);
+    throw bad_input(
+        "storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
+        "Try storage.format=auto",
+        plans.front().format);
 }
 
 template <class T>

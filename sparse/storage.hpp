@@ -45,7 +45,7 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& a, const Stor
 template <class T>
 Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
 
-#define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                                  \
+#define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                                   \
     template Stored<double> store_function(Device&, const DeviceCsr<double>&, const StoragePlan&);                   \
     template Stored<float> store_function(Device&, const DeviceCsr<float>&, const StoragePlan&);                     \
     template Stored<Complex<double>> store_function(Device&, const DeviceCsr<Complex<double>>&, const StoragePlan&); \

@@ -75,7 +75,8 @@ void Sweep<T>::set_values(const T* values, const T* inverse_diagonal) {
     if (scale.empty()) scale = device.array<T>(source.rows);
     const Index* order = schedule.order.data();
     T* of_slot = scale.data();
-    device.for_each(source.rows, [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order != nullptr ? order[s] : s]; });
+    device.for_each(source.rows,
+                    [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order != nullptr ? order[s] : s]; });
 }
 
 #define INSTANTIATE(T)                                              \

@@ -37,15 +37,18 @@ const LoadedModule& cuda_module() {
 
 std::shared_ptr<detail::Backend> make_backend(std::string_view requested) {
     const std::string device = Options().set("device", requested).get("device");
-    if (device == "cpu" || (device == "auto" && Context::gpu_count() == 0)) return krylite_cpu_module()->make_backend(0);
+    if (device == "cpu" || (device == "auto" && Context::gpu_count() == 0))
+        return krylite_cpu_module()->make_backend(0);
     int ordinal = 0;
     if (const std::size_t colon = device.find(':'); colon != std::string::npos) {
-        if (std::from_chars(&device[colon + 1], device.data() + device.size(), ordinal).ec != std::errc()) ordinal = INT32_MAX;
+        if (std::from_chars(&device[colon + 1], device.data() + device.size(), ordinal).ec != std::errc())
+            ordinal = INT32_MAX;
     }
     const LoadedModule& cuda = cuda_module();
     if (ordinal < Context::gpu_count()) return cuda.module->make_backend(ordinal);
-    throw machine_failure("no GPU for device {}: {}. Try device=cpu", device,
-                          cuda.module == nullptr ? cuda.problem : fmt::format("CUDA finds {} here", Context::gpu_count()));
+    throw machine_failure(
+        "no GPU for device {}: {}. Try device=cpu", device,
+        cuda.module == nullptr ? cuda.problem : fmt::format("CUDA finds {} here", Context::gpu_count()));
 }
 
 }  // namespace

@@ -31,7 +31,8 @@ template <class T>
 Matrix<T>::Matrix(const Context& context, const CsrView<T>& a) : Matrix(context, context.backend().take(a, nullptr)) {}
 
 template <class T>
-Matrix<T>::Matrix(const Context& context, Csr<T>&& a) : Matrix(context, adopt(context, std::make_shared<Csr<T>>(std::move(a)))) {}
+Matrix<T>::Matrix(const Context& context, Csr<T>&& a)
+    : Matrix(context, adopt(context, std::make_shared<Csr<T>>(std::move(a)))) {}
 
 template <class T>
 Index Matrix<T>::rows() const {

@@ -27,7 +27,8 @@ Solver<T>::Solver(const Matrix<T>& a, const Options& options)
     : context_(a.context()), options_(options), backend_(a.backend().make_solver(options)) {}
 
 template <class T>
-Solver<T>::Solver(const CsrView<T>& a, const Options& options) : Solver(Matrix<T>(Context(options.get("device")), a), options) {}
+Solver<T>::Solver(const CsrView<T>& a, const Options& options)
+    : Solver(Matrix<T>(Context(options.get("device")), a), options) {}
 
 template <class T>
 Solver<T>::Solver(Solver&&) noexcept = default;

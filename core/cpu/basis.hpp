@@ -8,7 +8,8 @@ namespace krylite::on_cpu {
 static_assert(basis_scratch >= Chunks::most);
 
 template <class T>
-KRYLITE_HOT void project_rows(Index first, Index last, const Basis<T> basis, const T* u, const T* w, Pair<Wide<T>>* out) {
+KRYLITE_HOT void project_rows(Index first, Index last, const Basis<T> basis, const T* u, const T* w,
+                              Pair<Wide<T>>* out) {
     constexpr int lanes = 16;
     for (int k = 0; k <= basis.size; ++k) {
         const T* q = k < basis.size ? basis[k] : u;

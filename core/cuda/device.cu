@@ -150,7 +150,8 @@ void Replay::queue() {
     recording_.queued = (box + 1) % rounds_in_flight;
     check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
     auto* mailbox = reinterpret_cast<int*>(native.mailboxes.get() + box * Native::mailbox_bytes);
-    launch(device_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_), int(state_bytes_ / sizeof(int)));
+    launch(device_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_),
+           int(state_bytes_ / sizeof(int)));
     check(cudaEventRecord(native.delivered[box].get(), native.stream()));
 }
 

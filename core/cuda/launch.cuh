@@ -63,8 +63,8 @@ void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, cons
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     const unsigned attributes = native.recording && native.can_overlap && !(device.tune & 1) ? 1 : 0;
-    const cudaLaunchConfig_t config{grid.blocks, dim3(grid.threads), grid.shared_bytes, native.stream(), &overlap,
-                                    attributes};
+    const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
+                                    native.stream(), &overlap,           attributes};
     const Pass pass{device.gate, native.scratch.get(), native.backward};
     native.backward = native.recording && !native.backward && !(device.tune & 2);
     check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));

@@ -91,7 +91,8 @@ void Device::for_each_entry(Shape shape, const State* state, Body body) {
 template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
     const auto kernel = sum_entries_kernel<State, Body, Finish>;
-    const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, tune & 8 ? 2 * block_size : block_size), shape.columns);
+    const Grid grid =
+        resident_grid(*this, kernel, divide_up(shape.rows, tune & 8 ? 2 * block_size : block_size), shape.columns);
     launch(*this, kernel, grid, shape.rows, state, body, finish);
 }
 

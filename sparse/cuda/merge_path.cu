@@ -68,7 +68,8 @@ __global__ void __launch_bounds__(1024)
 
     while (__any_sync(whole_warp, r <= whole_rows)) {
         const T sum = sum_pieces(terms, from, to, 1 << lane_bits);
-        if (r <= whole_rows && threadIdx.x % (1 << lane_bits) == 0) (r < whole_rows ? y[row + r] : carry[blockIdx.x]) = sum;
+        if (r <= whole_rows && threadIdx.x % (1 << lane_bits) == 0)
+            (r < whole_rows ? y[row + r] : carry[blockIdx.x]) = sum;
         r += blockDim.x >> lane_bits;
         from = start_of(r);
         to = start_of(r + 1);

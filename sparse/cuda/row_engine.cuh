@@ -109,7 +109,8 @@ void run_rows(Device& device, const Layout& layout, const RowJob<T>& job, RowEff
         one.x = job.x.slice(c, 1), one.y = job.y.slice(c, 1), one.w = job.w.slice(c, 1);
         one.remainder.sums = job.remainder.sums.slice(c, 1);
         const auto kernel = rows_kernel<Layout, T, false>;
-        const Grid grid = device.tune & 16 ? resident_grid(device, kernel, tiles, 1, effort.block_threads) : Grid{dim3(tiles), effort.block_threads};
+        const Grid grid = device.tune & 16 ? resident_grid(device, kernel, tiles, 1, effort.block_threads)
+                                           : Grid{dim3(tiles), effort.block_threads};
         launch(device, kernel, grid, layout, one);
     }
 }

@@ -120,8 +120,8 @@ __global__ void __launch_bounds__(block_size)
 
 template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
-    launch(device, sweep_kernel<T>, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024}, strict.view(), scale.data(), schedule.order.data(),
-           heralds.data(), lanes, vectors);
+    launch(device, sweep_kernel<T>, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024},
+           strict.view(), scale.data(), schedule.order.data(), heralds.data(), lanes, vectors);
 }
 
 #define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;

@@ -32,7 +32,8 @@ constexpr Option values_option{.key = "storage.values",
                                .fallback = "auto",
                                .words = "auto|full|half",
                                .help = "Whether dia stores all values, or one of each symmetric pair"};
-constexpr Option tune_option{.key = "storage.tune", .kind = Option::Kind::integer, .fallback = "0", .help = "EXPERIMENT"};
+constexpr Option tune_option{
+    .key = "storage.tune", .kind = Option::Kind::integer, .fallback = "0", .help = "EXPERIMENT"};
 
 /// An entry in a remainder has two indices, and a pass to itself.
 double remainder_cost(const Profile& a, double entries) { return 2 * entries * (a.value_bytes + 8); }

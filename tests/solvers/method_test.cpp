@@ -76,7 +76,8 @@ TEST_CASE("Solves repeat bit for bit, with any number of threads", "[method]") {
     const int threads = omp_get_max_threads();
     for (const MethodChoice& method : methods) {
         for (const std::string preconditioner : {"jacobi", "ilu0"}) {
-            const std::string settings = "solver.max_iterations=35 solver.method=" + method.name + " preconditioner.type=" + preconditioner;
+            const std::string settings =
+                "solver.max_iterations=35 solver.method=" + method.name + " preconditioner.type=" + preconditioner;
             INFO(settings);
             omp_set_num_threads(1);
             const Dense<double> first = solve(a, b, settings).x;

@@ -13,7 +13,8 @@ void check_all_solvers(const Sparse<T>& a, const Dense<T>& b, const Dense<T>& ex
     for (const MethodChoice& method : methods) {
         if (method.needs_symmetry && !symmetric) continue;
         for (const std::string& preconditioner : preconditioners) {
-            const std::string settings = storage + " solver.method=" + method.name + " preconditioner.type=" + preconditioner;
+            const std::string settings =
+                storage + " solver.method=" + method.name + " preconditioner.type=" + preconditioner;
             INFO(a.rows() << " rows, " << settings);
             Dense<T> x = Dense<T>::Zero(b.size());
             const Result result = Solver<T>(matrix, options(settings)).solve(in(b), out(x));
@@ -55,11 +56,13 @@ TEST_CASE("Every storage, method and preconditioner solves like Eigen", "[suite]
     }
 }
 
-TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems", "[suite][quick]", double, ComplexDouble) {
+TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems", "[suite][quick]", double,
+                   ComplexDouble) {
     for (unsigned seed = 1; seed <= 4; ++seed) {
         const auto n = int(33 + seed * seed * 29);
         const bool symmetric = seed % 2 == 0;
-        const auto a = made_dominant(random_matrix<TestType>(n, n, [=](int i) { return i % int(4 * seed); }, seed), symmetric);
+        const auto a =
+            made_dominant(random_matrix<TestType>(n, n, [=](int i) { return i % int(4 * seed); }, seed), symmetric);
         const Dense<TestType> b = random_vector<TestType>(n, seed);
         check_all_solvers(a, b, solve_directly(a, b), symmetric, "");
     }

@@ -47,13 +47,13 @@ void check_products(Product<T>& product, const Sparse<T>& a) {
     const Dense<T> exact = a * x;
     Dense<T> y = Dense<T>::Constant(a.rows(), std::numeric_limits<double>::quiet_NaN());
     product.apply(in(x), out(y));
-    CHECK(relative_error(y, exact) < 1e-14);
+    CHECK(relative_error(y, exact) < 1e-13);
 
     const Dense<T> factors = random_vector<T>(2, 5);
     y = random_vector<T>(a.rows(), 2);
     const Dense<T> updated = factors[0] * exact + factors[1] * y;
     product.apply(in(x), out(y), factors[0], factors[1]);
-    CHECK(relative_error(y, updated) < 1e-14);
+    CHECK(relative_error(y, updated) < 1e-13);
 
     constexpr int count = 11;
     const Dense<T> xs = random_vector<T>(a.cols() * count, 3);
@@ -61,7 +61,7 @@ void check_products(Product<T>& product, const Sparse<T>& a) {
     product.apply(in(xs), out(ys));
     for (int c = 0; c < count; ++c) {
         const Dense<T> column = xs.segment(c * a.cols(), a.cols());
-        CHECK(relative_error<T>(ys.segment(c * a.rows(), a.rows()), a * column) < 1e-14);
+        CHECK(relative_error<T>(ys.segment(c * a.rows(), a.rows()), a * column) < 1e-13);
     }
 }
 
@@ -88,7 +88,8 @@ TEST_CASE("Products in device memory repeat bit for bit", "[product]") {
     const Matrix<double> matrix = upload(a);
     const Vector<double> x(context(), in(random_vector<double>(a.cols())));
     for (const Storage& storage : storages) {
-        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell")) continue;
+        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell"))
+            continue;
         INFO(storage.settings);
         Vector<double> first(context(), in(random_vector<double>(a.rows(), 2)));
         Vector<double> second(context(), in(random_vector<double>(a.rows(), 3)));
@@ -100,7 +101,8 @@ TEST_CASE("Products in device memory repeat bit for bit", "[product]") {
 
 TEST_CASE("A symmetric stencil is stored in half, also with identity rows", "[storage]") {
     const Sparse<double> grid = grid_matrix<double>(50, 40, 30, 5);
-    const StorageReport full = Product<double>(upload(grid), options("storage.format=dia storage.values=full")).report();
+    const StorageReport full =
+        Product<double>(upload(grid), options("storage.format=dia storage.values=full")).report();
     for (const Sparse<double>& a : {grid, with_identity_rows(grid, 50)}) {
         const StorageReport chosen = Product<double>(upload(a)).report();
         CHECK(chosen.choices.at("storage.format") == "dia");

@@ -112,14 +112,14 @@ Solution<T> solve(const Sparse<T>& a, const Dense<T>& b, const std::string& sett
     return {result, x, solver.config(), notes};
 }
 
-#define INSTANTIATE(T)                                                                    \
-    template Sparse<T> from_entries(int, int, const Entries<T>&);                         \
-    template Csr<T> to_csr(const Sparse<T>&);                                             \
-    template Dense<T> random_vector<T>(Eigen::Index, unsigned);                           \
+#define INSTANTIATE(T)                                                                       \
+    template Sparse<T> from_entries(int, int, const Entries<T>&);                            \
+    template Csr<T> to_csr(const Sparse<T>&);                                                \
+    template Dense<T> random_vector<T>(Eigen::Index, unsigned);                              \
     template Sparse<T> random_matrix<T>(int, int, const std::function<int(int)>&, unsigned); \
-    template Sparse<T> grid_matrix<T>(int, int, int, double, double);                     \
-    template Sparse<T> made_dominant(const Sparse<T>&, bool);                             \
-    template Dense<T> solve_directly(const Sparse<T>&, const Dense<T>&);                  \
+    template Sparse<T> grid_matrix<T>(int, int, int, double, double);                        \
+    template Sparse<T> made_dominant(const Sparse<T>&, bool);                                \
+    template Dense<T> solve_directly(const Sparse<T>&, const Dense<T>&);                     \
     template Solution<T> solve(const Sparse<T>&, const Dense<T>&, const std::string&);
 INSTANTIATE(double)
 INSTANTIATE(ComplexDouble)
