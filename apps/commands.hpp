@@ -1,6 +1,7 @@
 // The subcommands. main.cpp fills in their arguments, so that only one file pays for compiling CLI11.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,13 +9,23 @@ namespace krylite::app {
 
 enum class Exit { success = 0, not_solved = 1, bad_input = 2, machine_failure = 3 };
 
-struct SolveArguments {
+struct InputArguments {
     std::string input;
     std::vector<std::string> settings;  ///< KEY=VALUE; a later one wins
-    int repeats = 0;
     bool json = false;
 };
+
+struct SolveArguments : InputArguments {
+    int repeats = 0;
+};
 Exit solve(const SolveArguments& arguments);
+
+struct InspectArguments : InputArguments {
+    std::optional<std::string> picture;
+};
+Exit inspect(const InspectArguments& arguments);
+
+Exit bench(const InputArguments& arguments);
 
 struct OptionsArguments {
     bool markdown = false;

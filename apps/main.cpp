@@ -10,27 +10,44 @@
 namespace krylite::app {
 namespace {
 
-void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
-    CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
-    command->add_option("input", arguments.input, "A configuration (.yaml, .yml or .json) or a matrix file")
+void add_input(CLI::App& command, InputArguments& arguments) {
+    command.add_option("input", arguments.input, "A configuration (.yaml, .yml or .json) or a matrix file")
         ->type_name("FILE")
         ->required();
+    command.add_option("--set", arguments.settings, "Set a key; `krylite options` lists them")
+        ->type_name("KEY=VALUE")
+        ->allow_extra_args(false);
+    command.add_flag("--json", arguments.json, "Print the report as JSON");
+}
+
+void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
+    add_input(*command, arguments);
     const auto add_shorthand = [&](const std::string& flag, const std::string& key, const std::string& help) {
         const auto set = [&arguments, key](const std::string& value) {
             arguments.settings.push_back(key + '=' + value);
         };
         command->add_option_function<std::string>(flag, set, help + " (" + key + ")")->type_name("FILE");
     };
-    command->add_option("--set", arguments.settings, "Set a key; `krylite options` lists them")
-        ->type_name("KEY=VALUE")
-        ->allow_extra_args(false);
     add_shorthand("--rhs", "problem.rhs", "The right-hand side");
     add_shorthand("-o,--output", "output.solution", "Where to write the solution");
     command->add_option("--repeat", arguments.repeats, "Set up and solve N more times, and report the median times")
         ->type_name("N")
         ->check(CLI::Range(0, 1'000'000));
-    command->add_flag("--json", arguments.json, "Print the report as JSON");
     command->callback([&] { outcome = solve(arguments); });
+}
+
+void add_inspect(CLI::App& program, InspectArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("inspect", "Describe a matrix, and what each format makes of it");
+    add_input(*command, arguments);
+    command->add_option("--picture", arguments.picture, "Where to draw the sparsity pattern")->type_name("FILE.svg");
+    command->callback([&] { outcome = inspect(arguments); });
+}
+
+void add_bench(CLI::App& program, InputArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("bench", "Time the product A x in every format and kernel");
+    add_input(*command, arguments);
+    command->callback([&] { outcome = bench(arguments); });
 }
 
 void add_options(CLI::App& program, OptionsArguments& arguments, Exit& outcome) {
@@ -51,6 +68,10 @@ Exit parse_and_run(int argc, char** argv) {
     Exit outcome = Exit::success;
     SolveArguments solve_arguments;
     add_solve(program, solve_arguments, outcome);
+    InspectArguments inspect_arguments;
+    add_inspect(program, inspect_arguments, outcome);
+    InputArguments bench_arguments;
+    add_bench(program, bench_arguments, outcome);
     OptionsArguments options_arguments;
     add_options(program, options_arguments, outcome);
     try {

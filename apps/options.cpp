@@ -11,7 +11,8 @@ constexpr std::string_view page_start = R"(# Options
 <!-- Written by `krylite options --markdown` from the option tables in the source. -->
 
 The same keys, with the same checks, serve YAML files, `--set KEY=VALUE` and `krylite::Options`. Every key is optional,
-except that the program needs `problem.matrix` or `problem.equation`. [program.md](program.md) describes the YAML form.
+except that the program needs `problem.matrix`, `problem.equation` or `problem.generator`.
+[program.md](program.md) describes the YAML form.
 
 | key | default | takes | meaning |
 | --- | --- | --- | --- |

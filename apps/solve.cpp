@@ -1,23 +1,11 @@
-#include "apps/commands.hpp"
+#include "apps/input.hpp"
 #include "apps/progress_line.hpp"
 #include "core/error.hpp"
 #include "io/outputs.hpp"
-#include "io/problem.hpp"
 #include "io/run.hpp"
-#include "io/text.hpp"
 
 namespace krylite::app {
 namespace {
-
-Options configure(const SolveArguments& arguments) {
-    Options options = io::options_for_file(arguments.input);
-    for (const std::string_view setting : arguments.settings) {
-        const std::size_t equals = setting.find('=');
-        if (equals == std::string_view::npos) throw bad_input("--set takes KEY=VALUE, not {}", io::in_quotes(setting));
-        options.set(io::trimmed(setting.substr(0, equals)), setting.substr(equals + 1));
-    }
-    return options;
-}
 
 io::Report run_with_progress(const Options& options, const SolveArguments& arguments) {
     io::RunSettings settings{.repeats = arguments.repeats, .config_file = arguments.input};

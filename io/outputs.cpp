@@ -30,29 +30,43 @@ fs::path identity_of(const fs::path& path) {
     return fs::weakly_canonical(fs::absolute(path), unreadable);
 }
 
+using Uses = std::multimap<fs::path, std::string_view>;
+
+Uses inputs_of(const Options& options, const fs::path& config_file) {
+    Uses uses;
+    if (!config_file.empty()) uses.emplace(identity_of(config_file), "the file being run");
+    for (const Option& input : problem_option_table()) {
+        if (names_a_file(input, input.text(options))) uses.emplace(identity_of(input.text(options)), input.key);
+    }
+    return uses;
+}
+
+void claim(Uses& uses, const fs::path& path, std::string_view name) {
+    check_writable(path);
+    if (fs::is_other(path)) return;
+    const fs::path identity = identity_of(path);
+    for (const auto& [file, use] : uses) {
+        const bool continues_a_solve = name == solution_option.key && use == "problem.initial_guess";
+        if (file != identity || continues_a_solve) continue;
+        throw bad_input("{}: {} would replace {}", path.string(), name, use);
+    }
+    uses.emplace(identity, name);
+}
+
 }  // namespace
 
 OptionTable output_option_table() { return {solution_option, history_option, report_option}; }
 
 void check_outputs(const Options& options, const fs::path& config_file) {
-    std::multimap<fs::path, std::string_view> uses;
-    if (!config_file.empty()) uses.emplace(identity_of(config_file), "the file being run");
-    for (const Option& input : problem_option_table()) {
-        if (names_a_file(input, input.text(options))) uses.emplace(identity_of(input.text(options)), input.key);
-    }
+    Uses uses = inputs_of(options, config_file);
     for (const Option& output : output_option_table()) {
-        if (!output.is_set(options)) continue;
-        const fs::path path = output.text(options);
-        check_writable(path);
-        if (fs::is_other(path)) continue;
-        const fs::path identity = identity_of(path);
-        for (const auto& [file, use] : uses) {
-            const bool continues_a_solve = output.key == solution_option.key && use == "problem.initial_guess";
-            if (file != identity || continues_a_solve) continue;
-            throw bad_input("{}: {} would replace {}", path.string(), output.key, use);
-        }
-        uses.emplace(identity, output.key);
+        if (output.is_set(options)) claim(uses, output.text(options), output.key);
     }
+}
+
+void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
+    Uses uses = inputs_of(options, config_file);
+    claim(uses, path, name);
 }
 
 void write_outputs(const Report& report, const AnyDense& solution) {

@@ -14,6 +14,10 @@ OptionTable output_option_table();
 /// Throws if an output cannot be written, or would replace an input, the `config_file` or another output.
 void check_outputs(const Options& options, const std::filesystem::path& config_file);
 
+/// The same for an output that no key names. Messages call it `name`.
+void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
+                  const std::filesystem::path& config_file);
+
 /// Writes those that the report's configuration names. None replaces an earlier file until all are written.
 void write_outputs(const Report& report, const AnyDense& solution);
 

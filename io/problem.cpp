@@ -4,9 +4,9 @@
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
-#include "io/matrix_file.hpp"
 #include "io/text.hpp"
 #include "problems/poisson.hpp"
+#include "problems/random_matrix.hpp"
 
 namespace krylite::io {
 namespace {
@@ -35,21 +35,6 @@ constexpr Option guess_option{.key = "problem.initial_guess",
 template <class Any>
 std::pair<Index, Index> shape_of(const Any& any) {
     return std::visit([](const auto& array) { return std::pair(array.rows, array.columns); }, any);
-}
-
-MatrixFile load_matrix(const Options& options) {
-    if (matrix_option.is_set(options) == equation_option.is_set(options)) {
-        throw bad_input("{}: give either {} or {}",
-                        matrix_option.is_set(options) ? "there are two problems" : "there is no problem to solve",
-                        matrix_option.key, equation_option.key);
-    }
-    if (equation_option.is_set(options)) return {problems::poisson(options)};
-    MatrixFile file = read_matrix(matrix_option.text(options));
-    if (const auto [rows, columns] = shape_of(file.matrix); rows != columns) {
-        throw bad_input("{}: the matrix must be square, but it has {} rows and {} columns", matrix_option.text(options),
-                        rows, columns);
-    }
-    return file;
 }
 
 /// A single row of the right length is taken as a column.
@@ -130,11 +115,31 @@ decltype(Problem::system) of_one_type(AnyCsr a, AnyDense b, AnyDense x) {
 OptionTable problem_option_table() {
     OptionTable table{matrix_option, rhs_option, guess_option, equation_option};
     for (const Option& option : problems::grid_option_table()) table.push_back(option);
+    for (const Option& option : problems::random_option_table()) table.push_back(option);
     return table;
+}
+
+MatrixFile load_matrix(const Options& options) {
+    std::vector<std::string_view> given;
+    for (const Option& source : {matrix_option, equation_option, problems::generator_option}) {
+        if (source.is_set(options)) given.push_back(source.key);
+    }
+    if (given.empty()) {
+        throw bad_input("there is no problem to solve: give {}, {} or {}", matrix_option.key, equation_option.key,
+                        problems::generator_option.key);
+    }
+    if (given.size() > 1) throw bad_input("there are two problems: give either {} or {}", given[0], given[1]);
+    if (equation_option.is_set(options)) return {problems::poisson(options)};
+    if (problems::generator_option.is_set(options)) return {problems::random_matrix(options)};
+    return read_matrix(matrix_option.text(options));
 }
 
 Problem load_problem(const Options& options) {
     MatrixFile file = load_matrix(options);
+    if (const auto [rows, columns] = shape_of(file.matrix); rows != columns) {
+        throw bad_input("{}: the matrix must be square, but it has {} rows and {} columns", matrix_option.text(options),
+                        rows, columns);
+    }
     Options config = options;
     if (file.rhs && !rhs_option.is_set(options)) config.set(rhs_option.key, "matrix_file");
     AnyDense b = load_rhs(config, file);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/option.hpp"
-#include "io/matrix_data.hpp"
+#include "io/matrix_file.hpp"
 
 namespace krylite::io {
 
@@ -20,6 +20,9 @@ struct Problem {
 };
 
 OptionTable problem_option_table();
+
+/// Reads or builds the matrix alone, which may have any shape.
+MatrixFile load_matrix(const Options& options);
 
 /// Reads or builds the system, and checks that it is square and that its sizes agree.
 Problem load_problem(const Options& options);

@@ -1,40 +1,19 @@
 #include "io/run.hpp"
 
-#include <algorithm>
-#include <chrono>
 #include <utility>
 
 #include "core/error.hpp"
 #include "io/outputs.hpp"
 #include "io/problem.hpp"
+#include "io/stopwatch.hpp"
 
 namespace krylite::io {
 namespace {
 
-/// Times work on a device, queued work included.
-class Stopwatch {
-public:
-    explicit Stopwatch(const Context& context) : context_(context) {}
-
-    /// The seconds since the last lap.
-    double lap() {
-        context_.wait();
-        const Clock::time_point previous = std::exchange(start_, Clock::now());
-        return std::chrono::duration<double>(start_ - previous).count();
-    }
-
-private:
-    using Clock = std::chrono::steady_clock;
-
-    const Context& context_;
-    Clock::time_point start_ = Clock::now();
-};
-
 /// The median of the repeats, or the first time if there are none.
 double warm_median(std::vector<double> seconds) {
     if (seconds.size() > 1) seconds.erase(seconds.begin());
-    std::ranges::sort(seconds);
-    return (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
+    return median(std::move(seconds));
 }
 
 template <class T>

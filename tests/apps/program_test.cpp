@@ -1,12 +1,10 @@
-#include <fmt/core.h>
-#include <sys/wait.h>
+#include "tests/apps/program.hpp"
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
 #include "io/matrix_file.hpp"
 #include "io/run.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
 
 namespace krylite {
@@ -14,32 +12,12 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
-
-/// The environment overrides the paths that were compiled in, so that the tests can run on another machine.
-fs::path path_from(const char* variable, const char* compiled) {
-    const char* value = std::getenv(variable);
-    return fs::absolute(value != nullptr ? value : compiled);
-}
-fs::path source(const char* name) { return path_from("KRYLITE_SOURCE_DIR", KRYLITE_SOURCE_DIR) / name; }
-
-struct Outcome {
-    int status;
-    std::string out;
-    std::string err;
-};
-
-Outcome krylite(const test::Scratch& folder, const std::string& arguments) {
-    const test::Scratch streams;
-    const std::string command = fmt::format("cd '{}' && '{}' {} >'{}' 2>'{}'", folder.path(),
-                                            path_from("KRYLITE_PROGRAM", KRYLITE_PROGRAM).string(), arguments,
-                                            streams.path("out"), streams.path("err"));
-    const int status = std::system(command.c_str());
-    return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, test::contents_of(streams.path("out")),
-            test::contents_of(streams.path("err"))};
-}
+using test::Outcome;
+using test::run_program;
+using test::source;
 
 Outcome solve(const test::Scratch& folder, const fs::path& input, const std::string& arguments = "") {
-    return krylite(folder, fmt::format("solve --set device={} '{}' {}", test::device(), input.string(), arguments));
+    return run_program(folder, fmt::format("solve --set device={} '{}' {}", test::device(), input.string(), arguments));
 }
 
 template <class T = double>
@@ -73,7 +51,7 @@ TEST_CASE("every example configuration converges") {
             if (options.get(dotted) != "auto") CHECK(used == options.get(dotted));
         }
     }
-    CHECK(count >= 17);
+    CHECK(count >= 21);
 }
 
 TEST_CASE("a solve writes its outputs, and its reported configuration runs again") {
@@ -94,7 +72,8 @@ TEST_CASE("a solve writes its outputs, and its reported configuration runs again
 
     const test::Scratch elsewhere;
     fs::remove(scratch.path("x.mtx"));
-    const Outcome again = krylite(elsewhere, "solve --json " + elsewhere.write("again.json", report["config"].dump()));
+    const Outcome again =
+        run_program(elsewhere, "solve --json " + elsewhere.write("again.json", report["config"].dump()));
     REQUIRE(again.status == 0);
     CHECK(Json::parse(again.out)["config"].dump() == report["config"].dump());
     CHECK(vector_in(scratch.path("x.mtx")) == x);
@@ -147,7 +126,7 @@ TEST_CASE("bad input exits with 2, names the cause and writes nothing") {
         {"A.mtx --frobnicate", "--frobnicate"},
     };
     for (const auto& [arguments, cause] : cases) {
-        const Outcome outcome = krylite(scratch, "solve --set device=cpu -o x.mtx " + arguments);
+        const Outcome outcome = run_program(scratch, "solve --set device=cpu -o x.mtx " + arguments);
         INFO(arguments);
         CHECK(outcome.status == 2);
         CHECK_CONTAINS(outcome.err, cause);
@@ -176,8 +155,8 @@ TEST_CASE("ELL padding beyond memory is refused") {
 
 TEST_CASE("docs/options.md is what `krylite options --markdown` prints") {
     const test::Scratch scratch;
-    CHECK(krylite(scratch, "options --markdown").out == test::contents_of(source("docs/options.md")));
-    CHECK_CONTAINS(krylite(scratch, "options").out, "solver.rtol = ");
+    CHECK(run_program(scratch, "options --markdown").out == test::contents_of(source("docs/options.md")));
+    CHECK_CONTAINS(run_program(scratch, "options").out, "solver.rtol = ");
 }
 
 }  // namespace

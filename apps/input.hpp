@@ -1,0 +1,16 @@
+// What the commands that take a configuration or a matrix share.
+#pragma once
+
+#include "apps/commands.hpp"
+#include "io/matrix_data.hpp"
+#include "krylite/options.hpp"
+
+namespace krylite::app {
+
+/// The input file's options, with the settings applied.
+Options configure(const InputArguments& arguments);
+
+/// The matrix alone, of any shape. What its reader had to assume goes to standard error.
+io::AnyCsr load_matrix(const Options& options);
+
+}  // namespace krylite::app

@@ -1,0 +1,69 @@
+#include "apps/input.hpp"
+#include "apps/layout_table.hpp"
+#include "io/output_file.hpp"
+#include "io/outputs.hpp"
+#include "io/sparsity_picture.hpp"
+#include "io/storage_json.hpp"
+
+namespace krylite::app {
+namespace {
+
+std::string symmetry_text(const io::Statistics& found) {
+    const io::SymmetryFindings& symmetry = found.symmetry;
+    if (found.rows != found.columns) return "not square";
+    std::string values = symmetry.exact ? "exactly symmetric" : symmetry.nearly ? "symmetric to 1e-12" : "unsymmetric";
+    if (found.complex && symmetry.hermitian)
+        values = symmetry.nearly ? values + " and Hermitian" : "Hermitian to 1e-12";
+    return fmt::format("pattern {}, values {}", symmetry.pattern ? "symmetric" : "unsymmetric", values);
+}
+
+void print_histogram(const io::Statistics& found) {
+    for (const io::LengthBin& bin : found.histogram) {
+        const std::string lengths = bin.shortest == bin.longest ? std::to_string(bin.shortest)
+                                                                : fmt::format("{} to {}", bin.shortest, bin.longest);
+        const auto bar = std::size_t(bin.rows > 0 ? std::ceil(40.0 * bin.rows / found.rows) : 0);
+        fmt::print("{:>24} {:>10} {}\n", lengths, bin.rows, std::string(bar, '#'));
+    }
+}
+
+void print_statistics(const io::Statistics& found) {
+    fmt::print("size         {} x {}, {} non-zeros, {}\n", found.rows, found.columns, found.nonzeros,
+               found.complex ? "complex" : "real");
+    fmt::print("fill ratio   {:.3g}%\n", 100 * found.fill_ratio);
+    fmt::print("compression  {:.4g} (dense bytes over CSR bytes)\n", found.compression_ratio);
+    fmt::print("row lengths  {} to {}, mean {:.4g}\n", found.shortest_row, found.longest_row, found.mean_row);
+    print_histogram(found);
+    fmt::print("imbalance    {:.4g} (longest row over mean)\n", found.imbalance);
+    fmt::print("bandwidth    {} below the diagonal, {} above\n", found.lower_bandwidth, found.upper_bandwidth);
+    fmt::print("symmetry     {}\n", symmetry_text(found));
+    fmt::print("diagonal     dominant in {} of {} rows, strictly in {}; zero in {}\n", found.dominance.weak_rows,
+               found.rows, found.dominance.strict_rows, found.dominance.zero_diagonals);
+    fmt::print("block size   {}\n", found.block_size);
+}
+
+}  // namespace
+
+Exit inspect(const InspectArguments& arguments) {
+    const Options options = configure(arguments);
+    if (arguments.picture) io::check_output(*arguments.picture, "--picture", options, arguments.input);
+    const Context context(options.get("device"));
+    io::AnyCsr matrix = load_matrix(options);
+    const std::string picture = arguments.picture ? io::sparsity_picture(matrix) : "";
+    const io::Inspection inspection = io::inspect(context, std::move(matrix), options);
+    if (arguments.picture) {
+        io::OutputFile file(*arguments.picture);
+        file.write(picture);
+        file.commit();
+    }
+    if (arguments.json) {
+        fmt::print("{}", io::inspection_json(inspection));
+        return Exit::success;
+    }
+    print_statistics(inspection.statistics);
+    fmt::print("device       {} ({})\n", context.name(), context.hardware());
+    if (arguments.picture) fmt::print("wrote        {}\n", *arguments.picture);
+    print_layouts(inspection.layouts, "", [](std::size_t) { return ""; });
+    return Exit::success;
+}
+
+}  // namespace krylite::app

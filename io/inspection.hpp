@@ -1,0 +1,17 @@
+// What `krylite inspect` finds: the matrix's statistics, and what each format makes of it.
+#pragma once
+
+#include "io/layouts.hpp"
+#include "io/matrix_data.hpp"
+#include "io/statistics.hpp"
+
+namespace krylite::io {
+
+struct Inspection {
+    Statistics statistics;
+    std::vector<Layout> layouts{};  ///< the first is what `auto` takes
+};
+
+Inspection inspect(const Context& context, AnyCsr matrix, const Options& options);
+
+}  // namespace krylite::io
