@@ -45,6 +45,16 @@ TEST_CASE("the seed decides a generated matrix, and the thread count does not") 
     CHECK(fingerprint(random_matrix(options.set("problem.random.seed", 2))) != alone);
 }
 
+TEST_CASE("a generated matrix has the same bits on every platform") {
+    const std::vector<std::pair<std::string, std::uint64_t>> known{
+        {"uniform", 0x58feed9b2ae75949ULL},
+        {"banded", 0x5ad520d52795d1efULL},
+        {"long_tailed", 0x8a60b965360e072eULL},
+        {"density", 0xe2c273e61a87bf95ULL},
+    };
+    for (const auto& [generator, bits] : known) CHECK(fingerprint(random_matrix(recipe(generator, 2000))) == bits);
+}
+
 TEST_CASE("each generator has the shape that it is named for") {
     const io::Statistics uniform = measured(recipe("uniform", 5000));
     CHECK((uniform.shortest_row == 15 && uniform.longest_row == 15 && uniform.lower_bandwidth > 4900));
