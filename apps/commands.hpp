@@ -1,7 +1,6 @@
 // The subcommands. main.cpp fills in their arguments, so that only one file pays for compiling CLI11.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +20,7 @@ struct SolveArguments : InputArguments {
 Exit solve(const SolveArguments& arguments);
 
 struct InspectArguments : InputArguments {
-    std::optional<std::string> picture;
+    std::string picture;  ///< empty for none
 };
 Exit inspect(const InspectArguments& arguments);
 

@@ -45,13 +45,14 @@ void print_statistics(const io::Statistics& found) {
 
 Exit inspect(const InspectArguments& arguments) {
     const Options options = configure(arguments);
-    if (arguments.picture) io::check_output(*arguments.picture, "--picture", options, arguments.input);
+    const bool draws = !arguments.picture.empty();
+    if (draws) io::check_output(arguments.picture, "--picture", options, arguments.input);
     const Context context(options.get("device"));
     io::AnyCsr matrix = load_matrix(options);
-    const std::string picture = arguments.picture ? io::sparsity_picture(matrix) : "";
+    const std::string picture = draws ? io::sparsity_picture(matrix) : "";
     const io::Inspection inspection = io::inspect(context, std::move(matrix), options);
-    if (arguments.picture) {
-        io::OutputFile file(*arguments.picture);
+    if (draws) {
+        io::OutputFile file(arguments.picture);
         file.write(picture);
         file.commit();
     }
@@ -61,7 +62,7 @@ Exit inspect(const InspectArguments& arguments) {
     }
     print_statistics(inspection.statistics);
     fmt::print("device       {} ({})\n", context.name(), context.hardware());
-    if (arguments.picture) fmt::print("wrote        {}\n", *arguments.picture);
+    if (draws) fmt::print("wrote        {}\n", arguments.picture);
     print_layouts(inspection.layouts, "", [](std::size_t) { return ""; });
     return Exit::success;
 }
