@@ -35,6 +35,12 @@ public:
                                                                       const std::shared_ptr<void>& owner) override {
         return take_any(a, owner);
     }
+    MatrixHandle<double> assemble(const TripletView<double>& triplets) override {
+        return assemble_on(device_, triplets);
+    }
+    MatrixHandle<std::complex<double>> assemble(const TripletView<std::complex<double>>& triplets) override {
+        return assemble_on(device_, triplets);
+    }
 
 private:
     template <class T>

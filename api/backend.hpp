@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "krylite/solver.hpp"
+#include "krylite/toolkit.hpp"
 
 #define KRYLITE_FOR_PUBLIC_SCALARS(X) X(double) X(std::complex<double>)
 
@@ -15,6 +16,9 @@ struct Interface {
     Interface& operator=(const Interface&) = delete;
     virtual ~Interface() = default;
 };
+
+template <class T>
+using MatrixHandle = std::shared_ptr<MatrixBackend<T>>;
 
 template <class T>
 class SolverBackend : public Interface {
@@ -32,10 +36,30 @@ public:
 };
 
 template <class T>
+class MultiplierBackend : public Interface {
+public:
+    [[nodiscard]] virtual MatrixHandle<T> multiply(const MatrixBackend<T>& a, const MatrixBackend<T>& b) const = 0;
+};
+
+template <class T>
+class TriangularBackend : public Interface {
+public:
+    virtual void solve(std::span<const T> b, std::span<T> x) = 0;
+};
+
+template <class T>
 class MatrixBackend : public Interface {
 public:
     [[nodiscard]] virtual std::unique_ptr<SolverBackend<T>> make_solver(const Options& options) const = 0;
     [[nodiscard]] virtual std::unique_ptr<ProductBackend<T>> make_product(const Options& options) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<MultiplierBackend<T>> make_multiplier(const MatrixBackend& other) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<TriangularBackend<T>> make_triangular(Triangular part) const = 0;
+    [[nodiscard]] virtual MatrixHandle<T> transposed(bool conjugated) const = 0;
+    [[nodiscard]] virtual MatrixHandle<T> permuted(std::span<const Index> row_order,
+                                                   std::span<const Index> column_order) const = 0;
+    [[nodiscard]] virtual MatrixHandle<T> added(T alpha, T beta, const MatrixBackend& other) const = 0;
+
+    const void* home = nullptr;  ///< the same for all matrices of one context
     CsrView<T> view;
     Offset nonzeros = 0;
 };
@@ -58,6 +82,8 @@ public:
                                                         const std::shared_ptr<void>& owner) = 0;
     virtual std::shared_ptr<MatrixBackend<std::complex<double>>> take(const CsrView<std::complex<double>>& a,
                                                                       const std::shared_ptr<void>& owner) = 0;
+    virtual MatrixHandle<double> assemble(const TripletView<double>& triplets) = 0;
+    virtual MatrixHandle<std::complex<double>> assemble(const TripletView<std::complex<double>>& triplets) = 0;
 };
 
 /// The way into one build of the portable code.

@@ -7,6 +7,8 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
+using detail::MatrixHandle;
+
 /// The scalar that stands for the caller's T in loops. Both have the same layout.
 template <class T>
 using Inner = std::conditional_t<std::is_same_v<T, double>, double, Complex<double>>;
@@ -63,13 +65,24 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
         : device(std::move(owner)), csr(std::move(matrix)) {
         this->view = recast<T>(
             CsrView<Inner<T>>{csr.rows, csr.columns, csr.row_start.data(), csr.column.data(), csr.value.data()});
+        this->home = device.get();
         this->nonzeros = csr.nonzeros();
     }
     [[nodiscard]] std::unique_ptr<detail::SolverBackend<T>> make_solver(const Options& options) const override;
     [[nodiscard]] std::unique_ptr<detail::ProductBackend<T>> make_product(const Options& options) const override;
+    [[nodiscard]] std::unique_ptr<detail::MultiplierBackend<T>> make_multiplier(
+        const detail::MatrixBackend<T>& other) const override;
+    [[nodiscard]] std::unique_ptr<detail::TriangularBackend<T>> make_triangular(Triangular part) const override;
+    [[nodiscard]] MatrixHandle<T> transposed(bool conjugated) const override;
+    [[nodiscard]] MatrixHandle<T> permuted(std::span<const Index> row_order,
+                                           std::span<const Index> column_order) const override;
+    [[nodiscard]] MatrixHandle<T> added(T alpha, T beta, const detail::MatrixBackend<T>& other) const override;
 
     std::shared_ptr<Device> device;
     DeviceCsr<Inner<T>> csr;
 };
+
+template <class T>
+MatrixHandle<T> assemble_on(const std::shared_ptr<Device>& device, const TripletView<T>& t);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -8,7 +8,7 @@
 
 namespace krylite::bench {
 
-/// What Krylite is compared with on one problem. Each figure is measured on first use, and only once.
+/// What Krylite is compared with on one problem. Products and solves are measured on first use, and only once.
 class Baseline {
 public:
     virtual ~Baseline() = default;
@@ -16,6 +16,9 @@ public:
     virtual Measurement csr_product() = 0;
     virtual Measurement fastest_product() = 0;
     virtual Measurement solve(const VendorSolve& request) = 0;
+    virtual double transpose_ms() = 0;
+    /// A times A, pattern and values.
+    virtual double square_ms() = 0;
 };
 
 /// Solvers written with cuSPARSE and cuBLAS calls, on cuSPARSE's fastest format, whose conversion is not charged.

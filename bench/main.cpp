@@ -6,6 +6,7 @@
 
 #include "bench/baseline.hpp"
 #include "bench/contender.hpp"
+#include "bench/toolkit.hpp"
 
 namespace krylite::bench {
 namespace {
@@ -27,6 +28,7 @@ constexpr const char* legend =
 elasticity (3 N^3); powerlaw (N). Add +dirichlet, +irregular, +masked, +holes or +shuffled to spoil one.
 Tasks: spmv, krylov (CG if the case is symmetric, else BiCGSTAB) or a method, then any options. The
 preconditioner is Jacobi unless set, and GMRES stops after 120 iterations unless --iterations is given.
+The task toolkit times transposition, permutation, a sum, assembly and A times A, one to a row.
 
   krylite_compare poisson7:256 tets+shuffled:128 --task spmv --task cg,preconditioner.type=ilu0
 
@@ -56,6 +58,24 @@ std::string vendor_cells(Baseline& baseline, const Task& task, const Measurement
                        theirs.iteration_ms() / ours.iteration_ms(), theirs.total_ms() / ours.total_ms());
 }
 
+/// cuSPARSE's product often runs out of memory, which should not cost the row.
+std::string toolkit_vendor_cells(const std::function<double()>& their_ms, const Measurement& ours) try {
+    const double ms = their_ms();
+    return fmt::format("{:.2f} | {:.2f}x", ms, ms / ours.total_ms());
+} catch (const Error& error) {
+    return fmt::format("{} |", error.what());
+}
+
+void compare_toolkit(const std::string& row, const Problem& problem, const Matrix<double>& resident,
+                     Baseline* baseline) {
+    measure_toolkit(problem, resident, [&](const Measurement& ours, const std::function<double(Baseline&)>& theirs) {
+        const std::string vendor =
+            baseline != nullptr && theirs ? toolkit_vendor_cells([&] { return theirs(*baseline); }, ours) : "|";
+        print_line(
+            fmt::format("{}{} | | | | {:.2f} | | {:.1e} | {} |", row, ours.label, ours.total_ms(), ours.error, vendor));
+    });
+}
+
 /// Prints one row for each task, and returns whether all of them ran.
 bool compare_case(const std::string& name, const Request& request, const Context& context) {
     const Problem problem = make_problem(name);
@@ -68,6 +88,10 @@ bool compare_case(const std::string& name, const Request& request, const Context
     for (const std::string& text : request.tasks) {
         std::string row = fmt::format("| {} | {} | ", name, text);
         try {
+            if (text == "toolkit") {
+                compare_toolkit(row, problem, resident, baseline.get());
+                continue;
+            }
             const Task task = parse_task(text, problem, request.iterations);
             const Measurement ours = measure_krylite(problem, resident, task);
             row += krylite_cells(ours) + " | ";

@@ -30,7 +30,7 @@ void for_each_nonzero(Device& device, const Pattern& pattern, Visit visit) {
 }
 
 /// Up to this length, an entry finds its place by counting the smaller columns of its row.
-constexpr Index longest_counted_row = is_gpu ? 256 : 96;
+constexpr Index longest_counted_row = is_gpu ? 512 : 96;
 
 /// The entries of the longer rows: the one at from[k] belongs at to[k].
 struct Moves {

@@ -21,6 +21,11 @@ std::vector<T> fetch(const Context& context, const T* from, Offset size) {
     return values;
 }
 
+template <class T>
+Matrix<T> operated_on(const Matrix<T>& a, Operation op) {
+    return op == Operation::none ? a : op == Operation::transpose ? transpose(a) : conjugate_transpose(a);
+}
+
 }  // namespace
 
 template <class T>
@@ -63,6 +68,9 @@ Csr<T> Matrix<T>::to_host() const {
 
 template <class T>
 Product<T>::Product(const Matrix<T>& a, const Options& options) : backend_(a.backend().make_product(options)) {}
+
+template <class T>
+Product<T>::Product(const Matrix<T>& a, Operation op, const Options& options) : Product(operated_on(a, op), options) {}
 
 template <class T>
 void Product<T>::apply(std::span<const T> x, std::span<T> y, T alpha, T beta) {

@@ -53,11 +53,15 @@ struct StorageReport {
     double padding = 0;              ///< stored zeros as a share of the non-zeros
 };
 
+enum class Operation { none, transpose, conjugate_transpose };
+
 /// A matrix laid out for fast products, as the `storage` options say.
 template <class T>
 class KRYLITE_API Product {
 public:
     explicit Product(const Matrix<T>& a, const Options& options = {});
+    /// Lays out op(A), which then stands for A below: a transposed product is as fast as a plain one.
+    Product(const Matrix<T>& a, Operation op, const Options& options = {});
 
     /// y = alpha A x + beta y. With beta = 0, what y held is ignored. x and y lie in host or device memory, and may
     /// hold several vectors one after another. With device memory the work is queued: see `Context::wait`.

@@ -1,0 +1,74 @@
+#include "api/bridge.hpp"
+#include "core/algorithms.hpp"
+#include "sparse/sweep.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+Array<T> inverse_diagonal_of(Device& device, const DeviceCsr<T>& matrix) {
+    const MatrixView<T> a = matrix.view();
+    Array<T> inverses = tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) { return T(1) / a.at(i, i); });
+    const T* inverse = inverses.data();
+    if (const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !is_finite(inverse[i]); })) {
+        throw bad_input("the triangle is singular: A({0},{0}) is zero, missing or too small to divide by", *row + 1);
+    }
+    return inverses;
+}
+
+template <class T>
+class DeviceTriangular final : public detail::TriangularBackend<T> {
+public:
+    DeviceTriangular(const DeviceMatrix<T>& a, Triangle triangle, const Array<Inner<T>>& inverse_diagonal)
+        : device_(a.device),
+          rows_(a.csr.rows),
+          sweep_(*device_, a.csr, triangle, schedule_of(*device_, a.csr, triangle)),
+          by_slot_(device_->array<Inner<T>>(sweep_.schedule.order.size())),
+          b_(*device_),
+          x_(*device_) {
+        sweep_.set_values(a.csr.value.data(), inverse_diagonal.data());
+    }
+
+    void solve(std::span<const T> b, std::span<T> x) override {
+        if (b.size() != x.size() || b.size() / greater(rows_, 1) * rows_ != b.size()) {
+            throw bad_input("sizes differ: the matrix has {} rows, but b has {} numbers and x has {}", rows_, b.size(),
+                            x.size());
+        }
+        refuse_overlap(b, x);
+        const Selection selection(device_->native);
+        for (std::size_t first = 0; first < b.size(); first += rows_) {
+            device_->fill_bytes(by_slot_.data(), unsolved_byte, by_slot_.bytes());
+            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(), by_slot_.data(),
+                          x_.bring(x.data() + first, {rows_}, false).data});
+            x_.give_back();
+        }
+    }
+
+private:
+    std::shared_ptr<Device> device_;
+    Index rows_;
+    Sweep<Inner<T>> sweep_;
+    Array<Inner<T>> by_slot_;
+    Staging<T> b_, x_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<detail::TriangularBackend<T>> DeviceMatrix<T>::make_triangular(Triangular part) const {
+    if (csr.rows != csr.columns) {
+        throw bad_input("a triangular solve needs a square matrix, not {} x {}", csr.rows, csr.columns);
+    }
+    const Selection selection(device->native);
+    const bool lower = part == Triangular::lower || part == Triangular::unit_lower;
+    const bool unit = part == Triangular::unit_lower || part == Triangular::unit_upper;
+    return std::make_unique<DeviceTriangular<T>>(*this, lower ? Triangle::lower : Triangle::upper,
+                                                 unit ? Array<Inner<T>>{} : inverse_diagonal_of(*device, csr));
+}
+
+#define INSTANTIATE(T) \
+    template std::unique_ptr<detail::TriangularBackend<T>> DeviceMatrix<T>::make_triangular(Triangular) const;
+KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

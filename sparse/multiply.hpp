@@ -1,0 +1,21 @@
+// Sparse times sparse. The pattern comes first and apart, so that new values on the same patterns can skip it.
+#pragma once
+
+#include "sparse/device_csr.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// Every place of A B that some pair of entries reaches, even if their values cancel. a.columns must be b.rows.
+Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b);
+
+/// A B on `product`, which must come from the patterns of a and b, and whose arrays the result shares.
+/// Each entry is summed in the order of A's columns.
+template <class T>
+DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product);
+
+template <class T>
+DeviceCsr<T> multiply(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b) {
+    return multiply_values(device, a, b, multiply_patterns(device, a, b));
+}
+
+}  // namespace krylite::KRYLITE_DEVICE
