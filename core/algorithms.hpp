@@ -10,10 +10,10 @@ namespace krylite::KRYLITE_DEVICE {
 
 /// An array of make(0), make(1), ...
 template <class T, class I, class Make>
-Array<T> tabulate(Device& device, I count, Make make) {
+Array<T> tabulate(Device& device, I count, Make make, double walk = 0) {
     Array<T> result = device.array<T>(count);
     T* out = result.data();
-    device.for_each(count, [=] KRYLITE_FN(I i) { out[i] = make(i); });
+    device.for_each(count, [=] KRYLITE_FN(I i) { out[i] = make(i); }, walk);
     return result;
 }
 
@@ -24,9 +24,9 @@ struct Starts {
 
 /// Where each of `count` pieces of the given sizes starts.
 template <class I, class Size>
-Starts starts_of(Device& device, I count, Size size) {
+Starts starts_of(Device& device, I count, Size size, double walk = 0) {
     const Array<Offset> start = tabulate<Offset>(
-        device, Offset(count) + 1, [=] KRYLITE_FN(Offset i) { return i < count ? Offset(size(I(i))) : Offset(0); });
+        device, Offset(count) + 1, [=] KRYLITE_FN(Offset i) { return i < count ? Offset(size(I(i))) : Offset(0); }, walk);
     return {start, device.scan(start.data(), count)};
 }
 
@@ -44,8 +44,8 @@ Array<I> select_where(Device& device, I count, Keep keep) {
 }
 
 template <class I, class Test>
-std::optional<I> find_first(Device& device, I count, Test test) {
-    const double from_end = device.largest(count, [=] KRYLITE_FN(I i) { return test(i) ? double(count - i) : 0.0; });
+std::optional<I> find_first(Device& device, I count, Test test, double walk = 0) {
+    const double from_end = device.largest(count, [=] KRYLITE_FN(I i) { return test(i) ? double(count - i) : 0.0; }, walk);
     return from_end > 0 ? std::optional<I>(count - static_cast<I>(from_end)) : std::nullopt;
 }
 

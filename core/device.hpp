@@ -90,20 +90,21 @@ public:
         return value;
     }
 
-    // ---- Loops over [0, count)
+    // ---- Loops over [0, count). `walk` is the number of bytes that each index reads in turn, if that is more than a
+    // few: a GPU then runs no more threads at once than its caches can serve.
 
     template <class I, class Body>
-    void for_each(I count, Body body);
+    void for_each(I count, Body body, double walk = 0);
     /// Merges body(i), a double or a struct of them, in an order that is fixed for the device, starting from zero.
     template <class Sums, class I, class Body, class Merge>
-    Sums reduce(I count, Body body, Merge merge);
+    Sums reduce(I count, Body body, Merge merge, double walk);
     template <class Sums = double, class I, class Body>
-    Sums sum(I count, Body body) {
-        return reduce<Sums>(count, body, Add{});
+    Sums sum(I count, Body body, double walk = 0) {
+        return reduce<Sums>(count, body, Add{}, walk);
     }
     template <class Sums = double, class I, class Body>
-    Sums largest(I count, Body body) {
-        return reduce<Sums>(count, body, KeepLarger{});
+    Sums largest(I count, Body body, double walk = 0) {
+        return reduce<Sums>(count, body, KeepLarger{}, walk);
     }
     /// Rows that wait for earlier rows. A team of `lanes` threads calls attempt(i, team, bookmark) until it returns
     /// true. Rows start in order, so the earliest unfinished one can always finish.

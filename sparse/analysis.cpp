@@ -17,6 +17,30 @@ KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
     return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
 }
 
+/// Looks at one entry of a sampled row, and strikes out what it shows to be untrue of the row.
+template <class T>
+KRYLITE_ON_DEVICE SampledEntry examine(const MatrixView<T>& a, SampledRow& row, Index place) {
+    constexpr Index near = 256;
+    const Index i = row.row;
+    const Index j = a.column[a.begin(i) + place];
+    const T value = a.value[a.begin(i) + place];
+    if (j < a.rows && a.length(j) > 1) {
+        const Offset mirror = a.find(j, i);
+        if (mirror < 0) row.mutual = false;
+        if (!((mirror < 0 ? T(0) : a.value[mirror]) == value)) row.mirrored = false;
+    }
+    bool is_near = false;
+    for (int lag = 1; lag <= lesser(i, SampledRow::lags); ++lag) {
+        const Offset nearest = a.from_column(i - lag, j - near);
+        is_near = is_near || (lag == 1 && nearest < a.end(i - lag) && a.column[nearest] - j <= near);
+        if (a.length(i - lag) != row.length) continue;
+        const Offset k = a.begin(i - lag) + place;
+        if (a.column[k] != j - lag) row.same_shape[lag - 1] = false;
+        if (a.column[k] != j - lag || !(a.value[k] == value)) row.same_values[lag - 1] = false;
+    }
+    return {j, is_near};
+}
+
 }  // namespace
 
 template <class T>
@@ -26,16 +50,15 @@ Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
     const Index count = lesser(a.rows, Profile::most_rows);
     const Array<SampledRow> rows = tabulate<SampledRow>(device, count, [=] KRYLITE_FN(Index k) {
         const Index i = sampled_row(k, count, a.rows);
-        return SampledRow{i, a.length(i), a.rows == a.columns};
+        SampledRow row{i, a.length(i), a.rows == a.columns, a.rows == a.columns, {}, {}};
+        for (int lag = 1; lag <= SampledRow::lags; ++lag) {
+            row.same_shape[lag - 1] = row.same_values[lag - 1] = i >= lag && a.length(i - lag) == row.length;
+        }
+        return row;
     });
     SampledRow* sample = rows.data();
-    const Array<Index> columns = tabulate<Index>(device, count * width, [=] KRYLITE_FN(Index e) {
-        SampledRow& row = sample[e / width];
-        if (e % width >= row.length) return Index{0};
-        const Offset k = a.begin(row.row) + e % width;
-        const Index j = a.column[k];
-        if (j < a.rows && a.length(j) > 1 && !(a.at(j, row.row) == a.value[k])) row.mirrored = false;
-        return j;
+    const Array<SampledEntry> entries = tabulate<SampledEntry>(device, count * width, [=] KRYLITE_FN(Index e) {
+        return e % width < sample[e / width].length ? examine(a, sample[e / width], e % width) : SampledEntry{};
     });
     const double longest = device.largest(a.rows, [=] KRYLITE_FN(Index i) { return double(a.length(i)); });
     return {a.rows,
@@ -45,7 +68,7 @@ Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
             sizeof(T),
             is_gpu,
             device.download(sample, count),
-            device.download(columns.data(), columns.size())};
+            device.download(entries.data(), entries.size())};
 }
 
 template <class T>
@@ -64,7 +87,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
         for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) size = greater(size, magnitude(a.value[k]));
         of_row[i] = size;
         return RowExtremes{size, size > 0 ? 1 / size : 0, size > 0 ? 0.0 : 1.0, real_part(a.at(i, i)) > 0 ? 0.0 : 1.0};
-    });
+    }, matrix.walk());
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
     return {sizes, found.largest, smallest, found.zero_row > 0, found.diagonal_not_positive == 0};
 }
@@ -84,7 +107,7 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
         }
         return Asymmetry<T>{-1, -1, T(0), T(0)};
     };
-    const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; });
+    const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; }, 2 * matrix.walk());
     if (!row) return std::nullopt;
     const Index i = *row;
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());

@@ -1,8 +1,46 @@
 #include "sparse/coo.hpp"
 
 #include "core/algorithms.hpp"
+#include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+struct CooMatrix : StoredMatrix<T> {
+    using StoredMatrix<T>::StoredMatrix;
+
+    Index rows = 0, columns = 0;
+    Coo<T> entries;
+
+    void apply(Input<T> x, Vectors<T> y) override {
+        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = 0; });
+        for (int c = 0; c < x.shape.columns; ++c) entries.multiply(this->device, x.column(c), y.column(c));
+    }
+    [[nodiscard]] DeviceCsr<T> to_csr() const override {
+        const Index* row = entries.row.data();
+        const Offset count = entries.row.size();
+        const Array<Offset> starts = tabulate<Offset>(this->device, Offset{rows} + 1, [=] KRYLITE_FN(Offset i) {
+            return first_not_below(row, Offset{0}, count, Index(i));
+        });
+        return {{rows, columns, starts, entries.column}, entries.value};
+    }
+};
+
+}  // namespace
+
+template <class T>
+Stored<T> store_coo(Device& device, const DeviceCsr<T>& a, const StoragePlan& /*plan*/) {
+    auto stored = std::make_unique<CooMatrix<T>>(device);
+    stored->rows = a.rows;
+    stored->columns = a.columns;
+    stored->entries = {device, rows_of_entries(device, a), a.column, a.value};
+    stored->bytes = stored->entries.bytes();
+    return stored;
+}
+
+KRYLITE_INSTANTIATE_FORMAT(store_coo)
 
 template <class T>
 std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,

@@ -54,6 +54,8 @@ struct DeviceCsr : Pattern {
     Array<T> value;
 
     [[nodiscard]] MatrixView<T> view() const { return {pattern(), value.data()}; }
+    /// What a loop that walks along the rows reads of each.
+    [[nodiscard]] double walk() const { return mean_length() * (sizeof(T) + sizeof(Index)); }
     [[nodiscard]] std::size_t bytes() const { return row_start.bytes() + column.bytes() + value.bytes(); }
 };
 

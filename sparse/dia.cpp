@@ -83,14 +83,12 @@ Stored<T> store_dia(Device& device, const DeviceCsr<T>& matrix, const StoragePla
             if (dia.offset[d] == j - i && ((mirrored >> d & 1) == 0 || a.length(j) <= 1))
                 dia.diagonal[d][i] = a.value[k];
         }
-    });
-    const Array<Index> misfits = tabulate<Index>(
-        device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(dia, a, i) ? Remainder<T>::none : 0; });
-    auto remainder = remainder_of(device, matrix, misfits, true, plan.irregular_share);
+    }, matrix.walk());
+    auto remainder = misfits_of(device, matrix, dia, plan);
     if (!remainder) return nullptr;
     auto stored = std::make_unique<DiaMatrix<T>>(device, dia, Offset{a.rows} * dia.count, *remainder, values);
     stored->is_half = mirrored != 0;
-    stored->block_threads = device.tune & 32 ? 512 : device.tune & 64 ? 1024 : 256;
+    stored->block_threads = plan.block_threads;
     return stored;
 }
 

@@ -37,14 +37,14 @@ struct EllLayout : RowLayout<T> {
 template <class T>
 Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
-    const Index width = plan.ell_width;
+    const Index width = plan.width;
     const Offset stride = stride_for(a.rows);
     device.require(
         double(stride) * width * (sizeof(T) + sizeof(Index)),
         fmt::format("ELL, with its padding of {} rows to {} entries each (try storage.format=auto),", a.rows, width));
     const Array<Index> columns = device.array<Index>(stride * width);
     const Array<T> values = device.array<T>(stride * width);
-    const EllLayout<T> ell{{a.rows}, width, stride, columns.data(), values.data()};
+    const EllLayout<T> ell{{a.rows, a.columns}, width, stride, columns.data(), values.data()};
     const Array<Index> tails = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
         const Index length = a.length(i);
         Index j = 0;  // padding repeats the last column, which is in cache
@@ -54,7 +54,7 @@ Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePla
             ell.value[k * stride + i] = k < length ? a.value[a.begin(i) + k] : T(0);
         }
         return length > width ? width : Remainder<T>::none;
-    });
+    }, matrix.walk());
     auto remainder = remainder_of(device, matrix, tails, false, plan.irregular_share);
     if (!remainder) return nullptr;
     return std::make_unique<RowMatrix<EllLayout<T>>>(device, ell, Offset{a.rows} * width, *remainder, columns, values);

@@ -1,6 +1,7 @@
 // The `storage` options, and the choice of format and kernel that follows from them.
 #pragma once
 
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -10,27 +11,86 @@
 namespace krylite {
 
 constexpr int most_diagonals = 63;
+constexpr int most_block_size = 8;
+
+namespace storage_option {
+
+constexpr Option format{.key = "storage.format",
+                        .fallback = "auto",
+                        .words = "auto|coo|csr|csc|ell|hyb|dia|stencil|sell|bsr|dense",
+                        .help = "How the matrix is laid out for products"};
+constexpr Option kernel{.key = "storage.kernel",
+                        .fallback = "auto",
+                        .words = "auto|thread_per_row|warp_per_row|sub_warp|shared_row_tile|shared_column_block|prefetch|"
+                                 "work_queue|merge_path|cusparse|segmented_scan|scatter|blas",
+                        .help = "How a product is shared among the GPU's threads; only csr has more than one kernel"};
+constexpr Option lanes{.key = "storage.lanes",
+                       .fallback = "auto",
+                       .words = "auto|2|4|8|16",
+                       .help = "Threads for each row in sub_warp, shared_column_block, prefetch and work_queue"};
+constexpr Option block_threads{.key = "storage.block_threads",
+                               .fallback = "auto",
+                               .words = "auto|64|128|256|512|1024",
+                               .help = "Threads in each GPU block, for our kernels that go by rows"};
+constexpr Option ell_width{.key = "storage.ell_width",
+                           .kind = Option::Kind::integer,
+                           .fallback = "auto",
+                           .words = "auto",
+                           .high = 2147483647,
+                           .help = "Entries of each row in the ELL part of hyb"};
+constexpr Option values{.key = "storage.values",
+                        .fallback = "auto",
+                        .words = "auto|full|half|table",
+                        .help = "What dia and stencil keep: all values, one of each symmetric pair, or a table of distinct rows"};
+constexpr Option column_bits{.key = "storage.column_bits",
+                             .fallback = "auto",
+                             .words = "auto|16|32",
+                             .help = "The size of a column index in sell"};
+constexpr Option block_size{.key = "storage.block_size",
+                            .kind = Option::Kind::integer,
+                            .fallback = "auto",
+                            .words = "auto",
+                            .low = 1,
+                            .high = most_block_size,
+                            .help = "Rows and columns of a block in bsr"};
+constexpr Option renumber{.key = "storage.renumber",
+                          .fallback = "auto",
+                          .words = "auto|none|rcm",
+                          .help = "Store the matrix in reverse Cuthill-McKee order; auto does so for a badly numbered mesh"};
+
+}  // namespace storage_option
 
 struct StoragePlan {
     std::string format;
-    std::string kernel;
-    std::string values = "full";
+    std::string kernel = "thread_per_row";
+    std::string values{};
     int lanes = 1;
     int block_threads = 256;
-    Index ell_width = 0;
+    int column_bits = 32;
+    int block_size = 1;
+    Index width = 0;                 ///< of the longest row that the regular part takes
+    Index stored_width = 0;          ///< values that each row keeps
     std::vector<Index> diagonals{};  ///< column minus row, ascending
 
-    double cost = 0;       ///< of one product, in bytes moved
+    double cost = 0;       ///< of one product, as the bytes that could be moved in its time
     std::string reason{};  ///< why `auto` takes it
-    /// The most entries that may fall outside the format's regular part, as a share of all.
-    double irregular_share = 0.5;
+
+    // The conversion gives up beyond these, and the next plan is tried.
+    double irregular_share = 1;  ///< of the entries, in the remainder
+    double most_places = std::numeric_limits<double>::infinity();
 
     [[nodiscard]] Options::Values choices() const;
 };
 
 OptionTable storage_option_table();
 
-/// The plans to try, best first. With a named format there is no other, and a named kernel must suit it.
+/// Every way to store the matrix that the options allow for each format, with its predicted cost.
+std::vector<StoragePlan> candidate_plans(const Profile& profile, const Options& options);
+
+/// The plans to try, best first. A named format, kernel or kind of values leaves only the plans that have it.
 std::vector<StoragePlan> plan_storage(const Profile& profile, const Options& options);
+
+/// Whether neighbouring rows read parts of x that are far apart, and a renumbering could change that.
+bool is_badly_numbered(const Profile& profile);
 
 }  // namespace krylite

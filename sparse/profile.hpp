@@ -1,7 +1,7 @@
 // What the choice of a format is made from: a fixed sample of the rows. Formats are lossless whatever it misses.
 #pragma once
 
-#include <cstdint>
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -10,13 +10,24 @@
 namespace krylite {
 
 struct SampledRow {
+    static constexpr int lags = 4;  ///< enough for the unknowns of one node
+
     Index row;
     Index length;
-    bool mirrored;  ///< each A(row, j) equals A(j, row) exactly, or row j holds only its diagonal
+    // Both pass over a row j that holds only its diagonal, as a boundary condition leaves it.
+    bool mutual;             ///< each A(row, j) has an A(j, row)
+    bool mirrored;           ///< and equals it exactly
+    bool same_shape[lags];   ///< row - 1, row - 2, ... has its entries on the same diagonals
+    bool same_values[lags];  ///< and they are equal
+};
+
+struct SampledEntry {
+    Index column;
+    bool is_near;  ///< to a column of the row before, so that x there is likely to be in cache
 };
 
 struct Profile {
-    static constexpr Index most_rows = 384;
+    static constexpr Index most_rows = 256;
     static constexpr Index most_columns = 96;  ///< kept of each sampled row
 
     Index rows = 0, columns = 0;
@@ -25,12 +36,26 @@ struct Profile {
     int value_bytes = 0;
     bool on_gpu = false;
     std::vector<SampledRow> sample;
-    std::vector<Index> sample_columns;
+    std::vector<SampledEntry> sample_entries;
 
     [[nodiscard]] double mean_length() const { return rows > 0 ? double(nonzeros) / rows : 0; }
-    [[nodiscard]] std::span<const Index> columns_of(std::size_t k) const {
-        const Index length = sample[k].length;
-        return {sample_columns.data() + k * most_columns, std::size_t(length < most_columns ? length : most_columns)};
+    [[nodiscard]] std::span<const SampledEntry> entries_of(const SampledRow& row) const {
+        return {sample_entries.data() + (&row - sample.data()) * most_columns, std::size_t(std::min(row.length, most_columns))};
+    }
+    /// The mean of of_row(row) over the sample.
+    template <class OfRow>
+    [[nodiscard]] double mean(OfRow of_row) const {
+        double sum = 0;
+        for (const SampledRow& row : sample) sum += double(of_row(row));
+        return sample.empty() ? 0 : sum / double(sample.size());
+    }
+    /// The value of of_row(row) that this share of the sample does not exceed.
+    template <class OfRow>
+    [[nodiscard]] Index quantile(double share, OfRow of_row) const {
+        std::vector<Index> values{0};
+        for (const SampledRow& row : sample) values.push_back(Index(of_row(row)));
+        std::sort(values.begin(), values.end());
+        return values[std::min(sample.size(), std::size_t(share * double(values.size())))];
     }
 };
 

@@ -5,7 +5,9 @@
 // It may replace the members of `RowLayout`, and may add `multiply_tile(first, count, x, y)` to vectorise on the CPU.
 #pragma once
 
+#include "core/algorithms.hpp"
 #include "sparse/coo.hpp"
+#include "sparse/row_writer.hpp"
 #include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -20,14 +22,15 @@ struct RowLayout {
     static constexpr bool fused = true;
     /// Whether several threads share a row. The layout then has `lanes` and `for_entries(slot, lane, visit)`.
     static constexpr bool has_lanes = false;
-    static constexpr int rows_per_thread = 1;
+    /// Neighbouring tiles that one block takes on a GPU: more where a tile is little work.
+    static constexpr int tiles_per_block = 1;
     /// With 2, kernels keep to the registers that let the most threads run.
     static constexpr int full_blocks_per_multiprocessor = 1;
 
-    Index rows;
+    Index rows, columns;
 
     [[nodiscard]] KRYLITE_INLINE Index row_in(Index slot) const { return slot; }
-    KRYLITE_INLINE void prefetch(Index /*slot*/, const T* /*x*/) const {}
+    KRYLITE_INLINE void look_ahead(Index /*slot*/, const T* /*x*/) const {}
 };
 
 /// y = alpha A x + beta w, and perhaps its inner products.
@@ -61,6 +64,21 @@ struct RowEffort {
 
 namespace krylite::KRYLITE_DEVICE {
 
+template <class Layout, class T>
+DeviceCsr<T> csr_of_rows(Device& device, const Layout& layout, const Remainder<T>& remainder) {
+    const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
+    const Index* row = remainder.entries.row.data();
+    const Index* column = remainder.entries.column.data();
+    const T* value = remainder.entries.value.data();
+    const Offset count = remainder.entries.row.size();
+    return collect_rows<T>(device, layout.rows, layout.columns, [=] KRYLITE_FN(Index slot, RowWriter<T> & writer) {
+        const Index i = layout.row_in(slot);
+        writer.begin(i);
+        if (!rest.has(i) || !rest.replaces) layout.for_entries(slot, [&](T entry, Index j) { writer.add(entry, j); });
+        for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k) writer.add(value[k], column[k]);
+    });
+}
+
 template <class Layout, class T = typename Layout::Scalar>
 class RowMatrix : public StoredMatrix<T> {
 public:
@@ -82,6 +100,7 @@ public:
         run({.x = x, .y = y, .dots = dots});
     }
     void reserve(int columns) override { remainder.reserve(this->device, columns); }
+    [[nodiscard]] DeviceCsr<T> to_csr() const override { return csr_of_rows(this->device, layout, remainder); }
 
     Layout layout;
     Remainder<T> remainder;
@@ -110,6 +129,15 @@ KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, 
     });
     for (; k < end; ++k) same = same && a.value[k] == T(0);
     return same;
+}
+
+/// The rows that the layout does not give exactly. It makes a layout that was built on a guess lossless.
+template <class Layout, class T>
+std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matrix, const Layout& layout, const StoragePlan& plan) {
+    const MatrixView<T> a = matrix.view();
+    const Array<Index> from = tabulate<Index>(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; }, matrix.walk());
+    return remainder_of(device, matrix, from, true, plan.irregular_share);
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -2,6 +2,9 @@
 
 #include "core/error.hpp"
 #include "sparse/analysis.hpp"
+#include "sparse/cuthill_mckee.hpp"
+#include "sparse/permute.hpp"
+#include "sparse/renumbering.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -9,11 +12,20 @@ namespace {
 
 template <class T>
 Stored<T> follow(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+    if (a.rows == 0 || a.columns == 0) return store_csr(device, a, plan);  // there is nothing to lay out
+    if (plan.format == "coo") return store_coo(device, a, plan);
+    if (plan.format == "csc") return store_csc(device, a, plan);
     if (plan.format == "ell" || plan.format == "hyb") return store_ell(device, a, plan);
-    if (plan.format == "dia") return store_dia(device, a, plan);
+    if (plan.format == "dia") return plan.values == "table" ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
+    if (plan.format == "stencil") return store_stencil(device, a, plan);
+    if (plan.format == "sell") return store_sell(device, a, plan);
+    if (plan.format == "bsr") return store_bsr(device, a, plan);
+    if (plan.format == "dense") return store_dense(device, a, plan);
     if constexpr (is_gpu) {
-        if (plan.kernel == "merge_path") return store_for_merge_path(device, a, plan);
-        if (plan.kernel == "cusparse") return store_for_cusparse(device, a, plan);
+        const std::string& kernel = plan.kernel;
+        if (kernel == "merge_path" || kernel == "shared_row_tile") return store_for_merge_path(device, a, plan);
+        if (kernel == "cusparse") return store_for_cusparse(device, a, plan);
+        if (kernel == "shared_column_block" || kernel == "prefetch" || kernel == "work_queue") return store_for_csr_strategy(device, a, plan);
     }
     return store_csr(device, a, plan);
 }
@@ -22,7 +34,7 @@ template <class T>
 StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, Offset nonzeros) {
     const double padding = double(greater<Offset>(0, stored.places - nonzeros)) / double(greater<Offset>(1, nonzeros));
     StorageReport report{plan.choices(), plan.reason, {}, stored.bytes, padding};
-    if (!is_gpu && plan.kernel != "thread_per_row") {
+    if (!is_gpu && ((plan.format == "csr" && plan.kernel != "thread_per_row") || plan.format == "coo")) {
         report.notes.push_back(
             fmt::format("{} is a GPU kernel: the CPU kernel of {} ran in its place", plan.kernel, plan.format));
     }
@@ -33,22 +45,51 @@ StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, O
     return report;
 }
 
+template <class T>
+Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options, StorageReport& report) {
+    const std::vector<StoragePlan> plans = plan_storage(profile, options);
+    for (const StoragePlan& plan : plans) {
+        if (Stored<T> stored = follow(device, a, plan)) {
+            report = describe(*stored, plan, a.nonzeros());
+            report.choices.emplace(storage_option::renumber.key, "none");
+            return stored;
+        }
+    }
+    throw bad_input("storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
+                    "Try storage.format=auto", plans.front().format);
+}
+
+template <class T>
+struct RenumberedMatrix : Renumbered<T, StoredMatrix<T>> {
+    using Renumbered<T, StoredMatrix<T>>::Renumbered;
+
+    [[nodiscard]] DeviceCsr<T> to_csr() const override {
+        return permute(this->device, this->inner->to_csr(), this->renumbering.place, this->renumbering.place);
+    }
+};
+
 }  // namespace
 
 template <class T>
 Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
     device.tune = Option{.key = "storage.tune", .fallback = "0", .help = ""}.integer(options);  // EXPERIMENT
-    const std::vector<StoragePlan> plans = plan_storage(profile_of(device, a), options);
-    for (const StoragePlan& plan : plans) {
-        if (Stored<T> stored = follow(device, a, plan)) {
-            report = describe(*stored, plan, a.nonzeros());
-            return stored;
+    const Profile profile = profile_of(device, a);
+    const bool is_asked = storage_option::renumber.is(options, "rcm");
+    if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");
+    const bool is_free = storage_option::renumber.is(options, "auto") && storage_option::format.is(options, "auto");
+    if (is_asked || (is_free && is_badly_numbered(profile))) {
+        const Array<Index> order = reverse_cuthill_mckee(device, a);
+        const DeviceCsr<T> renumbered = permute(device, a, order, order);
+        const Profile new_profile = profile_of(device, renumbered);
+        if (is_asked || !is_badly_numbered(new_profile)) {
+            Stored<T> inner = store_as_numbered(device, renumbered, new_profile, options, report);
+            report.choices[std::string(storage_option::renumber.key)] = "rcm";
+            report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
+            report.bytes += 2 * order.bytes();
+            return std::make_unique<RenumberedMatrix<T>>(std::move(inner), order);
         }
     }
-    throw bad_input(
-        "storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
-        "Try storage.format=auto",
-        plans.front().format);
+    return store_as_numbered(device, a, profile, options, report);
 }
 
 template <class T>

@@ -15,6 +15,9 @@ class StoredMatrix : public Operator<T> {
 public:
     using Operator<T>::Operator;
 
+    /// The way back, through which any format converts to any other. Stored zeros may be dropped.
+    [[nodiscard]] virtual DeviceCsr<T> to_csr() const = 0;
+
     std::size_t bytes = 0;
     Offset places = 0;     ///< entries that a product multiplies, padding included
     Offset irregular = 0;  ///< entries in the remainder
@@ -32,18 +35,33 @@ template <class T>
 Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a);
 
 // The formats. Each returns null if too much of the matrix lies outside what it holds well.
-template <class T>
-Stored<T> store_csr(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
-template <class T>
-Stored<T> store_ell(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
-template <class T>
-Stored<T> store_dia(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
+#define KRYLITE_DECLARE_FORMAT(store_function) \
+    template <class T>                         \
+    Stored<T> store_function(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan)
+KRYLITE_DECLARE_FORMAT(store_coo);
+KRYLITE_DECLARE_FORMAT(store_csr);
+KRYLITE_DECLARE_FORMAT(store_csc);
+KRYLITE_DECLARE_FORMAT(store_ell);
+KRYLITE_DECLARE_FORMAT(store_dia);
+KRYLITE_DECLARE_FORMAT(store_dia_table);
+KRYLITE_DECLARE_FORMAT(store_stencil);
+KRYLITE_DECLARE_FORMAT(store_sell);
+KRYLITE_DECLARE_FORMAT(store_bsr);
+KRYLITE_DECLARE_FORMAT(store_dense);
 
-// Kernels that only a GPU has.
+// Kernels for CSR that only a GPU has.
+KRYLITE_DECLARE_FORMAT(store_for_merge_path);
+KRYLITE_DECLARE_FORMAT(store_for_csr_strategy);
+KRYLITE_DECLARE_FORMAT(store_for_cusparse);
+
+/// A kernel that works on the CSR arrays as they are.
 template <class T>
-Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
-template <class T>
-Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan);
+struct CsrKernel : StoredMatrix<T> {
+    CsrKernel(Device& owner, const DeviceCsr<T>& matrix) : StoredMatrix<T>(owner), a(matrix) { this->bytes = a.bytes(); }
+    [[nodiscard]] DeviceCsr<T> to_csr() const override { return a; }
+
+    DeviceCsr<T> a;
+};
 
 #define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                                   \
     template Stored<double> store_function(Device&, const DeviceCsr<double>&, const StoragePlan&);                   \

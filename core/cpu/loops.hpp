@@ -83,17 +83,17 @@ KRYLITE_HOT Terms<Sums> sum_rows(Index first, Index last, int column, const Stat
 }
 
 template <class I, class Body>
-void Device::for_each(I count, Body body) {
+void Device::for_each(I count, Body body, double walk) {
     if (gate.closed()) return;
     const Chunks chunks{count};
-    chunks.run(4 * Offset(count), [&](int chunk) {
+    chunks.run(Offset(count) * (2 + Offset(walk) / 8), [&](int chunk) {
         const Body local = body;
         for (I i = I(chunks.begin(chunk)), end = I(chunks.end(chunk)); i < end; ++i) local(i);
     });
 }
 
 template <class Sums, class I, class Body, class Merge>
-Sums Device::reduce(I count, Body body, Merge merge) {
+Sums Device::reduce(I count, Body body, Merge merge, double walk) {
     const Chunks chunks{count};
     const auto merge_chunk = [&](int chunk) {
         Terms<Sums> part{};
@@ -102,7 +102,7 @@ Sums Device::reduce(I count, Body body, Merge merge) {
         }
         return part;
     };
-    return chunks.merge<Sums>(4 * Offset(count), merge_chunk, merge);
+    return chunks.merge<Sums>(Offset(count) * (2 + Offset(walk) / 8), merge_chunk, merge);
 }
 
 template <class Attempt>

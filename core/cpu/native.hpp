@@ -58,6 +58,8 @@ KRYLITE_INLINE T load_once(const T* address) {
     return *address;
 }
 
+KRYLITE_INLINE void prefetch(const void* address) { __builtin_prefetch(address); }
+
 // Between the rows of `in_order`, which here run one after another.
 inline Index peek(const Index* flag) { return *flag; }
 inline void post(Index* flag, Index value) { *flag = value; }
@@ -68,6 +70,13 @@ inline void atomic_min(Index* target, Index value) {
     for (Index seen = shared.load(std::memory_order_relaxed); value < seen;) {
         if (shared.compare_exchange_weak(seen, value, std::memory_order_relaxed)) return;
     }
+}
+
+/// Puts `value` in a slot that holds `vacant`. Returns what the slot then holds.
+inline Index claim(Index* slot, Index vacant, Index value) {
+    const std::atomic_ref<Index> shared(*slot);
+    Index held = shared.load(std::memory_order_relaxed);
+    return held == vacant && shared.compare_exchange_strong(held, value, std::memory_order_relaxed) ? value : held;
 }
 
 }  // namespace krylite::on_cpu

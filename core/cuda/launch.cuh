@@ -11,6 +11,7 @@ struct Pass {
     Scratch* scratch;
     /// Recorded kernels walk memory in alternate directions, so each starts on what the last left in the cache.
     bool backward;
+    unsigned run;  ///< see `Grid`
 
     /// A recorded kernel is launched while the one before it still runs, so it must call this before any access.
     __device__ __forceinline__ void begin() const {
@@ -24,7 +25,10 @@ struct Pass {
     template <class Visit>
     __device__ __forceinline__ void for_tiles(Index count, unsigned tile_size, Visit visit) const {
         const unsigned tiles = (unsigned(count) + tile_size - 1) / tile_size;
-        for (unsigned t = blockIdx.x; t < tiles; t += gridDim.x) visit((backward ? tiles - 1 - t : t) * tile_size);
+        const unsigned end = run > 0 ? lesser(tiles, (blockIdx.x + 1) * run) : tiles;
+        for (unsigned t = run > 0 ? blockIdx.x * run : blockIdx.x; t < end; t += run > 0 ? 1 : gridDim.x) {
+            visit((backward ? tiles - 1 - t : t) * tile_size);
+        }
     }
 
     /// Numbers the blocks in the order in which they start, so that a block waits only for ones that are running.
@@ -53,6 +57,8 @@ struct Grid {
     dim3 blocks;
     int threads = block_size;
     std::size_t shared_bytes = 0;
+    /// If set, each block takes this many neighbouring tiles. Otherwise the blocks take turns until none is left.
+    unsigned run = 0;
 };
 
 template <class... Parameters, class... Arguments>
@@ -65,7 +71,7 @@ void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, cons
     const unsigned attributes = native.recording && native.can_overlap && !(device.tune & 1) ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
                                     native.stream(), &overlap,           attributes};
-    const Pass pass{device.gate, native.scratch.get(), native.backward};
+    const Pass pass{device.gate, native.scratch.get(), native.backward, grid.run};
     native.backward = native.recording && !native.backward && !(device.tune & 2);
     check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));
 }
@@ -84,7 +90,7 @@ template <class Kernel>
 Grid resident_grid(const Device& device, Kernel kernel, Offset tiles, int columns = 1, int threads = block_size) {
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0));
-    blocks = lesser(blocks * device.native.multiprocessors, Scratch::most_blocks);
+    blocks = lesser(blocks * device.native.multiprocessors, Scratch::most_blocks / max_columns);
     return {dim3(greater<Offset>(1, lesser<Offset>(tiles, blocks)), columns), threads};
 }
 
@@ -115,15 +121,16 @@ __device__ __forceinline__ void merge_grid(const Pass& pass, Terms<Sums> terms, 
     static_assert(count <= Scratch::most_terms);
     merge_block(terms, merge);
     if (gridDim.x > 1) {
-        auto& partial = pass.scratch->partial[blockIdx.y];
+        auto& partial = pass.scratch->partial;
+        const unsigned first = blockIdx.y * gridDim.x;
         if (threadIdx.x == 0) {
-            for (int k = 0; k < count; ++k) partial[k][blockIdx.x] = terms.term[k];
+            for (int k = 0; k < count; ++k) partial[k][first + blockIdx.x] = terms.term[k];
         }
         if (!pass.arrives_last()) return;
         terms = {};
 #pragma unroll 4
         for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-            for (int k = 0; k < count; ++k) terms.term[k] = merge(terms.term[k], partial[k][block]);
+            for (int k = 0; k < count; ++k) terms.term[k] = merge(terms.term[k], partial[k][first + block]);
         }
         merge_block(terms, merge);
     }

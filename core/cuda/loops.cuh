@@ -8,15 +8,15 @@ namespace krylite::on_gpu {
 template <class I, class Body>
 __global__ void __launch_bounds__(block_size) for_each_kernel(Pass pass, I count, const __grid_constant__ Body body) {
     pass.begin();
-    const Offset i = Offset(blockIdx.x) * block_size + threadIdx.x;
-    if (i < count && !pass.gate.closed()) body(I(i));
+    if (pass.gate.closed()) return;
+    for (Offset i = Offset(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += Offset(gridDim.x) * blockDim.x) body(I(i));
 }
 
 template <class Sums, class I, class Body, class Merge>
 __global__ void __launch_bounds__(block_size)
     reduce_kernel(Pass pass, I count, const __grid_constant__ Body body, Merge merge) {
     Terms<Sums> terms{};
-    for (Offset i = blockIdx.x * block_size + threadIdx.x; i < count; i += gridDim.x * block_size) {
+    for (Offset i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
         terms.merge(Terms<Sums>::of(body(I(i))), merge);
     }
     merge_grid(pass, terms, merge, [&](const Sums& sums) { *reinterpret_cast<Sums*>(pass.scratch->result) = sums; });
@@ -62,15 +62,25 @@ __global__ void __launch_bounds__(block_size)
     merge_grid(pass, terms, Add{}, [&](const Sums& sums) { finish(column, sums); });
 }
 
+/// `grid`, or a smaller one if the threads of that would walk over more than a multiprocessor's cache holds.
+inline Grid within_cache(const Device& device, Grid grid, double walk) {
+    const double cache_bytes = device.tune & 128 ? 320e3 : 160e3;
+    constexpr int threads = 64;
+    if (walk * 1024 <= cache_bytes) return grid;
+    const int blocks = greater(2, int(cache_bytes / walk / threads)) * device.native.multiprocessors;
+    return {dim3(lesser<Offset>(blocks, Offset(grid.blocks.x) * grid.threads / threads)), threads};
+}
+
 template <class I, class Body>
-void Device::for_each(I count, Body body) {
-    launch(*this, for_each_kernel<I, Body>, {dim3(divide_up(count, block_size))}, count, body);
+void Device::for_each(I count, Body body, double walk) {
+    launch(*this, for_each_kernel<I, Body>, within_cache(*this, {dim3(divide_up(count, block_size))}, walk), count, body);
 }
 
 template <class Sums, class I, class Body, class Merge>
-Sums Device::reduce(I count, Body body, Merge merge) {
+Sums Device::reduce(I count, Body body, Merge merge, double walk) {
     const auto kernel = reduce_kernel<Sums, I, Body, Merge>;
-    launch(*this, kernel, resident_grid(*this, kernel, divide_up(count, block_size)), count, body, merge);
+    const Grid grid = within_cache(*this, resident_grid(*this, kernel, divide_up(count, block_size)), walk);
+    launch(*this, kernel, grid, count, body, merge);
     return read(reinterpret_cast<const Sums*>(native.scratch->result));
 }
 
@@ -84,15 +94,15 @@ template <class State, class Body>
 void Device::for_each_entry(Shape shape, const State* state, Body body) {
     const auto kernel = for_each_entry_kernel<State, Body>;
     Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
-    if (tune & 4) grid.blocks.x = greater(1, divide_up(shape.rows, 4 * block_size));
+    if (tune & 4 && shape.rows > 1000000) grid.blocks.x = divide_up(shape.rows, 8 * block_size), grid.run = 8;
     launch(*this, kernel, grid, shape.rows, state, body);
 }
 
 template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
     const auto kernel = sum_entries_kernel<State, Body, Finish>;
-    const Grid grid =
-        resident_grid(*this, kernel, divide_up(shape.rows, tune & 8 ? 2 * block_size : block_size), shape.columns);
+    Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
+    if (tune & 8 && shape.rows > 1000000) grid.blocks.x = divide_up(shape.rows, 8 * block_size), grid.run = 8;
     launch(*this, kernel, grid, shape.rows, state, body, finish);
 }
 

@@ -27,12 +27,13 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 /// Device memory in which the blocks of one launch meet.
 struct Scratch {
-    static constexpr int most_blocks = 2048;
+    static constexpr int most_blocks = 16384;
     static constexpr int most_terms = 12;
 
     unsigned ticket[max_columns];  ///< each is zero between launches
+    unsigned work_taken;           ///< likewise
     double result[most_terms];
-    double partial[max_columns][most_terms][most_blocks];
+    double partial[most_terms][most_blocks];  ///< the blocks of all columns count together
 };
 
 struct Native {
@@ -130,11 +131,19 @@ __device__ __forceinline__ T load_once(const T* address) {
     return load_whole(address, [](auto* word) { return __ldcs(word); });
 }
 
+__device__ __forceinline__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+
 // Between the rows of `in_order`. Other data that a flag announces needs a fence before `post` and after `peek`.
 __device__ __forceinline__ Index peek(const Index* flag) { return *static_cast<const volatile Index*>(flag); }
 __device__ __forceinline__ void post(Index* flag, Index value) { *static_cast<volatile Index*>(flag) = value; }
 __device__ __forceinline__ void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
 __device__ __forceinline__ void atomic_min(Index* target, Index value) { atomicMin(target, value); }
+/// Puts `value` in a slot that holds `vacant`. Returns what the slot then holds.
+__device__ __forceinline__ Index claim(Index* slot, Index vacant, Index value) {
+    Index held = *slot;
+    if (held == vacant) held = atomicCAS(slot, vacant, value);
+    return held == vacant ? value : held;
+}
 
 }  // namespace krylite::on_gpu

@@ -15,10 +15,8 @@ Owned<cusparseDnVecDescr_t> describe_vector(Index size, T* values) {
 }
 
 template <class T>
-struct CusparseCsr : StoredMatrix<T> {
-    using StoredMatrix<T>::StoredMatrix;
-
-    DeviceCsr<T> a;
+struct CusparseCsr : CsrKernel<T> {
+    using CsrKernel<T>::CsrKernel;
     std::shared_ptr<void> converted_indices, workspace;
     Owned<cusparseSpMatDescr_t> matrix;
     Owned<cusparseDnVecDescr_t> in, out;
@@ -51,8 +49,7 @@ std::shared_ptr<void> converted(Device& device, const Array<From>& indices) {
 template <class T>
 Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.nonzeros() == 0) return store_csr(device, a, plan);  // cuSPARSE takes no empty arrays
-    auto stored = std::make_unique<CusparseCsr<T>>(device);
-    stored->a = a;
+    auto stored = std::make_unique<CusparseCsr<T>>(device, a);
     // cuSPARSE wants one width for both kinds of index.
     const bool narrow = a.nonzeros() <= INT32_MAX;
     stored->converted_indices = narrow ? converted<Index>(device, a.row_start) : converted<Offset>(device, a.column);

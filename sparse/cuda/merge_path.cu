@@ -1,4 +1,5 @@
 // CSR split evenly: each block takes the same number of entries and row ends together, whatever the row lengths.
+// The shared_row_tile kernel is the same, with the part of x around the block's rows staged in shared memory.
 #include "core/algorithms.hpp"
 #include "sparse/cuda/carries.cuh"
 #include "sparse/storage.hpp"
@@ -8,6 +9,7 @@ namespace krylite::on_gpu {
 namespace {
 
 constexpr int steps_per_thread = 8;
+constexpr int staged_per_thread = 4;
 
 /// The sum of terms [from, to) by each team of `lanes` threads. A piece too long for its team takes the whole warp.
 template <class T>
@@ -29,8 +31,8 @@ __device__ __forceinline__ T sum_pieces(const T* terms, int from, int to, int la
     return sum;
 }
 
-template <class T>
-__global__ void __launch_bounds__(1024)
+template <class T, bool Staged>
+__global__ void __launch_bounds__(1024, sizeof(T) <= 8 ? 2 : 1)
     merge_path_kernel(Pass pass, MatrixView<T> a, Offset nonzeros, const Index* first_row, const T* x, T* y, T* carry) {
     extern __shared__ double2 shared[];
     T* terms = reinterpret_cast<T*>(shared);
@@ -59,11 +61,25 @@ __global__ void __launch_bounds__(1024)
         column[s] = k < count ? load_once(a.column + first + k) : 0;
         value[s] = k < count ? load_once(a.value + first + k) : T(0);
     }
+T* staged = terms + steps;
+    const unsigned staged_count = lesser<unsigned>(staged_per_thread * blockDim.x, a.columns);
+    const auto middle = Index(float(row + whole_rows / 2) * (float(a.columns) / float(a.rows)));
+    const Index staged_first = greater(0, lesser(middle - Index(staged_count / 2), a.columns - Index(staged_count)));
+    if constexpr (Staged) {
+#pragma unroll
+        for (int s = 0; s < staged_per_thread; ++s) {
+            const unsigned k = s * blockDim.x + threadIdx.x;
+            if (k < staged_count) staged[k] = load(x + staged_first + k);
+        }
+        __syncthreads();
+    }
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) {
-        const int k = s * blockDim.x + threadIdx.x;
-        terms[k] = value[s] * (k < count ? load(x + column[s]) : T(0));
+        const unsigned place = column[s] - staged_first;
+        value[s] *= s * blockDim.x + threadIdx.x >= count ? T(0) : Staged && place < staged_count ? staged[place] : load(x + column[s]);
     }
+#pragma unroll
+    for (int s = 0; s < steps_per_thread; ++s) terms[s * blockDim.x + threadIdx.x] = value[s];
     __syncthreads();
 
     while (__any_sync(whole_warp, r <= whole_rows)) {
@@ -77,18 +93,18 @@ __global__ void __launch_bounds__(1024)
 }
 
 template <class T>
-struct MergePath : StoredMatrix<T> {
-    using StoredMatrix<T>::StoredMatrix;
+struct MergePath : CsrKernel<T> {
+    using CsrKernel<T>::CsrKernel;
+    using CsrKernel<T>::a;
 
-    DeviceCsr<T> a;
-    int threads = 0;
+    decltype(&merge_path_kernel<T, false>) kernel = nullptr;
+    Grid grid;
     Array<Index> first_row, carry_row;
     Array<T> carry;
 
     void apply(Input<T> x, Vectors<T> y) override {
-        const Grid grid{dim3(carry.size()), threads, steps_per_thread * threads * sizeof(T)};
         for (int c = 0; c < x.shape.columns; ++c) {
-            launch(this->device, merge_path_kernel<T>, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c),
+            launch(this->device, kernel, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c),
                    y.column(c), carry.data());
             add_carries(this->device, carry_row, carry, y.column(c));
         }
@@ -102,10 +118,11 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
     const PatternView a = matrix.pattern();
     const Offset steps = steps_per_thread * plan.block_threads;
     const Offset blocks = divide_up(matrix.nonzeros() + a.rows, steps);
-    allow_shared_memory(merge_path_kernel<T>, steps * sizeof(T));
-    auto stored = std::make_unique<MergePath<T>>(device);
-    stored->a = matrix;
-    stored->threads = plan.block_threads;
+    const bool staged = plan.kernel == "shared_row_tile";
+    auto stored = std::make_unique<MergePath<T>>(device, matrix);
+    stored->kernel = staged ? merge_path_kernel<T, true> : merge_path_kernel<T, false>;
+    stored->grid = {dim3(blocks), plan.block_threads, (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T)};
+    allow_shared_memory(stored->kernel, stored->grid.shared_bytes);
     stored->first_row = tabulate<Index>(device, blocks + 1, [=] KRYLITE_FN(Offset block) {
         return first_where(Index{0}, a.rows, [=](Index i) { return a.end(i) + i >= block * steps; });
     });
@@ -114,7 +131,7 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
         return first_row[block + 1] < a.rows ? first_row[block + 1] : no_carry;
     });
     stored->carry = device.array<T>(blocks);
-    stored->bytes = matrix.bytes();
+    
     return stored;
 }
 

@@ -19,11 +19,11 @@ __host__ __device__ __forceinline__ int lanes_of([[maybe_unused]] const Layout& 
 /// Calls visit(value, column) for this thread's share of the row.
 template <class Layout, class Visit>
 __device__ __forceinline__ void visit_share(const Layout& layout, unsigned slot, Visit visit) {
+    if (slot >= layout.rows) return;
     if constexpr (Layout::has_lanes) {
-        if (slot < layout.rows) layout.for_entries(slot, threadIdx.x & (layout.lanes - 1), visit);
+        layout.for_entries(slot, threadIdx.x & (layout.lanes - 1), visit);
     } else {
-        // Slots past the end repeat the last row, since a branch would keep a thread's rows from overlapping.
-        layout.for_entries(lesser<unsigned>(slot, layout.rows - 1), visit);
+        layout.for_entries(slot, visit);
     }
 }
 
@@ -35,35 +35,28 @@ __device__ __forceinline__ T store_row(const RowJob<T>& job, T product, bool ame
 template <class Layout, class T, bool WithDots>
 __global__ void __launch_bounds__(most_block_threads, is_complex<T> ? 1 : Layout::full_blocks_per_multiprocessor)
     rows_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job) {
-    constexpr int held = Layout::rows_per_thread;
     pass.begin();
     if (pass.gate.closed()) return;
     const int lanes = lanes_of(layout);
-    const unsigned teams = blockDim.x / lanes;
+    const unsigned team = threadIdx.x / lanes;
+    const bool leads = threadIdx.x % lanes == 0;
     Terms<Dots<T>> dots{};
-    pass.for_tiles(layout.rows, held * teams, [&](unsigned first) {
-        T sum[held];
-        bool amended[held];
-        Index row[held];
-#pragma unroll
-        for (int r = 0; r < held; ++r) {
-            const unsigned slot = first + r * teams + threadIdx.x / lanes;
-            const bool owns = slot < layout.rows && threadIdx.x % lanes == 0;
-            row[r] = owns ? layout.row_in(slot) : -1;
-            amended[r] = owns && job.remainder.has(row[r]);
-            sum[r] = 0;
-            layout.prefetch(slot, job.x.data);
-            visit_share(layout, slot, [&](T value, Index j) { sum[r] += value * load(job.x.data + j); });
-        }
-#pragma unroll
-        for (int r = 0; r < held; ++r) {
-            sum[r] = sum_lanes(sum[r], lanes);
-            if (row[r] < 0) continue;
-            const T u = WithDots ? load(job.dots.u.data + row[r]) : T(0);
-            const T v = WithDots && job.dots.v ? load(job.dots.v.data + row[r]) : T(0);
-            const T y = store_row(job, sum[r], amended[r], {row[r], 0});
-            if (WithDots) dots.merge(Terms<Dots<T>>::of(Dots<T>::of(y, u, v)), Add{});
-        }
+    pass.for_tiles(layout.rows, blockDim.x / lanes, [&](unsigned first) {
+        const unsigned slot = first + team;
+        if (!Layout::has_lanes && slot >= layout.rows) return;
+        // These loads go out before the row's, so that no wait follows it.
+        const bool owns = slot < layout.rows && leads;
+        const Index row = owns ? layout.row_in(slot) : 0;
+        const bool amended = owns && job.remainder.has(row);
+        const T u = WithDots ? load(job.dots.u.data + row) : T(0);
+        const T v = WithDots && job.dots.v ? load(job.dots.v.data + row) : T(0);
+        layout.look_ahead(slot, job.x.data);
+        T sum = 0;
+        visit_share(layout, slot, [&](T value, Index j) { sum += value * load(job.x.data + j); });
+        sum = sum_lanes(sum, lanes);
+        if (!owns) return;
+        const T y = store_row(job, sum, amended, {row, 0});
+        if (WithDots) dots.merge(Terms<Dots<T>>::of(Dots<T>::of(y, u, v)), Add{});
     });
     if constexpr (WithDots) merge_grid(pass, dots, Add{}, [&](const Dots<T>& sums) { job.dots.result[0] = sums; });
 }
@@ -94,24 +87,30 @@ __global__ void __launch_bounds__(block_size)
 template <class Layout, class T>
 void run_rows(Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
     const Offset threads = Offset{layout.rows} * lanes_of(layout);
-    const Offset tiles = divide_up(threads, Layout::rows_per_thread * effort.block_threads);
+    const Offset tiles = divide_up(threads, effort.block_threads);
+    // Blocks that stay for many turns drift apart, and then miss each other's reads of x in the cache. So each takes
+    // one short run of tiles: no longer than its work or its sum needs, nor so long that the GPU is left part empty.
+    const auto grid_for = [&](Offset wanted) {
+        if (device.tune >> 22 & 31) wanted = device.tune >> 22 & 31;
+        Offset run = greater<Offset>(1, lesser(wanted, divide_up(threads, 1024 * device.native.multiprocessors)));
+        if (job.dots.u) run = greater(run, divide_up(tiles, Scratch::most_blocks));
+        return Grid{dim3(greater<Offset>(1, divide_up(tiles, run))), effort.block_threads, 0, unsigned(run)};
+    };
     if constexpr (Layout::fused) {
         if (job.x.shape.columns > 1) {
             return launch(device, columns_kernel<Layout, T>, {dim3(divide_up(threads, block_size))}, layout, job);
         }
         if (job.dots.u) {
-            const auto kernel = rows_kernel<Layout, T, true>;
-            return launch(device, kernel, resident_grid(device, kernel, tiles, 1, effort.block_threads), layout, job);
+            const Offset entries_per_sum = 32;
+            const Offset run = greater<Offset>(Layout::tiles_per_block, entries_per_sum * threads / greater<Offset>(1, effort.entries));
+            return launch(device, rows_kernel<Layout, T, true>, grid_for(run), layout, job);
         }
     }
     for (int c = 0; c < job.x.shape.columns; ++c) {
         RowJob<T> one = job;
         one.x = job.x.slice(c, 1), one.y = job.y.slice(c, 1), one.w = job.w.slice(c, 1);
         one.remainder.sums = job.remainder.sums.slice(c, 1);
-        const auto kernel = rows_kernel<Layout, T, false>;
-        const Grid grid = device.tune & 16 ? resident_grid(device, kernel, tiles, 1, effort.block_threads)
-                                           : Grid{dim3(tiles), effort.block_threads};
-        launch(device, kernel, grid, layout, one);
+        launch(device, rows_kernel<Layout, T, false>, grid_for(Layout::tiles_per_block), layout, one);
     }
 }
 

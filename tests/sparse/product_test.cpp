@@ -1,4 +1,5 @@
 #include <limits>
+#include <numeric>
 
 #include "tests/support/choices.hpp"
 #include "tests/support/matrices.hpp"
@@ -18,6 +19,44 @@ template <class T>
 Sparse<T> with_identity_rows(Sparse<T> a, int every) {
     a.prune([=](auto i, auto j, T) { return i % every != 0 || i == j; });
     return a;
+}
+
+/// Keeps the unknowns `kept`, in that order.
+template <class T>
+Sparse<T> restricted(const Sparse<T>& a, const std::vector<int>& kept) {
+    Entries<T> ones;
+    for (const int i : kept) ones.emplace_back(int(ones.size()), i, 1);
+    const Sparse<T> pick = from_entries(int(kept.size()), int(a.rows()), ones);
+    return Sparse<T>(pick * a) * Sparse<T>(pick.transpose());
+}
+
+/// Cuts a different amount off each line of a grid.
+template <class T>
+Sparse<T> masked(const Sparse<T>& a, int line) {
+    std::vector<int> kept;
+    for (int i = 0; i < a.rows(); ++i) {
+        if (i % line >= i / line % 7) kept.push_back(i);
+    }
+    return restricted(a, kept);
+}
+
+template <class T>
+Sparse<T> shuffled(const Sparse<T>& a) {
+    std::vector<int> order(a.rows());
+    std::iota(order.begin(), order.end(), 0);
+    std::shuffle(order.begin(), order.end(), std::mt19937(3));
+    return restricted(a, order);
+}
+
+template <class T>
+Sparse<T> in_blocks(const Sparse<T>& a, int size) {
+    Entries<T> entries;
+    for (int i = 0; i < a.rows(); ++i) {
+        for (typename Sparse<T>::InnerIterator entry(a, i); entry; ++entry) {
+            for (int e = 0; e < size * size; ++e) entries.emplace_back(i * size + e / size, entry.col() * size + e % size, entry.value() + T(e));
+        }
+    }
+    return from_entries(int(a.rows()) * size, int(a.cols()) * size, entries);
 }
 
 template <class T>
@@ -88,7 +127,7 @@ TEST_CASE("Products in device memory repeat bit for bit", "[product]") {
     const Matrix<double> matrix = upload(a);
     const Vector<double> x(context(), in(random_vector<double>(a.cols())));
     for (const Storage& storage : storages) {
-        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell"))
+        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell") || storage.settings.ends_with("dense"))
             continue;
         INFO(storage.settings);
         Vector<double> first(context(), in(random_vector<double>(a.rows(), 2)));
@@ -99,15 +138,82 @@ TEST_CASE("Products in device memory repeat bit for bit", "[product]") {
     }
 }
 
-TEST_CASE("A symmetric stencil is stored in half, also with identity rows", "[storage]") {
-    const Sparse<double> grid = grid_matrix<double>(50, 40, 30, 5);
-    const StorageReport full =
-        Product<double>(upload(grid), options("storage.format=dia storage.values=full")).report();
-    for (const Sparse<double>& a : {grid, with_identity_rows(grid, 50)}) {
-        const StorageReport chosen = Product<double>(upload(a)).report();
-        CHECK(chosen.choices.at("storage.format") == "dia");
-        CHECK(chosen.choices.at("storage.values") == "half");
-        CHECK(double(chosen.bytes) < 0.62 * double(full.bytes));
+TEMPLATE_TEST_CASE("Each lossless saving multiplies like Eigen", "[product]", double, ComplexDouble) {
+    using T = TestType;
+    const Sparse<T> constant = grid_matrix<T>(19, 17, 15);
+    const Sparse<T> varying = grid_matrix<T>(19, 17, 15, 5);
+    const Sparse<T> strays = random_matrix<T>(4845, 4845, [](int i) { return i % 97 == 5 ? 3 : 0; });
+    const auto check = [](const Sparse<T>& a, const std::string& settings) {
+        INFO(a.rows() << " rows, " << settings);
+        Product<T> product(upload(a), options(settings));
+        check_products(product, a);
+    };
+    for (const std::string format : {"storage.format=dia", "storage.format=stencil"}) {
+        for (const auto& [a, values] : {std::pair(constant, "table"), std::pair(varying, "half")}) {
+            const std::string settings = format + " storage.values=" + values;
+            check(a, settings);
+            check(a + strays, settings);
+            check(with_identity_rows(a, 57), settings);
+            check(a.topRows(3001), settings.ends_with("half") ? format : settings);
+            if (format.ends_with("stencil")) check(masked(a, 19), settings);
+        }
+    }
+    for (int size = 1; size <= 8; ++size) {
+        const Sparse<T> nodes = random_matrix<T>(101, 67, [](int i) { return i == 40 ? 300 : i % 5; });
+        Sparse<T> a = in_blocks(nodes, size);
+        check(a, "storage.format=bsr");
+        CHECK(Product<T>(upload(a), options("storage.format=bsr")).report().choices.at("storage.block_size") == std::to_string(size));
+        a.prune([](auto i, auto j, T) { return (i + 3 * j) % 7 != 0; });
+        check(a, "storage.format=bsr storage.block_size=" + std::to_string(size));
+    }
+    check(random_matrix<T>(1500, 300007, [](int i) { return i / 256 == 2 ? 2 : i % 9 == 0 ? 1 : 0; }), "storage.format=sell storage.column_bits=16");
+    check(shuffled(varying), "storage.renumber=rcm");
+    check(random_matrix<T>(3001, 3001, [](int i) { return i % 3; }), "storage.renumber=rcm");
+}
+
+TEST_CASE("auto keeps most of its gain on spoiled stencils", "[storage]") {
+    constexpr int side = 96;
+    const auto bytes_of = [](const Sparse<double>& a) { return double(Product<double>(upload(a)).report().bytes) / double(a.nonZeros()); };
+    // CSR takes more than 12 bytes an entry.
+    for (const auto& [contrast, most_bytes] : {std::pair(0.0, 2.0), std::pair(5.0, 6.5)}) {
+        INFO("contrast " << contrast);
+        const Sparse<double> grid = grid_matrix<double>(side, side, side, contrast);
+        const int n = int(grid.rows());
+        CHECK(bytes_of(grid) < most_bytes - 1.5);
+        CHECK(bytes_of(with_identity_rows(grid, side)) < most_bytes);
+        CHECK(bytes_of(grid + random_matrix<double>(n, n, [](int i) { return i % 997 == 5 ? 3 : 0; })) < most_bytes);
+        CHECK(bytes_of(masked(grid, side)) < most_bytes + 1);
+    }
+}
+
+TEST_CASE("auto renumbers a badly numbered mesh, and no other", "[storage]") {
+    const Sparse<double> grid = grid_matrix<double>(64, 64, 64, 5);
+    const Sparse<double> scrambled = shuffled(grid);
+    Product<double> product(upload(scrambled));
+    CHECK(product.report().choices.at("storage.renumber") == "rcm");
+    check_products(product, scrambled);
+    CHECK(Product<double>(upload(grid)).report().choices.at("storage.renumber") == "none");
+}
+
+// It needs 60 GB on the device, so it runs only when asked for: test_sparse [huge]
+TEST_CASE("A matrix with more than 2^31 non-zeros multiplies correctly", "[.][huge]") {
+    constexpr int rows = 34'000'001;
+    constexpr int columns = 64;
+    const Dense<double> left = random_vector<double>(rows);
+    const Dense<double> right = random_vector<double>(columns, 2);
+    const Dense<double> x = random_vector<double>(columns, 3);
+    Csr<double> column{rows, 1, std::vector<Offset>(rows + 1), std::vector<Index>(rows), {left.begin(), left.end()}};
+    std::iota(column.row_start.begin(), column.row_start.end(), 0);
+    const Matrix<double> a = multiply(Matrix<double>(context(), column.view()), upload<double>(right.transpose().sparseView()));
+    REQUIRE(a.nonzeros() > INT32_MAX);
+    const Dense<double> exact = left * right.dot(x);
+    for (const char* settings : {"", "storage.kernel=merge_path", "storage.kernel=sub_warp", "storage.kernel=work_queue",
+                                 "storage.kernel=cusparse", "storage.format=coo", "storage.format=ell",
+                                 "storage.format=sell", "storage.format=bsr"}) {
+        INFO(settings);
+        Dense<double> y(rows);
+        Product<double>(a, options(settings)).apply(in(x), out(y));
+        CHECK(relative_error(y, exact) < 1e-13);
     }
 }
 

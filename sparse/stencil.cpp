@@ -1,0 +1,146 @@
+// Stencil: each row names a kind, and a table gives the diagonals of each kind. It does for a grid with parts cut out,
+// whose diagonals shift from line to line, what DIA does for a whole one. Values are in the table, or else by row.
+#include "sparse/repeats.hpp"
+#include "sparse/row_engine.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+struct alignas(8) Arm {
+    static constexpr Index padding = -1;
+    static constexpr Index mirrored = 1 << 30;  ///< the value is kept by the row at the arm's far end
+
+    Index offset;
+    Index place;  ///< which of a row's stored values
+};
+
+template <class T, bool InTable>
+struct StencilLayout : RowLayout<T> {
+    static constexpr int batch = 7;
+    static constexpr int tiles_per_block = InTable ? 4 : 1;
+
+    Index width;  ///< a multiple of the batch
+    const Index* kind;
+    const Arm* arms;
+    const T* values;
+    Offset stride;
+
+    [[nodiscard]] KRYLITE_ON_DEVICE const T* values_of(Arm arm) const { return values + (arm.place % Arm::mirrored) * stride; }
+
+    template <class Visit>
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+        const Offset start = Offset{load(kind + row)} * width;
+        for (Offset first = start; first < start + width; first += batch) {
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) {
+                const Arm arm = arms[first + b];
+                const auto j = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                if constexpr (InTable) {
+                    visit(load(values + first + b), j);
+                } else {
+                    visit(arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j)), j);
+                }
+            }
+        }
+    }
+    KRYLITE_ON_DEVICE void look_ahead(Index row, const T* x) const {
+        constexpr unsigned distance = 1 << 19;
+        prefetch(kind + lesser<unsigned>(row + distance, this->rows - 1));
+        if (InTable) prefetch(x + lesser<unsigned>(row + distance, this->columns - 1));
+    }
+    KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
+        multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
+            for (Index i = 0; i < length; ++i) part[i] = 0;
+            for (Offset k = Offset{kind[start]} * width, last = k + width; k < last; ++k) {
+                if (arms[k].place < 0) continue;
+                const Offset shift = Offset{start} + arms[k].offset;
+                const Offset own = arms[k].place < Arm::mirrored ? start : shift;
+                const Offset end = lesser<Offset>(length, this->columns - shift);
+                const T* value = InTable ? values + k : values_of(arms[k]);
+                for (Offset i = greater<Offset>(0, -shift); i < end; ++i) part[i] += value[InTable ? 0 : own + i] * x[shift + i];
+            }
+        });
+    }
+};
+
+/// Says where the value of each entry is kept.
+struct ArmFinder {
+    PatternView a;
+    Index width, stored;
+    bool half;
+
+    [[nodiscard]] KRYLITE_ON_DEVICE Index length(Index i) const { return a.length(i) <= width ? a.length(i) : 0; }
+    [[nodiscard]] KRYLITE_ON_DEVICE Offset first_stored(Index i) const { return half ? a.from_column(i, i) : a.begin(i); }
+    /// Of position k, given first_stored(i).
+    [[nodiscard]] KRYLITE_ON_DEVICE Arm arm(Index i, Offset k, Offset first) const {
+        const Index j = a.column[k];
+        const Offset place = k >= first ? k - first : a.find(j, i) - first_stored(j);
+        if (place < 0 || place >= stored) return {0, Arm::padding};
+        return {j - i, Index(place) + (k >= first ? 0 : Arm::mirrored)};
+    }
+};
+
+Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
+    return tabulate<Index>(device, finder.a.rows, [=] KRYLITE_FN(Index i) {
+        RowHash hash;
+        const Offset first = finder.first_stored(i);
+        for (Index k = 0; k < finder.length(i); ++k) {
+            const Arm arm = finder.arm(i, finder.a.begin(i) + k, first);
+            hash.add(arm.offset), hash.add(arm.place);
+        }
+        return hash.value();
+    }, 8.0 * finder.width);
+}
+
+template <class T>
+Array<T> values_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFinder& finder) {
+    const Offset stride = stride_for(matrix.rows);
+    const Array<T> values = device.array<T>(stride * finder.stored);
+    const MatrixView<T> a = matrix.view();
+    T* value = values.data();
+    device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
+        const Offset first = finder.first_stored(i);
+        for (Index k = 0; k < finder.stored; ++k) value[k * stride + i] = first + k < a.end(i) ? a.value[first + k] : T(0);
+    }, matrix.walk());
+    return values;
+}
+
+template <class T>
+Array<T> values_by_kind(Device& device, const MatrixView<T>& a, const ArmFinder& finder, const RowKinds& kinds) {
+    const Index* example = kinds.example.data();
+    return tabulate<T>(device, kinds.example.size() * finder.width, [=] KRYLITE_FN(Offset e) {
+        const Index i = example[e / finder.width];
+        return e % finder.width < finder.length(i) ? a.value[a.begin(i) + e % finder.width] : T(0);
+    });
+}
+
+template <bool InTable, class T>
+Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+    using Layout = StencilLayout<T, InTable>;
+    const auto width = Index(round_up(plan.width, Layout::batch));
+    const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width, plan.values == "half" && a.rows == a.columns};
+    const RowKinds kinds = kinds_of(device, InTable ? hashes_of_rows(device, a, width) : hashes_of_shapes(device, finder), 1024 + a.rows / 8);
+    const Index* example = kinds.example.data();
+    const Array<Arm> arms = tabulate<Arm>(device, kinds.example.size() * width, [=] KRYLITE_FN(Offset e) {
+        const Index i = example[e / width];
+        if (e % width >= finder.length(i)) return Arm{0, Arm::padding};
+        return finder.arm(i, finder.a.begin(i) + e % width, finder.first_stored(i));
+    });
+    const Array<T> values = InTable ? values_by_kind(device, a.view(), finder, kinds) : values_by_row(device, a, finder);
+    const Layout layout{{a.rows, a.columns}, width, kinds.kind.data(), arms.data(), values.data(), stride_for(a.rows)};
+    auto remainder = misfits_of(device, a, layout, plan);
+    if (!remainder) return nullptr;
+    return std::make_unique<RowMatrix<Layout>>(device, layout, Offset{a.rows} * plan.width, *remainder, kinds.kind, arms, values);
+}
+
+}  // namespace
+
+template <class T>
+Stored<T> store_stencil(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+    return plan.values == "table" ? store_stencil_as<true>(device, a, plan) : store_stencil_as<false>(device, a, plan);
+}
+
+KRYLITE_INSTANTIATE_FORMAT(store_stencil)
+
+}  // namespace krylite::KRYLITE_DEVICE
