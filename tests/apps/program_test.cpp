@@ -51,7 +51,7 @@ TEST_CASE("every example configuration converges") {
             if (options.get(dotted) != "auto") CHECK(used == options.get(dotted));
         }
     }
-    CHECK(count >= 21);
+    CHECK(count >= 33);
 }
 
 TEST_CASE("a solve writes its outputs, and its reported configuration runs again") {
