@@ -32,6 +32,7 @@ template <class T>
 class ProductBackend : public Interface {
 public:
     virtual void apply(std::span<const T> x, std::span<T> y, T alpha, T beta) = 0;
+    [[nodiscard]] virtual std::shared_ptr<MatrixBackend<T>> to_matrix() const = 0;
     StorageReport report;
 };
 

@@ -34,6 +34,11 @@ public:
         }
     }
 
+[[nodiscard]] std::shared_ptr<detail::MatrixBackend<T>> to_matrix() const override {
+        const Selection selection(device_->native);
+        return std::make_shared<DeviceMatrix<T>>(device_, stored_->to_csr());
+    }
+
 private:
     std::shared_ptr<Device> device_;
     Index rows_, columns_;

@@ -26,7 +26,8 @@ struct Starts {
 template <class I, class Size>
 Starts starts_of(Device& device, I count, Size size, double walk = 0) {
     const Array<Offset> start = tabulate<Offset>(
-        device, Offset(count) + 1, [=] KRYLITE_FN(Offset i) { return i < count ? Offset(size(I(i))) : Offset(0); }, walk);
+        device, Offset(count) + 1, [=] KRYLITE_FN(Offset i) { return i < count ? Offset(size(I(i))) : Offset(0); },
+        walk);
     return {start, device.scan(start.data(), count)};
 }
 
@@ -45,7 +46,8 @@ Array<I> select_where(Device& device, I count, Keep keep) {
 
 template <class I, class Test>
 std::optional<I> find_first(Device& device, I count, Test test, double walk = 0) {
-    const double from_end = device.largest(count, [=] KRYLITE_FN(I i) { return test(i) ? double(count - i) : 0.0; }, walk);
+    const double from_end =
+        device.largest(count, [=] KRYLITE_FN(I i) { return test(i) ? double(count - i) : 0.0; }, walk);
     return from_end > 0 ? std::optional<I>(count - static_cast<I>(from_end)) : std::nullopt;
 }
 

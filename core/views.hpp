@@ -83,7 +83,7 @@ struct Gate {
 /// Loops can sum any struct that is made of doubles alone. This is its flat form.
 template <class Sums>
 struct Terms {
-    static constexpr int count = sizeof(Sums) / sizeof(double);
+    static constexpr int count = sizeof(Sums) / 8;
     double term[count];
 
     KRYLITE_INLINE static Terms of(const Sums& sums) {

@@ -82,12 +82,16 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const Array<double> sizes = device.array<double>(a.rows);
     double* of_row = sizes.data();
-    const auto found = device.largest<RowExtremes>(a.rows, [=] KRYLITE_FN(Index i) {
-        double size = 0;
-        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) size = greater(size, magnitude(a.value[k]));
-        of_row[i] = size;
-        return RowExtremes{size, size > 0 ? 1 / size : 0, size > 0 ? 0.0 : 1.0, real_part(a.at(i, i)) > 0 ? 0.0 : 1.0};
-    }, matrix.walk());
+    const auto found = device.largest<RowExtremes>(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            double size = 0;
+            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) size = greater(size, magnitude(a.value[k]));
+            of_row[i] = size;
+            return RowExtremes{size, size > 0 ? 1 / size : 0, size > 0 ? 0.0 : 1.0,
+                               real_part(a.at(i, i)) > 0 ? 0.0 : 1.0};
+        },
+        matrix.walk());
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
     return {sizes, found.largest, smallest, found.zero_row > 0, found.diagonal_not_positive == 0};
 }
@@ -107,7 +111,8 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
         }
         return Asymmetry<T>{-1, -1, T(0), T(0)};
     };
-    const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; }, 2 * matrix.walk());
+    const auto row =
+        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; }, 2 * matrix.walk());
     if (!row) return std::nullopt;
     const Index i = *row;
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());

@@ -19,7 +19,8 @@ struct BsrLayout : RowLayout<T> {
 
     [[nodiscard]] KRYLITE_INLINE int size() const { return Size > 0 ? Size : run_time_size; }
 
-    /// Calls visit(first column, first value) for each block of the row. Its next values are `slice_nodes * size` apart.
+    /// Calls visit(first column, first value) for each block of the row. Its next values are `slice_nodes * size`
+    /// apart.
     template <class Visit>
     KRYLITE_ON_DEVICE void for_blocks(Index row, Visit visit) const {
         const Index slice = row / (slice_nodes * size());
@@ -61,7 +62,8 @@ struct BsrLayout : RowLayout<T> {
 /// Merges the rows of one node. Rows longer than `width` go to the remainder, and count as empty here.
 class BlockColumns {
 public:
-    KRYLITE_ON_DEVICE BlockColumns(const PatternView& a, Index node, int size, Index width) : column_(a.column), size_(size) {
+    KRYLITE_ON_DEVICE BlockColumns(const PatternView& a, Index node, int size, Index width)
+        : column_(a.column), size_(size) {
         KRYLITE_UNROLL(most_block_size)
         for (int r = 0; r < most_block_size; ++r) {
             const bool counts = r < size && node < a.rows / size && a.length(node * size + r) <= width;
@@ -93,11 +95,14 @@ private:
 Starts count_blocks(Device& device, const Pattern& pattern, int size, Index width) {
     const PatternView a = pattern.pattern();
     const Index slices = divide_up(a.rows / size, slice_nodes);
-    const Array<Index> counts = tabulate<Index>(device, slices * slice_nodes, [=] KRYLITE_FN(Index node) {
-        Index count = 0;
-        for (BlockColumns blocks(a, node, size, width); blocks.take() >= 0;) ++count;
-        return count;
-    }, pattern.mean_length() * size * 2);
+    const Array<Index> counts = tabulate<Index>(
+        device, slices * slice_nodes,
+        [=] KRYLITE_FN(Index node) {
+            Index count = 0;
+            for (BlockColumns blocks(a, node, size, width); blocks.take() >= 0;) ++count;
+            return count;
+        },
+        pattern.mean_length() * size * 2);
     const Index* count = counts.data();
     return starts_of(device, slices, [=] KRYLITE_FN(Index s) {
         Index most = 0;
@@ -111,13 +116,17 @@ Array<Index> list_blocks(Device& device, const Pattern& pattern, int size, Index
     Array<Index> columns = device.array<Index>(starts.total);
     Index* column = columns.data();
     const Offset* start = starts.start.data();
-    device.for_each(a.rows / size, [=] KRYLITE_FN(Index node) {
-        BlockColumns blocks(a, node, size, width);
-        Index j = 0;  // padding repeats the last block, which is in cache
-        for (Offset k = start[node / slice_nodes] + node % slice_nodes; k < start[node / slice_nodes + 1]; k += slice_nodes) {
-            column[k] = j = greater(j, blocks.take());
-        }
-    }, pattern.mean_length() * size * 2);
+    device.for_each(
+        a.rows / size,
+        [=] KRYLITE_FN(Index node) {
+            BlockColumns blocks(a, node, size, width);
+            Index j = 0;  // padding repeats the last block, which is in cache
+            for (Offset k = start[node / slice_nodes] + node % slice_nodes; k < start[node / slice_nodes + 1];
+                 k += slice_nodes) {
+                column[k] = j = greater(j, blocks.take());
+            }
+        },
+        pattern.mean_length() * size * 2);
     return columns;
 }
 
@@ -134,21 +143,22 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     const Array<T> values = device.array<T>(places);
     const BsrLayout<T, Size> bsr{{a.rows, a.columns}, size, starts.start.data(), columns.data(), values.data()};
 
-    const Array<Index> too_long = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
-        Offset k = a.begin(i);
-        const Offset end = a.length(i) <= width ? a.end(i) : k;
-        bsr.for_blocks(i, [&](const Index* column, T* block) {
-            for (int c = 0, j = *column; c < bsr.size(); ++c, ++j) {
-                block[c * slice_nodes * bsr.size()] = k < end && a.column[k] == j ? a.value[k++] : T(0);
-            }
-        });
-        return a.length(i) <= width ? Remainder<T>::none : 0;
-    }, matrix.walk());
+    const Array<Index> too_long = tabulate<Index>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            Offset k = a.begin(i);
+            const Offset end = a.length(i) <= width ? a.end(i) : k;
+            bsr.for_blocks(i, [&](const Index* column, T* block) {
+                for (int c = 0, j = *column; c < bsr.size(); ++c, ++j) {
+                    block[c * slice_nodes * bsr.size()] = k < end && a.column[k] == j ? a.value[k++] : T(0);
+                }
+            });
+            return a.length(i) <= width ? Remainder<T>::none : 0;
+        },
+        matrix.walk());
     auto remainder = remainder_of(device, matrix, too_long, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns, values);
-    stored->block_threads = plan.block_threads;
-    return stored;
+    return std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns, values);
 }
 
 }  // namespace
@@ -156,7 +166,8 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
 template <class T>
 Stored<T> store_bsr(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.rows % plan.block_size != 0 || a.columns % plan.block_size != 0) {
-        throw bad_input("storage.block_size {} does not divide the size of the matrix, {} x {}", plan.block_size, a.rows, a.columns);
+        throw bad_input("storage.block_size {} does not divide the size of the matrix, {} x {}", plan.block_size,
+                        a.rows, a.columns);
     }
     return plan.block_size == 3 ? store_bsr_as<3>(device, a, plan) : store_bsr_as<0>(device, a, plan);
 }

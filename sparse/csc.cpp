@@ -1,4 +1,5 @@
-// CSC. Each column scatters its products to places of their own, and rows then add them: no atomics, so the bits repeat.
+// CSC. Each column scatters its products to places of their own, and rows then add them: no atomics, so the bits
+// repeat.
 #include "core/algorithms.hpp"
 #include "sparse/storage.hpp"
 #include "sparse/transpose.hpp"
@@ -25,13 +26,17 @@ struct CscMatrix : StoredMatrix<T> {
         for (int c = 0; c < x.shape.columns; ++c) {
             device.for_each(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
                 const auto j = Index(thread / lanes);
-                for (Offset k = a.begin(j) + thread % lanes; k < a.end(j); k += lanes) product[to[k]] = a.value[k] * x[{j, c}];
+                for (Offset k = a.begin(j) + thread % lanes; k < a.end(j); k += lanes)
+                    product[to[k]] = a.value[k] * x[{j, c}];
             });
-            device.for_each(y.shape.rows, [=] KRYLITE_FN(Index i) {
-                T sum = 0;
-                for (Offset k = start[i]; k < start[i + 1]; ++k) sum += product[k];
-                y[{i, c}] = sum;
-            }, double(products.bytes()) / greater(1, y.shape.rows));
+            device.for_each(
+                y.shape.rows,
+                [=] KRYLITE_FN(Index i) {
+                    T sum = 0;
+                    for (Offset k = start[i]; k < start[i + 1]; ++k) sum += product[k];
+                    y[{i, c}] = sum;
+                },
+                double(products.bytes()) / greater(1, y.shape.rows));
         }
     }
     [[nodiscard]] DeviceCsr<T> to_csr() const override { return transpose(device, by_column); }

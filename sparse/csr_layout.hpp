@@ -8,6 +8,9 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 struct CsrLayout : RowLayout<T> {
     static constexpr bool has_lanes = true;
+    static constexpr int block_threads = 1024;  ///< at most
+    static constexpr int resident_blocks = 1;
+    static constexpr int tiles_per_block = 2;
 
     MatrixView<T> a;
     int lanes;
@@ -19,7 +22,8 @@ struct CsrLayout : RowLayout<T> {
 
     template <class Visit>
     KRYLITE_ON_DEVICE void for_entries(Index row, int lane, Visit visit) const {
-        for_positions(row, lane, [&](Offset k, bool within) { visit(within ? load(a.value + k) : T(0), load(a.column + k)); });
+        for_positions(row, lane,
+                      [&](Offset k, bool within) { visit(within ? load(a.value + k) : T(0), load(a.column + k)); });
     }
 
     /// Positions come four at a time, so that the waits for their loads overlap. Spare ones repeat the first.
@@ -40,7 +44,8 @@ struct CsrLayout : RowLayout<T> {
 
 template <class Layout, class T>
 Stored<T> store_csr_as(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan) {
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, a.nonzeros(), Remainder<T>{}, a.row_start, a.column, a.value);
+    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, a.nonzeros(), Remainder<T>{}, a.row_start,
+                                                      a.column, a.value);
     stored->block_threads = plan.block_threads;
     return stored;
 }

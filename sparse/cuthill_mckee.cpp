@@ -35,7 +35,8 @@ struct Search {
         for_neighbours(place, [&](Index j) {
             if (parent[j] != place) return;
             Index to = end++;
-            for (; to > greater(first, end - furthest_move) && a.length(queue[to - 1]) > a.length(j); --to) queue[to] = queue[to - 1];
+            for (; to > greater(first, end - furthest_move) && a.length(queue[to - 1]) > a.length(j); --to)
+                queue[to] = queue[to - 1];
             queue[to] = j;
         });
         return end;
@@ -69,7 +70,8 @@ Front advance_together(Device& device, const Search& search, Front front) {
         return found;
     });
     const Offset* start = children.start.data();
-    device.for_each(count, [=] KRYLITE_FN(Index k) { (void)search.adopt(front.head + k, front.tail + Index(start[k])); });
+    device.for_each(count,
+                    [=] KRYLITE_FN(Index k) { (void)search.adopt(front.head + k, front.tail + Index(start[k])); });
     return {front.tail, front.tail + Index(children.total), front.next_seed};
 }
 
@@ -81,11 +83,13 @@ Index run(Device& device, const Search& search, Index seed, bool one_region) {
     });
     for (Front front{0, seed >= 0 ? 1 : 0, 0};;) {
         while (front.tail - front.head >= wide_front) front = advance_together(device, search, front);
-        front = device.read(tabulate<Front>(device, 1, [=] KRYLITE_FN(int) { return search.advance_alone(front, one_region); }).data());
+        front = device.read(
+            tabulate<Front>(device, 1, [=] KRYLITE_FN(int) { return search.advance_alone(front, one_region); }).data());
         if (front.head < front.tail) continue;
         if (one_region && front.tail > 0) return front.tail;
         const Index from = front.next_seed;
-        const auto next = find_first(device, search.a.rows - from, [=] KRYLITE_FN(Index k) { return search.can_seed(from + k); });
+        const auto next =
+            find_first(device, search.a.rows - from, [=] KRYLITE_FN(Index k) { return search.can_seed(from + k); });
         if (!next) return front.tail;
         front.next_seed += *next;
     }
@@ -99,8 +103,10 @@ Array<Index> reverse_cuthill_mckee(Device& device, const Pattern& a) {
     const Search search{a.pattern(), queue.data(), parents.data()};
     // The row that a first search reaches last lies on the rim, and a search from there has narrow fronts.
     const Index first_region = run(device, search, -1, true);
-    const Index reached = run(device, search, first_region > 0 ? device.read(queue.data() + first_region - 1) : -1, false);
-    const Array<Index> rest = select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return search.parent[i] == unreached; });
+    const Index reached =
+        run(device, search, first_region > 0 ? device.read(queue.data() + first_region - 1) : -1, false);
+    const Array<Index> rest =
+        select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return search.parent[i] == unreached; });
     device.copy(queue.data() + reached, rest.data(), rest.size());
     return tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index k) { return search.queue[search.a.rows - 1 - k]; });
 }

@@ -43,7 +43,8 @@ Stored<T> store_dense(Device& device, const DeviceCsr<T>& matrix, const StorageP
     constexpr int lanes = is_gpu ? 32 : 1;
     device.for_each(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
         const auto i = Index(thread / lanes);
-        for (Offset k = a.begin(i) + thread % lanes; k < a.end(i); k += lanes) value[Offset{i} * a.columns + a.column[k]] = a.value[k];
+        for (Offset k = a.begin(i) + thread % lanes; k < a.end(i); k += lanes)
+            value[Offset{i} * a.columns + a.column[k]] = a.value[k];
     });
     return stored;
 }

@@ -32,7 +32,8 @@ void check_entries(Device& device, const DeviceCsr<T>& matrix) {
         }
         return k;
     };
-    const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_fault(i) < a.end(i); }, matrix.walk());
+    const auto row =
+        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_fault(i) < a.end(i); }, matrix.walk());
     if (!row) return;
     const Index i = *row;
     const Offset k = device.read(tabulate<Offset>(device, 1, [=] KRYLITE_FN(int) { return first_fault(i); }).data());

@@ -7,17 +7,19 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-template <class T>
+/// Up to this many diagonals, as the commonest stencils have, take kernels of their own with no loop.
+constexpr int few_diagonals = 7;
+
+template <class T, bool Few>
 struct DiagonalLayout : RowLayout<T> {
-    /// Diagonals whose loads go out together. Stencils in 3D have 7 or 27.
-    static constexpr int batch = 7;
-    static_assert(most_diagonals % batch == 0);
+    static constexpr int batch = Few ? few_diagonals : 14;  ///< diagonals whose loads go out together
+    static constexpr int most = Few ? few_diagonals : most_diagonals;
+    static_assert(most % batch == 0);
 
     int count;
-    Index offset[most_diagonals] = {};
+    Index offset[most] = {};
 
-    DiagonalLayout(const Pattern& a, const std::vector<Index>& diagonals)
-        : RowLayout<T>{a.rows, a.columns}, count(int(diagonals.size())) {
+    DiagonalLayout(const Pattern& a, const std::vector<Index>& diagonals) : RowLayout<T>{a.rows, a.columns}, count(int(diagonals.size())) {
         std::ranges::copy(diagonals, offset);
     }
 
@@ -26,17 +28,17 @@ struct DiagonalLayout : RowLayout<T> {
         return Index(lesser(unsigned(row) + unsigned(offset[d]), unsigned(this->columns - 1)));
     }
 
+    /// value_on(d) must give zero from `count` to the end of its batch.
     template <class Value, class Visit>
     KRYLITE_ON_DEVICE void walk(Index row, Value value_on, Visit visit) const {
-        const auto walk_batch = [&](int first) {
+        KRYLITE_UNROLL(1)
+        for (int first = 0; first < (Few ? batch : count); first += batch) {
             KRYLITE_UNROLL(batch)
-            for (int d = first; d < first + batch; ++d) visit(d < count ? value_on(d) : T(0), column_on(d, row));
-        };
-        walk_batch(0);  // apart, so that its offsets are plain constants
-        for (int first = batch; first < count; first += batch) walk_batch(first);
+            for (int b = 0; b < batch; ++b) visit(value_on(first + b), column_on(first + b, row));
+        }
     }
 
-    /// y = A x for a tile, one diagonal at a time.
+    /// y = A x for a tile on the CPU, one diagonal at a time.
     template <class Value>
     KRYLITE_INLINE void sweep_tile(Index first, Index rows, Value value_at, const T* x, T* __restrict y) const {
         for (Index i = 0; i < rows; ++i) y[i] = 0;

@@ -45,16 +45,19 @@ Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePla
     const Array<Index> columns = device.array<Index>(stride * width);
     const Array<T> values = device.array<T>(stride * width);
     const EllLayout<T> ell{{a.rows, a.columns}, width, stride, columns.data(), values.data()};
-    const Array<Index> tails = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
-        const Index length = a.length(i);
-        Index j = 0;  // padding repeats the last column, which is in cache
-        for (Index k = 0; k < width; ++k) {
-            if (k < length) j = a.column[a.begin(i) + k];
-            ell.column[k * stride + i] = j;
-            ell.value[k * stride + i] = k < length ? a.value[a.begin(i) + k] : T(0);
-        }
-        return length > width ? width : Remainder<T>::none;
-    }, matrix.walk());
+    const Array<Index> tails = tabulate<Index>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            const Index length = a.length(i);
+            Index j = 0;  // padding repeats the last column, which is in cache
+            for (Index k = 0; k < width; ++k) {
+                if (k < length) j = a.column[a.begin(i) + k];
+                ell.column[k * stride + i] = j;
+                ell.value[k * stride + i] = k < length ? a.value[a.begin(i) + k] : T(0);
+            }
+            return length > width ? width : Remainder<T>::none;
+        },
+        matrix.walk());
     auto remainder = remainder_of(device, matrix, tails, false, plan.irregular_share);
     if (!remainder) return nullptr;
     return std::make_unique<RowMatrix<EllLayout<T>>>(device, ell, Offset{a.rows} * width, *remainder, columns, values);

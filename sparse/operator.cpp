@@ -8,7 +8,8 @@ template <class T>
 void Operator<T>::apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) {
     apply(x, y);
     const Input<T> u = dots.u;
-    const Input<T> v = dots.v ? dots.v : u;
+    const Input<T> v = dots.v;
+    if (!v) return sum_entries(device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) { return inner(u[i], y[i]); });
     sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) { return Dots<T>::of(y[i], u[i], v[i]); });
 }
 

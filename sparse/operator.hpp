@@ -10,8 +10,8 @@ namespace krylite::KRYLITE_DEVICE {
 /// Inner products of a result y with itself and with two other vectors.
 template <class T>
 struct Dots {
-    Wide<T> uy, vy, vu;
-    double yy;
+    Wide<T> uy, vy = 0, vu = 0;
+    double yy = 0;
 
     KRYLITE_INLINE static Dots of(T y, T u, T v) { return {inner(u, y), inner(v, y), inner(v, u), squared(y)}; }
 };
@@ -19,8 +19,10 @@ struct Dots {
 template <class T>
 struct DotRequest {
     Input<T> u;
-    Input<T> v;               ///< may be left out
+    Input<T> v;               ///< if left out, only `uy` is formed
     Members<Dots<T>> result;  ///< in device memory, one for each column
+
+    [[nodiscard]] Members<Wide<T>> only_uy() const { return {&result.first->uy, result.bytes_apart}; }
 };
 
 template <class T>

@@ -10,7 +10,7 @@
 
 namespace krylite {
 
-constexpr int most_diagonals = 63;
+constexpr int most_diagonals = 56;
 constexpr int most_block_size = 8;
 
 namespace storage_option {
@@ -21,8 +21,9 @@ constexpr Option format{.key = "storage.format",
                         .help = "How the matrix is laid out for products"};
 constexpr Option kernel{.key = "storage.kernel",
                         .fallback = "auto",
-                        .words = "auto|thread_per_row|warp_per_row|sub_warp|shared_row_tile|shared_column_block|prefetch|"
-                                 "work_queue|merge_path|cusparse|segmented_scan|scatter|blas",
+                        .words =
+                            "auto|thread_per_row|warp_per_row|sub_warp|shared_row_tile|shared_column_block|prefetch|"
+                            "work_queue|merge_path|cusparse|segmented_scan|scatter|blas",
                         .help = "How a product is shared among the GPU's threads; only csr has more than one kernel"};
 constexpr Option lanes{.key = "storage.lanes",
                        .fallback = "auto",
@@ -31,17 +32,18 @@ constexpr Option lanes{.key = "storage.lanes",
 constexpr Option block_threads{.key = "storage.block_threads",
                                .fallback = "auto",
                                .words = "auto|64|128|256|512|1024",
-                               .help = "Threads in each GPU block, for our kernels that go by rows"};
+                               .help = "Threads in each GPU block, for our csr kernels"};
 constexpr Option ell_width{.key = "storage.ell_width",
                            .kind = Option::Kind::integer,
                            .fallback = "auto",
                            .words = "auto",
                            .high = 2147483647,
                            .help = "Entries of each row in the ELL part of hyb"};
-constexpr Option values{.key = "storage.values",
-                        .fallback = "auto",
-                        .words = "auto|full|half|table",
-                        .help = "What dia and stencil keep: all values, one of each symmetric pair, or a table of distinct rows"};
+constexpr Option values{
+    .key = "storage.values",
+    .fallback = "auto",
+    .words = "auto|full|half|table",
+    .help = "What dia and stencil keep: all values, one of each symmetric pair, or a table of distinct rows"};
 constexpr Option column_bits{.key = "storage.column_bits",
                              .fallback = "auto",
                              .words = "auto|16|32",
@@ -53,10 +55,11 @@ constexpr Option block_size{.key = "storage.block_size",
                             .low = 1,
                             .high = most_block_size,
                             .help = "Rows and columns of a block in bsr"};
-constexpr Option renumber{.key = "storage.renumber",
-                          .fallback = "auto",
-                          .words = "auto|none|rcm",
-                          .help = "Store the matrix in reverse Cuthill-McKee order; auto does so for a badly numbered mesh"};
+constexpr Option renumber{
+    .key = "storage.renumber",
+    .fallback = "auto",
+    .words = "auto|none|rcm",
+    .help = "Store the matrix in reverse Cuthill-McKee order; auto does so for a badly numbered mesh"};
 
 }  // namespace storage_option
 

@@ -40,7 +40,8 @@ struct Profile {
 
     [[nodiscard]] double mean_length() const { return rows > 0 ? double(nonzeros) / rows : 0; }
     [[nodiscard]] std::span<const SampledEntry> entries_of(const SampledRow& row) const {
-        return {sample_entries.data() + (&row - sample.data()) * most_columns, std::size_t(std::min(row.length, most_columns))};
+        return {sample_entries.data() + (&row - sample.data()) * most_columns,
+                std::size_t(std::min(row.length, most_columns))};
     }
     /// The mean of of_row(row) over the sample.
     template <class OfRow>

@@ -12,7 +12,9 @@ struct Renumbering {
     Array<Index> place;  ///< and the other way
     Block<T> in, out;
 
-    Renumbering(Device& device, Array<Index> rows) : order(std::move(rows)), place(inverse_of(device, order)) { reserve(device, 1); }
+    Renumbering(Device& device, Array<Index> rows) : order(std::move(rows)), place(inverse_of(device, order)) {
+        reserve(device, 1);
+    }
 
     void reserve(Device& device, int columns) {
         if (in.view && in.view.shape.columns >= columns) return;
@@ -56,7 +58,9 @@ struct Renumbered : Interface {
         : Interface(renumbered->device), inner(std::move(renumbered)), renumbering(this->device, std::move(order)) {}
 
     void apply(Input<T> x, Vectors<T> y) override { renumbering.apply(*inner, x, y); }
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override { renumbering.apply_and_dot(*inner, x, y, dots); }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        renumbering.apply_and_dot(*inner, x, y, dots);
+    }
     void reserve(int columns) override { renumbering.reserve(this->device, columns), inner->reserve(columns); }
 };
 

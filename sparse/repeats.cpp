@@ -6,7 +6,8 @@ namespace {
 
 Array<Index> starts_of_runs(Device& device, const Array<Index>& values) {
     const Index* value = values.data();
-    return select_where(device, Index(values.size()), [=] KRYLITE_FN(Index k) { return k == 0 || value[k] != value[k - 1]; });
+    return select_where(device, Index(values.size()),
+                        [=] KRYLITE_FN(Index k) { return k == 0 || value[k] != value[k - 1]; });
 }
 
 /// The run that holds position k.

@@ -36,17 +36,21 @@ struct RowHash {
 template <class T>
 Array<Index> hashes_of_rows(Device& device, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
-    return tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
-        RowHash hash;
-        const Offset end = a.length(i) <= width ? a.end(i) : 0;
-        for (Offset k = a.begin(i); k < end; ++k) hash.add(a.column[k] - i), hash.add(a.value[k]);
-        return hash.value();
-    }, matrix.walk());
+    return tabulate<Index>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            RowHash hash;
+            const Offset end = a.length(i) <= width ? a.end(i) : 0;
+            for (Offset k = a.begin(i); k < end; ++k) hash.add(a.column[k] - i), hash.add(a.value[k]);
+            return hash.value();
+        },
+        matrix.walk());
 }
 
 /// A tile's product on the CPU. Long runs of one kind go to multiply_run(first, count, y), which can be vectorised.
 template <class Layout, class T, class MultiplyRun>
-KRYLITE_ON_DEVICE void multiply_runs(const Layout& layout, Index first, Index count, const T* x, T* y, MultiplyRun multiply_run) {
+KRYLITE_ON_DEVICE void multiply_runs(const Layout& layout, Index first, Index count, const T* x, T* y,
+                                     MultiplyRun multiply_run) {
     const auto* kind = layout.kind + first;
     for (Index i = 0; i < count;) {
         Index end = i + 1;

@@ -20,17 +20,19 @@ struct RowLayout {
     using Scalar = T;
     /// Whether the GPU has kernels that also form inner products or take several vectors. Each costs build time.
     static constexpr bool fused = true;
-    /// Whether several threads share a row. The layout then has `lanes` and `for_entries(slot, lane, visit)`.
+    /// Whether several threads share a row. The layout then has its own `lanes`, and `for_entries(slot, lane, visit)`.
     static constexpr bool has_lanes = false;
-    /// Neighbouring tiles that one block takes on a GPU: more where a tile is little work.
-    static constexpr int tiles_per_block = 1;
-    /// With 2, kernels keep to the registers that let the most threads run.
-    static constexpr int full_blocks_per_multiprocessor = 1;
+    static constexpr int lanes = 1;
+
+    // For a GPU.
+    static constexpr int block_threads = 256;
+    static constexpr int resident_blocks = 4;  ///< on a multiprocessor, which sets the registers of each thread
+    static constexpr int tiles_per_block = 1;  ///< more where a tile is little work
 
     Index rows, columns;
 
     [[nodiscard]] KRYLITE_INLINE Index row_in(Index slot) const { return slot; }
-    KRYLITE_INLINE void look_ahead(Index /*slot*/, const T* /*x*/) const {}
+    
 };
 
 /// y = alpha A x + beta w, and perhaps its inner products.
@@ -75,7 +77,8 @@ DeviceCsr<T> csr_of_rows(Device& device, const Layout& layout, const Remainder<T
         const Index i = layout.row_in(slot);
         writer.begin(i);
         if (!rest.has(i) || !rest.replaces) layout.for_entries(slot, [&](T entry, Index j) { writer.add(entry, j); });
-        for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k) writer.add(value[k], column[k]);
+        for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k)
+            writer.add(value[k], column[k]);
     });
 }
 
@@ -104,7 +107,7 @@ public:
 
     Layout layout;
     Remainder<T> remainder;
-    int block_threads = 256;
+    int block_threads = 256;  ///< for a layout with lanes
 
 private:
     void run(RowJob<T> job) {
@@ -122,10 +125,9 @@ KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, 
     const Offset end = a.end(i);
     bool same = true;
     layout.for_entries(i, [&](T value, Index j) {
-        if (value == T(0)) return;
-        while (k < end && a.column[k] < j && a.value[k] == T(0)) ++k;
-        same = same && k < end && a.column[k] == j && a.value[k] == value;
-        ++k;
+        const bool is_next = k < end && a.column[k] == j && a.value[k] == value;
+        same = same && (is_next || value == T(0));
+        k += is_next ? 1 : 0;
     });
     for (; k < end; ++k) same = same && a.value[k] == T(0);
     return same;
@@ -133,10 +135,12 @@ KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, 
 
 /// The rows that the layout does not give exactly. It makes a layout that was built on a guess lossless.
 template <class Layout, class T>
-std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matrix, const Layout& layout, const StoragePlan& plan) {
+std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
+                                       const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     const Array<Index> from = tabulate<Index>(
-        device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; }, matrix.walk());
+        device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; },
+        matrix.walk());
     return remainder_of(device, matrix, from, true, plan.irregular_share);
 }
 

@@ -1,4 +1,4 @@
-// Sliced ELL: slices of 32 rows, each padded to its own longest. Rows are sorted by length within small windows.
+// Sliced ELL: slices of 32 rows, each padded to its own longest. Rows are sorted by length within tiles of 256.
 // A 16-bit column is one of a tile's 64 pages of x, and a place within that page.
 #include "sparse/row_engine.hpp"
 
@@ -11,11 +11,12 @@ constexpr int page_bits = 10;
 constexpr int pages_per_tile = 64;
 constexpr Index vacant = -1;
 
-template <class T, class Code, int Batch = 4>
+template <class T, class Code>
 struct SellLayout : RowLayout<T> {
     static constexpr bool is_paged = sizeof(Code) < sizeof(Index);
-    static constexpr int batch = Batch;
-    static constexpr int full_blocks_per_multiprocessor = Batch == 4 ? 2 : 1;
+    static constexpr int batch = 8;
+    static constexpr int block_threads = 128;
+    static constexpr int resident_blocks = 10;
 
     const Offset* slice_start;
     const std::uint8_t* order;  ///< each slot's row within its tile
@@ -23,8 +24,12 @@ struct SellLayout : RowLayout<T> {
     Code* code;
     T* value;
 
-    [[nodiscard]] KRYLITE_ON_DEVICE Index row_in(Index slot) const { return slot / tile_rows * tile_rows + order[slot]; }
-    [[nodiscard]] KRYLITE_ON_DEVICE Index* pages_of(Index slot) const { return pages + (is_paged ? slot / tile_rows * pages_per_tile : 0); }
+    [[nodiscard]] KRYLITE_ON_DEVICE Index row_in(Index slot) const {
+        return slot / tile_rows * tile_rows + order[slot];
+    }
+    [[nodiscard]] KRYLITE_ON_DEVICE Index* pages_of(Index slot) const {
+        return pages + (is_paged ? slot / tile_rows * pages_per_tile : 0);
+    }
     KRYLITE_ON_DEVICE static Index column_of(unsigned word, const Index* page) {
         return is_paged ? load(page + (word >> page_bits)) + Index(word % (1 << page_bits)) : Index(word);
     }
@@ -45,6 +50,7 @@ struct SellLayout : RowLayout<T> {
                 word[b] = k < size ? load_once(codes + k) : 0;
                 entry[b] = k < size ? load_once(values + k) : T(0);
             }
+            issue_loads();
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) visit(entry[b], column_of(word[b], page));
         }
@@ -67,21 +73,22 @@ struct SellLayout : RowLayout<T> {
         const Index page = j >> page_bits;
         for (int tried = 0; tried < pages_per_tile; ++tried) {
             const int place = (page + page / pages_per_tile * 11 + tried) % pages_per_tile;
-            if (claim(pages_of(slot) + place, vacant, page << page_bits) == page << page_bits) return place << page_bits | j % (1 << page_bits);
+            if (claim(pages_of(slot) + place, vacant, page << page_bits) == page << page_bits)
+                return place << page_bits | j % (1 << page_bits);
         }
         return -1;
     }
 };
 
-/// Longest first within each window.
-Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths, Index window) {
+/// Longest first within each tile.
+Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths) {
     const auto rows = Index(lengths.size());
     const Index* length = lengths.data();
     Array<std::uint8_t> orders = device.array<std::uint8_t>(rows);
     std::uint8_t* order = orders.data();
     device.for_each(rows, [=] KRYLITE_FN(Index i) {
-        const Index first = i / window * window;
-        const Index count = lesser(window, rows - first);
+        const Index first = i / tile_rows * tile_rows;
+        const Index count = lesser(tile_rows, rows - first);
         Index ahead = 0;
         for (Index k = 0; k < count; ++k) ahead += length[first + k] > length[i] - (first + k < i ? 1 : 0) ? 1 : 0;
         order[first + ahead] = std::uint8_t(i % tile_rows);
@@ -89,21 +96,24 @@ Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths,
     return orders;
 }
 
-template <class Code, int Batch, class T>
+template <class Code, class T>
 Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
-    using Layout = SellLayout<T, Code, Batch>;
+    using Layout = SellLayout<T, Code>;
     const MatrixView<T> a = matrix.view();
     const Index width = plan.width;
     // One very long row would pad its slice and keep its warp busy, so it goes to the remainder.
-    const Array<Index> lengths = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) <= width ? a.length(i) : 0; });
-    const Array<std::uint8_t> orders = order_by_length(device, lengths, device.tune >> 27 & 3 ? 16 << (device.tune >> 27 & 3) : tile_rows);
+    const Array<Index> lengths =
+        tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) <= width ? a.length(i) : 0; });
+    const Array<std::uint8_t> orders =
+        order_by_length(device, lengths);
     Index* length = lengths.data();
     const std::uint8_t* order = orders.data();
     const Index slices = divide_up(a.rows, slice_rows);
     const Starts starts = starts_of(device, slices, [=] KRYLITE_FN(Index s) {
         return slice_rows * length[s * slice_rows / tile_rows * tile_rows + order[s * slice_rows]];
     });
-    const Array<Index> pages = device.array<Index>(Layout::is_paged ? Offset{divide_up(a.rows, tile_rows)} * pages_per_tile : 0);
+    const Array<Index> pages =
+        device.array<Index>(Layout::is_paged ? Offset{divide_up(a.rows, tile_rows)} * pages_per_tile : 0);
     const Array<Index> overflows = device.zeros<Index>(divide_up(a.rows, tile_rows));
     const Array<Code> codes = device.array<Code>(starts.total);
     const Array<T> values = device.array<T>(starts.total);
@@ -111,36 +121,44 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     const Layout sell{{a.rows, a.columns}, starts.start.data(), order, pages.data(), codes.data(), values.data()};
 
     Index* overflowed = overflows.data();
-    device.for_each(Offset{slices} * slice_rows, [=] KRYLITE_FN(Offset slot) {
-        const Index i = slot < a.rows ? sell.row_in(Index(slot)) : 0;
-        Offset from = a.begin(i);
-        const Offset end = from + (slot < a.rows ? length[i] : 0);
-        Index word = 0;  // padding repeats the last column, which is in cache
+    device.for_each(
+        Offset{slices} * slice_rows,
+        [=] KRYLITE_FN(Offset slot) {
+            const Index i = slot < a.rows ? sell.row_in(Index(slot)) : 0;
+            Offset from = a.begin(i);
+            const Offset end = from + (slot < a.rows ? length[i] : 0);
+            Index word = 0;  // padding repeats the last column, which is in cache
+            Index last = -1;
         const Offset* start = sell.slice_start + slot / slice_rows;
-        for (Offset k = start[0] + slot % slice_rows; k < start[1]; k += slice_rows, ++from) {
-            if (from < end && overflowed[slot / tile_rows] == 0) word = sell.encode(Index(slot), a.column[from]);
-            if (word < 0) overflowed[slot / tile_rows] = 1, word = 0;
-            sell.code[k] = Code(word);
-            sell.value[k] = from < end ? a.value[from] : T(0);
-        }
-    }, matrix.walk());
+            for (Offset k = start[0] + slot % slice_rows; k < start[1]; k += slice_rows, ++from) {
+                if (from < end) {
+                const Index j = a.column[from];
+                const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
+                word = same_page ? word + (j - last) : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j) : -1;
+                last = j;
+            }
+                if (word < 0) overflowed[slot / tile_rows] = 1, word = 0, last = -1;
+                sell.code[k] = Code(word);
+                sell.value[k] = from < end ? a.value[from] : T(0);
+            }
+        },
+        matrix.walk());
     device.for_each(pages.size(), [=] KRYLITE_FN(Offset k) { sell.pages[k] = greater(sell.pages[k], 0); });
     device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
         length[i] = a.length(i) > width || overflowed[i / tile_rows] != 0 ? 0 : Remainder<T>::none;
     });
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders, pages, codes, values);
-    stored->block_threads = plan.block_threads;
-    return stored;
+    return std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders, pages, codes, values);
 }
 
 }  // namespace
 
 template <class T>
 Stored<T> store_sell(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    if constexpr (std::is_same_v<T, double>) if (device.tune & 16) return store_sell_as<std::uint16_t, 8>(device, a, plan);
-    return plan.column_bits == 16 ? store_sell_as<std::uint16_t, 4>(device, a, plan) : store_sell_as<Index, 4>(device, a, plan);
+    
+    return plan.column_bits == 16 ? store_sell_as<std::uint16_t>(device, a, plan)
+                                  : store_sell_as<Index>(device, a, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_sell)

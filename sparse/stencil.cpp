@@ -18,7 +18,7 @@ struct alignas(8) Arm {
 template <class T, bool InTable>
 struct StencilLayout : RowLayout<T> {
     static constexpr int batch = 7;
-    static constexpr int tiles_per_block = InTable ? 4 : 1;
+    static constexpr int resident_blocks = InTable ? 8 : 5;
 
     Index width;  ///< a multiple of the batch
     const Index* kind;
@@ -26,28 +26,30 @@ struct StencilLayout : RowLayout<T> {
     const T* values;
     Offset stride;
 
-    [[nodiscard]] KRYLITE_ON_DEVICE const T* values_of(Arm arm) const { return values + (arm.place % Arm::mirrored) * stride; }
+    [[nodiscard]] KRYLITE_ON_DEVICE const T* values_of(Arm arm) const {
+        return values + (arm.place & (Arm::mirrored - 1)) * stride;
+    }
 
     template <class Visit>
     KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
         const Offset start = Offset{load(kind + row)} * width;
-        for (Offset first = start; first < start + width; first += batch) {
+        KRYLITE_UNROLL(1)
+        for (Index first = 0; first < width; first += batch) {
+            Arm arm[batch];
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) {
-                const Arm arm = arms[first + b];
-                const auto j = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                arm[b] = InTable ? Arm{load(&arms[start + first + b].offset), 0} : arms[start + first + b];
+            }
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) {
+                const auto j = Index(lesser(unsigned(row) + unsigned(arm[b].offset), unsigned(this->columns - 1)));
                 if constexpr (InTable) {
-                    visit(load(values + first + b), j);
+                    visit(load(values + start + first + b), j);
                 } else {
-                    visit(arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j)), j);
+                    visit(arm[b].place < 0 ? T(0) : load(values_of(arm[b]) + (arm[b].place < Arm::mirrored ? row : j)), j);
                 }
             }
         }
-    }
-    KRYLITE_ON_DEVICE void look_ahead(Index row, const T* x) const {
-        constexpr unsigned distance = 1 << 19;
-        prefetch(kind + lesser<unsigned>(row + distance, this->rows - 1));
-        if (InTable) prefetch(x + lesser<unsigned>(row + distance, this->columns - 1));
     }
     KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
         multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
@@ -58,7 +60,8 @@ struct StencilLayout : RowLayout<T> {
                 const Offset own = arms[k].place < Arm::mirrored ? start : shift;
                 const Offset end = lesser<Offset>(length, this->columns - shift);
                 const T* value = InTable ? values + k : values_of(arms[k]);
-                for (Offset i = greater<Offset>(0, -shift); i < end; ++i) part[i] += value[InTable ? 0 : own + i] * x[shift + i];
+                for (Offset i = greater<Offset>(0, -shift); i < end; ++i)
+                    part[i] += value[InTable ? 0 : own + i] * x[shift + i];
             }
         });
     }
@@ -71,7 +74,9 @@ struct ArmFinder {
     bool half;
 
     [[nodiscard]] KRYLITE_ON_DEVICE Index length(Index i) const { return a.length(i) <= width ? a.length(i) : 0; }
-    [[nodiscard]] KRYLITE_ON_DEVICE Offset first_stored(Index i) const { return half ? a.from_column(i, i) : a.begin(i); }
+    [[nodiscard]] KRYLITE_ON_DEVICE Offset first_stored(Index i) const {
+        return half ? a.from_column(i, i) : a.begin(i);
+    }
     /// Of position k, given first_stored(i).
     [[nodiscard]] KRYLITE_ON_DEVICE Arm arm(Index i, Offset k, Offset first) const {
         const Index j = a.column[k];
@@ -81,16 +86,23 @@ struct ArmFinder {
     }
 };
 
+/// A mirrored value's place depends on the shape of the row that keeps it, so half storage hashes those too.
 Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
-    return tabulate<Index>(device, finder.a.rows, [=] KRYLITE_FN(Index i) {
+    const PatternView a = finder.a;
+    Array<Index> shapes = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
         RowHash hash;
-        const Offset first = finder.first_stored(i);
-        for (Index k = 0; k < finder.length(i); ++k) {
-            const Arm arm = finder.arm(i, finder.a.begin(i) + k, first);
-            hash.add(arm.offset), hash.add(arm.place);
-        }
+        const Index* column = a.column + a.begin(i);
+        for (Index k = 0, length = finder.length(i); k < length; ++k) hash.add(column[k] - i);
         return hash.value();
-    }, 8.0 * finder.width);
+    }, 4.0 * finder.width);
+    if (!finder.half) return shapes;
+    const Index* shape = shapes.data();
+    return tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
+        RowHash hash;
+        hash.add(shape[i]);
+        for (Offset k = a.begin(i), end = lesser(k + finder.width, finder.first_stored(i)); k < end; ++k) hash.add(shape[a.column[k]]);
+        return hash.value();
+    }, 2.0 * finder.width);
 }
 
 template <class T>
@@ -99,10 +111,14 @@ Array<T> values_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFind
     const Array<T> values = device.array<T>(stride * finder.stored);
     const MatrixView<T> a = matrix.view();
     T* value = values.data();
-    device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
-        const Offset first = finder.first_stored(i);
-        for (Index k = 0; k < finder.stored; ++k) value[k * stride + i] = first + k < a.end(i) ? a.value[first + k] : T(0);
-    }, matrix.walk());
+    device.for_each(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            const Offset first = finder.first_stored(i);
+            for (Index k = 0; k < finder.stored; ++k)
+                value[k * stride + i] = first + k < a.end(i) ? a.value[first + k] : T(0);
+        },
+        matrix.walk());
     return values;
 }
 
@@ -119,19 +135,23 @@ template <bool InTable, class T>
 Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     using Layout = StencilLayout<T, InTable>;
     const auto width = Index(round_up(plan.width, Layout::batch));
-    const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width, plan.values == "half" && a.rows == a.columns};
-    const RowKinds kinds = kinds_of(device, InTable ? hashes_of_rows(device, a, width) : hashes_of_shapes(device, finder), 1024 + a.rows / 8);
+    const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width,
+                           plan.values == "half" && a.rows == a.columns};
+    const RowKinds kinds = kinds_of(
+        device, InTable ? hashes_of_rows(device, a, width) : hashes_of_shapes(device, finder), 1024 + a.rows / 8);
     const Index* example = kinds.example.data();
     const Array<Arm> arms = tabulate<Arm>(device, kinds.example.size() * width, [=] KRYLITE_FN(Offset e) {
         const Index i = example[e / width];
         if (e % width >= finder.length(i)) return Arm{0, Arm::padding};
         return finder.arm(i, finder.a.begin(i) + e % width, finder.first_stored(i));
     });
-    const Array<T> values = InTable ? values_by_kind(device, a.view(), finder, kinds) : values_by_row(device, a, finder);
+    const Array<T> values =
+        InTable ? values_by_kind(device, a.view(), finder, kinds) : values_by_row(device, a, finder);
     const Layout layout{{a.rows, a.columns}, width, kinds.kind.data(), arms.data(), values.data(), stride_for(a.rows)};
     auto remainder = misfits_of(device, a, layout, plan);
     if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<Layout>>(device, layout, Offset{a.rows} * plan.width, *remainder, kinds.kind, arms, values);
+    return std::make_unique<RowMatrix<Layout>>(device, layout, Offset{a.rows} * plan.width, *remainder, kinds.kind,
+                                               arms, values);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ Stored<T> follow(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan)
     if (plan.format == "coo") return store_coo(device, a, plan);
     if (plan.format == "csc") return store_csc(device, a, plan);
     if (plan.format == "ell" || plan.format == "hyb") return store_ell(device, a, plan);
-    if (plan.format == "dia") return plan.values == "table" ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
+    if (plan.format == "dia")
+        return plan.values == "table" ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
     if (plan.format == "stencil") return store_stencil(device, a, plan);
     if (plan.format == "sell") return store_sell(device, a, plan);
     if (plan.format == "bsr") return store_bsr(device, a, plan);
@@ -25,7 +26,8 @@ Stored<T> follow(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan)
         const std::string& kernel = plan.kernel;
         if (kernel == "merge_path" || kernel == "shared_row_tile") return store_for_merge_path(device, a, plan);
         if (kernel == "cusparse") return store_for_cusparse(device, a, plan);
-        if (kernel == "shared_column_block" || kernel == "prefetch" || kernel == "work_queue") return store_for_csr_strategy(device, a, plan);
+        if (kernel == "shared_column_block" || kernel == "prefetch" || kernel == "work_queue")
+            return store_for_csr_strategy(device, a, plan);
     }
     return store_csr(device, a, plan);
 }
@@ -46,7 +48,8 @@ StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, O
 }
 
 template <class T>
-Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options, StorageReport& report) {
+Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
+                            StorageReport& report) {
     const std::vector<StoragePlan> plans = plan_storage(profile, options);
     for (const StoragePlan& plan : plans) {
         if (Stored<T> stored = follow(device, a, plan)) {
@@ -55,8 +58,10 @@ Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile
             return stored;
         }
     }
-    throw bad_input("storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
-                    "Try storage.format=auto", plans.front().format);
+    throw bad_input(
+        "storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
+        "Try storage.format=auto",
+        plans.front().format);
 }
 
 template <class T>

@@ -57,7 +57,9 @@ KRYLITE_DECLARE_FORMAT(store_for_cusparse);
 /// A kernel that works on the CSR arrays as they are.
 template <class T>
 struct CsrKernel : StoredMatrix<T> {
-    CsrKernel(Device& owner, const DeviceCsr<T>& matrix) : StoredMatrix<T>(owner), a(matrix) { this->bytes = a.bytes(); }
+    CsrKernel(Device& owner, const DeviceCsr<T>& matrix) : StoredMatrix<T>(owner), a(matrix) {
+        this->bytes = a.bytes();
+    }
     [[nodiscard]] DeviceCsr<T> to_csr() const override { return a; }
 
     DeviceCsr<T> a;

@@ -67,7 +67,7 @@ Csr<T> Matrix<T>::to_host() const {
 }
 
 template <class T>
-Product<T>::Product(const Matrix<T>& a, const Options& options) : backend_(a.backend().make_product(options)) {}
+Product<T>::Product(const Matrix<T>& a, const Options& options) : context_(a.context()), backend_(a.backend().make_product(options)) {}
 
 template <class T>
 Product<T>::Product(const Matrix<T>& a, Operation op, const Options& options) : Product(operated_on(a, op), options) {}
@@ -80,6 +80,11 @@ void Product<T>::apply(std::span<const T> x, std::span<T> y, T alpha, T beta) {
 template <class T>
 const StorageReport& Product<T>::report() const {
     return backend_->report;
+}
+
+template <class T>
+Matrix<T> Product<T>::to_matrix() const {
+    return {context_, backend_->to_matrix()};
 }
 
 #define INSTANTIATE(T)        \

@@ -3,7 +3,6 @@
 
 #include <array>
 
-#include "core/device.hpp"
 
 namespace krylite::on_cpu {
 

@@ -60,6 +60,8 @@ KRYLITE_INLINE T load_once(const T* address) {
 
 KRYLITE_INLINE void prefetch(const void* address) { __builtin_prefetch(address); }
 
+KRYLITE_INLINE void issue_loads() {}
+
 // Between the rows of `in_order`, which here run one after another.
 inline Index peek(const Index* flag) { return *flag; }
 inline void post(Index* flag, Index value) { *flag = value; }

@@ -1,7 +1,6 @@
 // Included by core/basis.hpp.
 #pragma once
 
-#include "core/basis.hpp"
 
 namespace krylite::on_gpu {
 

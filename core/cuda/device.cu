@@ -40,7 +40,7 @@ public:
         if (native_.recording) end();
     }
     Owned<cudaGraph_t> end() {
-        native_.recording = native_.backward = false;
+        native_.recording = false;
         cudaGraph_t graph = nullptr;
         cudaStreamEndCapture(native_.recorder.get(), &graph);
         return {graph, cudaGraphDestroy};

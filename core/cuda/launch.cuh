@@ -1,7 +1,6 @@
-// How kernels start, and how their blocks add up a sum.
+// How kernels start, and how their blocks add up a sum. Included by core/device.hpp.
 #pragma once
 
-#include "core/device.hpp"
 
 namespace krylite::on_gpu {
 
@@ -9,11 +8,8 @@ namespace krylite::on_gpu {
 struct Pass {
     Gate gate;
     Scratch* scratch;
-    /// Recorded kernels walk memory in alternate directions, so each starts on what the last left in the cache.
-    bool backward;
-    unsigned run;  ///< see `Grid`
-
-    /// A recorded kernel is launched while the one before it still runs, so it must call this before any access.
+    
+    /// A kernel may be launched while the one before it still runs, so it must call this before any access.
     __device__ __forceinline__ void begin() const {
 #if __CUDA_ARCH__ >= 900
         cudaGridDependencySynchronize();
@@ -24,11 +20,7 @@ struct Pass {
     /// Calls visit(first) for this block's share of the tiles of [0, count).
     template <class Visit>
     __device__ __forceinline__ void for_tiles(Index count, unsigned tile_size, Visit visit) const {
-        const unsigned tiles = (unsigned(count) + tile_size - 1) / tile_size;
-        const unsigned end = run > 0 ? lesser(tiles, (blockIdx.x + 1) * run) : tiles;
-        for (unsigned t = run > 0 ? blockIdx.x * run : blockIdx.x; t < end; t += run > 0 ? 1 : gridDim.x) {
-            visit((backward ? tiles - 1 - t : t) * tile_size);
-        }
+        for (unsigned first = blockIdx.x * tile_size; first < count; first += gridDim.x * tile_size) visit(first);
     }
 
     /// Numbers the blocks in the order in which they start, so that a block waits only for ones that are running.
@@ -57,8 +49,7 @@ struct Grid {
     dim3 blocks;
     int threads = block_size;
     std::size_t shared_bytes = 0;
-    /// If set, each block takes this many neighbouring tiles. Otherwise the blocks take turns until none is left.
-    unsigned run = 0;
+    bool overlaps = false;  ///< with the kernel before it, as all do that are recorded
 };
 
 template <class... Parameters, class... Arguments>
@@ -68,11 +59,10 @@ void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, cons
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributes = native.recording && native.can_overlap && !(device.tune & 1) ? 1 : 0;
+    const unsigned attributes = (native.recording || grid.overlaps) && native.can_overlap && !(device.tune & 1) ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
                                     native.stream(), &overlap,           attributes};
-    const Pass pass{device.gate, native.scratch.get(), native.backward, grid.run};
-    native.backward = native.recording && !native.backward && !(device.tune & 2);
+    const Pass pass{device.gate, native.scratch.get()};
     check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));
 }
 
@@ -90,7 +80,7 @@ template <class Kernel>
 Grid resident_grid(const Device& device, Kernel kernel, Offset tiles, int columns = 1, int threads = block_size) {
     int blocks = 0;
     check(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, threads, 0));
-    blocks = lesser(blocks * device.native.multiprocessors, Scratch::most_blocks / max_columns);
+    blocks = lesser(blocks * device.native.multiprocessors, Scratch::most_meeting_blocks);
     return {dim3(greater<Offset>(1, lesser<Offset>(tiles, blocks)), columns), threads};
 }
 
@@ -121,16 +111,15 @@ __device__ __forceinline__ void merge_grid(const Pass& pass, Terms<Sums> terms, 
     static_assert(count <= Scratch::most_terms);
     merge_block(terms, merge);
     if (gridDim.x > 1) {
-        auto& partial = pass.scratch->partial;
-        const unsigned first = blockIdx.y * gridDim.x;
+        auto& partial = pass.scratch->partial[blockIdx.y];
         if (threadIdx.x == 0) {
-            for (int k = 0; k < count; ++k) partial[k][first + blockIdx.x] = terms.term[k];
+            for (int k = 0; k < count; ++k) partial[k][blockIdx.x] = terms.term[k];
         }
         if (!pass.arrives_last()) return;
         terms = {};
 #pragma unroll 4
         for (unsigned block = threadIdx.x; block < gridDim.x; block += blockDim.x) {
-            for (int k = 0; k < count; ++k) terms.term[k] = merge(terms.term[k], partial[k][first + block]);
+            for (int k = 0; k < count; ++k) terms.term[k] = merge(terms.term[k], partial[k][block]);
         }
         merge_block(terms, merge);
     }

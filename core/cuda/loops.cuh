@@ -9,7 +9,8 @@ template <class I, class Body>
 __global__ void __launch_bounds__(block_size) for_each_kernel(Pass pass, I count, const __grid_constant__ Body body) {
     pass.begin();
     if (pass.gate.closed()) return;
-    for (Offset i = Offset(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += Offset(gridDim.x) * blockDim.x) body(I(i));
+    for (Offset i = Offset(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += Offset(gridDim.x) * blockDim.x)
+        body(I(i));
 }
 
 template <class Sums, class I, class Body, class Merge>
@@ -62,18 +63,19 @@ __global__ void __launch_bounds__(block_size)
     merge_grid(pass, terms, Add{}, [&](const Sums& sums) { finish(column, sums); });
 }
 
-/// `grid`, or a smaller one if the threads of that would walk over more than a multiprocessor's cache holds.
+/// `grid`, or a smaller one if the threads of that would walk over more than the caches hold.
 inline Grid within_cache(const Device& device, Grid grid, double walk) {
-    const double cache_bytes = device.tune & 128 ? 320e3 : 160e3;
-    constexpr int threads = 64;
-    if (walk * 1024 <= cache_bytes) return grid;
-    const int blocks = greater(2, int(cache_bytes / walk / threads)) * device.native.multiprocessors;
+    const double cache_bytes = device.tune & 128 ? 640e3 : 320e3;
+    constexpr int threads = 128;
+    if (walk * 2048 <= cache_bytes) return grid;
+    const int blocks = lesser(greater(2, int(cache_bytes / walk / threads)) * device.native.multiprocessors, Scratch::most_meeting_blocks);
     return {dim3(lesser<Offset>(blocks, Offset(grid.blocks.x) * grid.threads / threads)), threads};
 }
 
 template <class I, class Body>
 void Device::for_each(I count, Body body, double walk) {
-    launch(*this, for_each_kernel<I, Body>, within_cache(*this, {dim3(divide_up(count, block_size))}, walk), count, body);
+    launch(*this, for_each_kernel<I, Body>, within_cache(*this, {dim3(divide_up(count, block_size))}, walk), count,
+           body);
 }
 
 template <class Sums, class I, class Body, class Merge>
@@ -93,16 +95,14 @@ void Device::in_order(Index count, int lanes, Attempt attempt) {
 template <class State, class Body>
 void Device::for_each_entry(Shape shape, const State* state, Body body) {
     const auto kernel = for_each_entry_kernel<State, Body>;
-    Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
-    if (tune & 4 && shape.rows > 1000000) grid.blocks.x = divide_up(shape.rows, 8 * block_size), grid.run = 8;
+    const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
     launch(*this, kernel, grid, shape.rows, state, body);
 }
 
 template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
     const auto kernel = sum_entries_kernel<State, Body, Finish>;
-    Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
-    if (tune & 8 && shape.rows > 1000000) grid.blocks.x = divide_up(shape.rows, 8 * block_size), grid.run = 8;
+    const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
     launch(*this, kernel, grid, shape.rows, state, body, finish);
 }
 

@@ -27,13 +27,15 @@ using Owned = std::shared_ptr<std::remove_pointer_t<Handle>>;
 
 /// Device memory in which the blocks of one launch meet.
 struct Scratch {
-    static constexpr int most_blocks = 16384;
+    static constexpr int most_blocks = 65536;
+    static constexpr int most_meeting_blocks = 2048;
     static constexpr int most_terms = 12;
 
     unsigned ticket[max_columns];  ///< each is zero between launches
     unsigned work_taken;           ///< likewise
     double result[most_terms];
-    double partial[most_terms][most_blocks];  ///< the blocks of all columns count together
+    double partial[max_columns][most_terms][most_meeting_blocks];
+    double of_block[8 * most_blocks];  ///< for a sum that a second launch finishes
 };
 
 struct Native {
@@ -50,7 +52,7 @@ struct Native {
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
     bool recording = false;
-    bool backward = false;  ///< see `Pass`
+    
 
     [[nodiscard]] cudaStream_t stream() const { return recording ? recorder.get() : queue.get(); }
     [[nodiscard]] const char* no_state() const { return reinterpret_cast<const char*>(scratch.get()); }
@@ -131,7 +133,12 @@ __device__ __forceinline__ T load_once(const T* address) {
     return load_whole(address, [](auto* word) { return __ldcs(word); });
 }
 
-__device__ __forceinline__ void prefetch(const void* address) { asm volatile("prefetch.global.L2 [%0];" ::"l"(address)); }
+__device__ __forceinline__ void prefetch(const void* address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+/// Keeps the compiler from putting off the loads above this until they are needed.
+__device__ __forceinline__ void issue_loads() { __syncwarp(__activemask()); }
 
 // Between the rows of `in_order`. Other data that a flag announces needs a fence before `post` and after `peek`.
 __device__ __forceinline__ Index peek(const Index* flag) { return *static_cast<const volatile Index*>(flag); }

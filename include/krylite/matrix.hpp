@@ -68,8 +68,11 @@ public:
     void apply(std::span<const T> x, std::span<T> y, T alpha = T(1), T beta = T(0));
 
     [[nodiscard]] const StorageReport& report() const;
+    /// Converts back on the device, from where any other format can be had. Stored zeros may be dropped.
+    [[nodiscard]] Matrix<T> to_matrix() const;
 
 private:
+    Context context_;
     std::shared_ptr<detail::ProductBackend<T>> backend_;
 };
 

@@ -26,7 +26,7 @@ struct PrefetchLayout : CsrLayout<T> {
 
 /// Warps take batches of rows from one counter, so a slow row holds up no other warp.
 template <class T>
-__global__ void __launch_bounds__(most_block_threads) work_queue_kernel(Pass pass, CsrLayout<T> a, const T* x, T* y) {
+__global__ void __launch_bounds__(CsrLayout<T>::block_threads) work_queue_kernel(Pass pass, CsrLayout<T> a, const T* x, T* y) {
     constexpr int rounds = 8;
     pass.begin();
     if (pass.gate.closed()) return;
@@ -48,7 +48,8 @@ __global__ void __launch_bounds__(most_block_threads) work_queue_kernel(Pass pas
 
 /// A block stages in turn each stretch of x that its rows still need, and every row uses up its entries there.
 template <class T>
-__global__ void __launch_bounds__(most_block_threads) column_block_kernel(Pass pass, CsrLayout<T> layout, const T* x, T* y) {
+__global__ void __launch_bounds__(CsrLayout<T>::block_threads)
+    column_block_kernel(Pass pass, CsrLayout<T> layout, const T* x, T* y) {
     constexpr unsigned stretch = 1024;
     __shared__ T staged[stretch];
     __shared__ Index next_needed[2];
@@ -69,9 +70,11 @@ __global__ void __launch_bounds__(most_block_threads) column_block_kernel(Pass p
         const Index first = next_needed[turn];
         if (first == a.columns) break;
         if (threadIdx.x == 0) next_needed[1 - turn] = a.columns;
-        for (unsigned j = threadIdx.x; j < lesser<unsigned>(stretch, a.columns - first); j += blockDim.x) staged[j] = load(x + first + j);
+        for (unsigned j = threadIdx.x; j < lesser<unsigned>(stretch, a.columns - first); j += blockDim.x)
+            staged[j] = load(x + first + j);
         __syncthreads();
-        for (; k < end && a.column[k] - first < stretch; k += layout.lanes) sum += a.value[k] * staged[a.column[k] - first];
+        for (; k < end && a.column[k] - first < stretch; k += layout.lanes)
+            sum += a.value[k] * staged[a.column[k] - first];
     }
     sum = sum_lanes(sum, layout.lanes);
     if (row < a.rows && lane == 0) y[row] = sum;
@@ -104,7 +107,8 @@ Stored<T> store_for_csr_strategy(Device& device, const DeviceCsr<T>& a, const St
     const bool queues = plan.kernel == "work_queue";
     stored->layout = layout;
     stored->kernel = queues ? work_queue_kernel<T> : column_block_kernel<T>;
-    stored->grid = queues ? resident_grid(device, stored->kernel, tiles, 1, plan.block_threads) : Grid{dim3(tiles), plan.block_threads};
+    stored->grid = queues ? resident_grid(device, stored->kernel, tiles, 1, plan.block_threads)
+                          : Grid{dim3(tiles), plan.block_threads};
     return stored;
 }
 

@@ -17,7 +17,8 @@ Owned<cusparseDnVecDescr_t> describe_vector(Index size, T* values) {
 template <class T>
 struct CusparseCsr : CsrKernel<T> {
     using CsrKernel<T>::CsrKernel;
-    std::shared_ptr<void> converted_indices, workspace;
+    Array<Index> row_start;
+    std::shared_ptr<void> workspace;
     Owned<cusparseSpMatDescr_t> matrix;
     Owned<cusparseDnVecDescr_t> in, out;
 
@@ -38,27 +39,18 @@ struct CusparseCsr : CsrKernel<T> {
     }
 };
 
-template <class To, class From>
-std::shared_ptr<void> converted(Device& device, const Array<From>& indices) {
-    const From* from = indices.data();
-    return tabulate<To>(device, indices.size(), [=] KRYLITE_FN(Offset k) { return To(from[k]); }).owner();
-}
-
 }  // namespace
 
 template <class T>
 Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.nonzeros() == 0) return store_csr(device, a, plan);  // cuSPARSE takes no empty arrays
+    if (a.nonzeros() > INT32_MAX) throw bad_input("storage.kernel=cusparse takes fewer than 2^31 non-zeros. Try storage.kernel=auto");
     auto stored = std::make_unique<CusparseCsr<T>>(device, a);
-    // cuSPARSE wants one width for both kinds of index.
-    const bool narrow = a.nonzeros() <= INT32_MAX;
-    stored->converted_indices = narrow ? converted<Index>(device, a.row_start) : converted<Offset>(device, a.column);
-    void* indices = stored->converted_indices.get();
-    const cusparseIndexType_t type = narrow ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
+    const Offset* start = a.row_start.data();
+    stored->row_start = tabulate<Index>(device, a.row_start.size(), [=] KRYLITE_FN(Offset i) { return Index(start[i]); });
     cusparseSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateCsr(&matrix, a.rows, a.columns, a.nonzeros(), narrow ? indices : a.row_start.data(),
-                            narrow ? a.column.data() : indices, a.value.data(), type, type, CUSPARSE_INDEX_BASE_ZERO,
-                            vendor_type<T>));
+    check(cusparseCreateCsr(&matrix, a.rows, a.columns, a.nonzeros(), stored->row_start.data(), a.column.data(), a.value.data(),
+                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, vendor_type<T>));
     stored->matrix = {matrix, cusparseDestroySpMat};
 
     const Array<T> x = device.zeros<T>(a.columns);
@@ -69,7 +61,7 @@ Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const Storag
     stored->call(cusparseSpMV_bufferSize, &bytes);
     stored->workspace = device.allocate(bytes);
     stored->call(cusparseSpMV_preprocess, stored->workspace.get());
-    stored->bytes = a.value.bytes() + (narrow ? 4 : 8) * (a.nonzeros() + a.rows + 1);
+    stored->bytes = a.value.bytes() + a.column.bytes() + stored->row_start.bytes();
     return stored;
 }
 

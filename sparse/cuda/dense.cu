@@ -41,9 +41,10 @@ void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
     const T one = 1;
     const T zero = 0;
     constexpr cudaDataType type = vendor_type<T>;
-    check_cublas(cublasGemmEx(cublas.handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, y.shape.rows, y.shape.columns, x.shape.rows, &one, a, type,
-                              x.shape.rows, x.data, type, int(x.stride), &zero, y.data, type, int(y.stride),
-                              is_single<T> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+    check_cublas(cublasGemmEx(cublas.handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, y.shape.rows, y.shape.columns,
+                              x.shape.rows, &one, a, type, x.shape.rows, x.data, type, int(x.stride), &zero, y.data,
+                              type, int(y.stride), is_single<T> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                              CUBLAS_GEMM_DEFAULT));
 }
 
 #define INSTANTIATE(T) template void multiply_dense(Device&, const T*, Input<T>, Vectors<T>);

@@ -32,7 +32,7 @@ __device__ __forceinline__ T sum_pieces(const T* terms, int from, int to, int la
 }
 
 template <class T, bool Staged>
-__global__ void __launch_bounds__(1024, sizeof(T) <= 8 ? 2 : 1)
+__global__ void __launch_bounds__(1024, 1)
     merge_path_kernel(Pass pass, MatrixView<T> a, Offset nonzeros, const Index* first_row, const T* x, T* y, T* carry) {
     extern __shared__ double2 shared[];
     T* terms = reinterpret_cast<T*>(shared);
@@ -61,7 +61,7 @@ __global__ void __launch_bounds__(1024, sizeof(T) <= 8 ? 2 : 1)
         column[s] = k < count ? load_once(a.column + first + k) : 0;
         value[s] = k < count ? load_once(a.value + first + k) : T(0);
     }
-T* staged = terms + steps;
+    T* staged = terms + steps;
     const unsigned staged_count = lesser<unsigned>(staged_per_thread * blockDim.x, a.columns);
     const auto middle = Index(float(row + whole_rows / 2) * (float(a.columns) / float(a.rows)));
     const Index staged_first = greater(0, lesser(middle - Index(staged_count / 2), a.columns - Index(staged_count)));
@@ -76,7 +76,9 @@ T* staged = terms + steps;
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) {
         const unsigned place = column[s] - staged_first;
-        value[s] *= s * blockDim.x + threadIdx.x >= count ? T(0) : Staged && place < staged_count ? staged[place] : load(x + column[s]);
+        const bool is_staged = Staged && place < staged_count;
+        const T far = is_staged ? T(0) : load(x + column[s]);
+        value[s] *= is_staged ? staged[place] : far;
     }
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) terms[s * blockDim.x + threadIdx.x] = value[s];
@@ -104,8 +106,8 @@ struct MergePath : CsrKernel<T> {
 
     void apply(Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
-            launch(this->device, kernel, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c),
-                   y.column(c), carry.data());
+            launch(this->device, kernel, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c), y.column(c),
+                   carry.data());
             add_carries(this->device, carry_row, carry, y.column(c));
         }
     }
@@ -121,7 +123,8 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
     const bool staged = plan.kernel == "shared_row_tile";
     auto stored = std::make_unique<MergePath<T>>(device, matrix);
     stored->kernel = staged ? merge_path_kernel<T, true> : merge_path_kernel<T, false>;
-    stored->grid = {dim3(blocks), plan.block_threads, (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T)};
+    stored->grid = {dim3(blocks), plan.block_threads,
+                    (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T), true};
     allow_shared_memory(stored->kernel, stored->grid.shared_bytes);
     stored->first_row = tabulate<Index>(device, blocks + 1, [=] KRYLITE_FN(Offset block) {
         return first_where(Index{0}, a.rows, [=](Index i) { return a.end(i) + i >= block * steps; });
@@ -131,7 +134,7 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
         return first_row[block + 1] < a.rows ? first_row[block + 1] : no_carry;
     });
     stored->carry = device.array<T>(blocks);
-    
+
     return stored;
 }
 

@@ -1,20 +1,7 @@
 // Included by sparse/row_engine.hpp.
 #pragma once
 
-#include "sparse/row_engine.hpp"
-
 namespace krylite::on_gpu {
-
-constexpr int most_block_threads = 1024;
-
-template <class Layout>
-__host__ __device__ __forceinline__ int lanes_of([[maybe_unused]] const Layout& layout) {
-    if constexpr (Layout::has_lanes) {
-        return layout.lanes;
-    } else {
-        return 1;
-    }
-}
 
 /// Calls visit(value, column) for this thread's share of the row.
 template <class Layout, class Visit>
@@ -27,38 +14,47 @@ __device__ __forceinline__ void visit_share(const Layout& layout, unsigned slot,
     }
 }
 
-template <class T>
-__device__ __forceinline__ T store_row(const RowJob<T>& job, T product, bool amended, Entry i) {
-    return job.y[i] = job.combined(amended ? job.remainder.amend(product, i) : product, i);
-}
+enum class Forms { no_dots, one_dot, all_dots };
 
-template <class Layout, class T, bool WithDots>
-__global__ void __launch_bounds__(most_block_threads, is_complex<T> ? 1 : Layout::full_blocks_per_multiprocessor)
-    rows_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job) {
+/// Inner products and complex numbers need more registers, so fewer blocks run at once.
+template <class Layout, class T, Forms What>
+constexpr int resident_blocks = greater(1, Layout::resident_blocks * (is_complex<T> ? 1 : 2) * (8 - 2 * int(What)) / 16);
+
+/// Each block takes one short run of tiles. Blocks that stayed for many turns would drift apart, and then miss each
+/// other's reads of x in the cache.
+template <class Layout, class T, Forms What>
+__global__ void __launch_bounds__(Layout::block_threads, resident_blocks<Layout, T, What>)
+    rows_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job, int run, bool sums_up) {
+    using Sums = std::conditional_t<What == Forms::all_dots, Dots<T>, Wide<T>>;
     pass.begin();
     if (pass.gate.closed()) return;
-    const int lanes = lanes_of(layout);
-    const unsigned team = threadIdx.x / lanes;
-    const bool leads = threadIdx.x % lanes == 0;
-    Terms<Dots<T>> dots{};
-    pass.for_tiles(layout.rows, blockDim.x / lanes, [&](unsigned first) {
-        const unsigned slot = first + team;
-        if (!Layout::has_lanes && slot >= layout.rows) return;
+    const int lane_bits = __ffs(layout.lanes) - 1;
+    const unsigned teams = Layout::has_lanes ? blockDim.x >> lane_bits : Layout::block_threads;
+    unsigned slot = blockIdx.x * run * teams + (threadIdx.x >> lane_bits);
+    Terms<Sums> dots{};
+#pragma unroll 1
+    for (int tile = 0; tile < run; ++tile, slot += teams) {
+        if (!Layout::has_lanes && slot >= layout.rows) break;
         // These loads go out before the row's, so that no wait follows it.
-        const bool owns = slot < layout.rows && leads;
+        const bool owns = slot < layout.rows && (threadIdx.x & (layout.lanes - 1)) == 0;
         const Index row = owns ? layout.row_in(slot) : 0;
-        const bool amended = owns && job.remainder.has(row);
-        const T u = WithDots ? load(job.dots.u.data + row) : T(0);
-        const T v = WithDots && job.dots.v ? load(job.dots.v.data + row) : T(0);
-        layout.look_ahead(slot, job.x.data);
+        const unsigned marks = job.remainder.marks_around(row);
+        const T u = What != Forms::no_dots ? load(job.dots.u.data + row) : T(0);
+        const T v = What == Forms::all_dots ? load(job.dots.v.data + row) : T(0);
         T sum = 0;
         visit_share(layout, slot, [&](T value, Index j) { sum += value * load(job.x.data + j); });
-        sum = sum_lanes(sum, lanes);
-        if (!owns) return;
-        const T y = store_row(job, sum, amended, {row, 0});
-        if (WithDots) dots.merge(Terms<Dots<T>>::of(Dots<T>::of(y, u, v)), Add{});
-    });
-    if constexpr (WithDots) merge_grid(pass, dots, Add{}, [&](const Dots<T>& sums) { job.dots.result[0] = sums; });
+        sum = sum_lanes(sum, layout.lanes);
+        if (!owns) continue;
+        if ((marks >> (row & 31) & 1) != 0) sum = job.remainder.amend(sum, {row, 0});
+        job.y.data[row] = What == Forms::no_dots ? job.combined(sum, {row, 0}) : sum;
+        if constexpr (What == Forms::one_dot) dots.merge(Terms<Sums>::of(inner(u, sum)), Add{});
+        if constexpr (What == Forms::all_dots) dots.merge(Terms<Sums>::of(Dots<T>::of(sum, u, v)), Add{});
+    }
+    if constexpr (What != Forms::no_dots) {
+        if (sums_up) return merge_grid(pass, dots, Add{}, [&](const Sums& sums) { job.dots.result[0] = {sums}; });
+        merge_block(dots, Add{});
+        if (threadIdx.x == 0) reinterpret_cast<Sums*>(pass.scratch->of_block)[blockIdx.x] = dots.sums();
+    }
 }
 
 /// Several vectors at once: each entry of the matrix is read once for all of them.
@@ -67,50 +63,56 @@ __global__ void __launch_bounds__(block_size)
     columns_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job) {
     pass.begin();
     if (pass.gate.closed()) return;
-    const int lanes = lanes_of(layout);
     const int columns = job.x.shape.columns;
-    const unsigned slot = blockIdx.x * (block_size / lanes) + threadIdx.x / lanes;
+    const unsigned slot = blockIdx.x * (block_size / layout.lanes) + threadIdx.x / layout.lanes;
     T sum[max_columns] = {};
     visit_share(layout, slot, [&](T value, Index j) {
 #pragma unroll
         for (int c = 0; c < max_columns; ++c) sum[c] += value * (c < columns ? load(job.x.column(c) + j) : T(0));
     });
-    const bool owns = slot < layout.rows && threadIdx.x % lanes == 0;
+    const bool owns = slot < layout.rows && threadIdx.x % layout.lanes == 0;
     const Index row = owns ? layout.row_in(slot) : 0;
 #pragma unroll
     for (int c = 0; c < max_columns; ++c) {
-        sum[c] = sum_lanes(sum[c], lanes);
-        if (owns && c < columns) store_row(job, sum[c], job.remainder.has(row), {row, c});
+        sum[c] = sum_lanes(sum[c], layout.lanes);
+        if (!owns || c >= columns) continue;
+        job.y[{row, c}] = job.combined(job.remainder.has(row) ? job.remainder.amend(sum[c], {row, c}) : sum[c], {row, c});
     }
+}
+
+/// Adds up what the blocks of a large launch left in `Scratch::of_block`. Meeting at a counter would hold each up.
+template <class T>
+void sum_of_blocks(Device& device, Index blocks, const DotRequest<T>& dots);
+
+template <Forms What, class Layout, class T>
+void launch_rows(Device& device, const Layout& layout, const RowJob<T>& job, int csr_threads) {
+    const int threads = Layout::has_lanes ? csr_threads : Layout::block_threads;
+    const Offset tiles = divide_up(Offset{layout.rows} * layout.lanes, threads);
+    const Offset one_wave = Offset{device.native.multiprocessors} * 2048 / threads;
+    Offset run = tiles > 4 * one_wave ? Layout::tiles_per_block * (What == Forms::no_dots || Layout::tiles_per_block == 1 ? 1 : 2) : 1;
+    if (device.tune >> 22 & 31) run = device.tune >> 22 & 31;
+    if (What != Forms::no_dots) run = greater(run, divide_up(tiles, Scratch::most_blocks));
+    const auto blocks = Index(greater<Offset>(1, divide_up(tiles, run)));
+    const bool sums_up = blocks <= lesser<Offset>(one_wave, Scratch::most_meeting_blocks);
+    launch(device, rows_kernel<Layout, T, What>, {dim3(blocks), threads, 0, true}, layout, job, int(run), sums_up);
+    if (What != Forms::no_dots && !sums_up) sum_of_blocks(device, blocks, job.dots);
 }
 
 template <class Layout, class T>
 void run_rows(Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
-    const Offset threads = Offset{layout.rows} * lanes_of(layout);
-    const Offset tiles = divide_up(threads, effort.block_threads);
-    // Blocks that stay for many turns drift apart, and then miss each other's reads of x in the cache. So each takes
-    // one short run of tiles: no longer than its work or its sum needs, nor so long that the GPU is left part empty.
-    const auto grid_for = [&](Offset wanted) {
-        if (device.tune >> 22 & 31) wanted = device.tune >> 22 & 31;
-        Offset run = greater<Offset>(1, lesser(wanted, divide_up(threads, 1024 * device.native.multiprocessors)));
-        if (job.dots.u) run = greater(run, divide_up(tiles, Scratch::most_blocks));
-        return Grid{dim3(greater<Offset>(1, divide_up(tiles, run))), effort.block_threads, 0, unsigned(run)};
-    };
     if constexpr (Layout::fused) {
         if (job.x.shape.columns > 1) {
-            return launch(device, columns_kernel<Layout, T>, {dim3(divide_up(threads, block_size))}, layout, job);
+            const Grid grid{dim3(divide_up(Offset{layout.rows} * layout.lanes, block_size))};
+            return launch(device, columns_kernel<Layout, T>, grid, layout, job);
         }
-        if (job.dots.u) {
-            const Offset entries_per_sum = 32;
-            const Offset run = greater<Offset>(Layout::tiles_per_block, entries_per_sum * threads / greater<Offset>(1, effort.entries));
-            return launch(device, rows_kernel<Layout, T, true>, grid_for(run), layout, job);
-        }
+        if (job.dots.v) return launch_rows<Forms::all_dots>(device, layout, job, effort.block_threads);
+        if (job.dots.u) return launch_rows<Forms::one_dot>(device, layout, job, effort.block_threads);
     }
     for (int c = 0; c < job.x.shape.columns; ++c) {
         RowJob<T> one = job;
         one.x = job.x.slice(c, 1), one.y = job.y.slice(c, 1), one.w = job.w.slice(c, 1);
         one.remainder.sums = job.remainder.sums.slice(c, 1);
-        launch(device, rows_kernel<Layout, T, false>, grid_for(Layout::tiles_per_block), layout, one);
+        launch_rows<Forms::no_dots>(device, layout, one, effort.block_threads);
     }
 }
 

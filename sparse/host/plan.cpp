@@ -10,10 +10,12 @@ namespace option = storage_option;
 
 Options::Values StoragePlan::choices() const {
     Options::Values chosen;
-    const auto choose = [&](const Option& key, const auto& value) { chosen.emplace(key.key, fmt::format("{}", value)); };
+    const auto choose = [&](const Option& key, const auto& value) {
+        chosen.emplace(key.key, fmt::format("{}", value));
+    };
     choose(option::format, format);
     choose(option::kernel, kernel);
-    choose(option::block_threads, block_threads);
+    if (format == "csr") choose(option::block_threads, block_threads);
     if (lanes > 1 && lanes < 32) choose(option::lanes, lanes);
     if (!values.empty()) choose(option::values, values);
     if (format == "hyb") choose(option::ell_width, width);
@@ -23,8 +25,15 @@ Options::Values StoragePlan::choices() const {
 }
 
 OptionTable storage_option_table() {
-    return {option::format, option::kernel,      option::lanes,      option::block_threads, option::ell_width,
-            option::values, option::column_bits, option::block_size, option::renumber,
+    return {option::format,
+            option::kernel,
+            option::lanes,
+            option::block_threads,
+            option::ell_width,
+            option::values,
+            option::column_bits,
+            option::block_size,
+            option::renumber,
             {.key = "storage.tune", .kind = Option::Kind::integer, .fallback = "0", .help = "EXPERIMENT"}};
 }
 
@@ -33,13 +42,16 @@ std::vector<StoragePlan> plan_storage(const Profile& profile, const Options& opt
     const std::string format = option::format.text(options);
     const std::string kernel = option::kernel.text(options);
     const std::string values = option::values.text(options);
-    if (values == "half" && profile.rows != profile.columns) throw bad_input("storage.values=half needs a square matrix");
+    if (values == "half" && profile.rows != profile.columns)
+        throw bad_input("storage.values=half needs a square matrix");
     std::erase_if(plans, [&](const StoragePlan& plan) {
-        return (format != "auto" && plan.format != format) || (values != "auto" && !plan.values.empty() && plan.values != values);
+        return (format != "auto" && plan.format != format) ||
+               (values != "auto" && !plan.values.empty() && plan.values != values);
     });
     const std::string its_kernel = plans.front().kernel;
     std::erase_if(plans, [&](const StoragePlan& plan) { return kernel != "auto" && plan.kernel != kernel; });
-    if (plans.empty()) throw bad_input("storage.format {} has no kernel {}. Try storage.kernel={}", format, kernel, its_kernel);
+    if (plans.empty())
+        throw bad_input("storage.format {} has no kernel {}. Try storage.kernel={}", format, kernel, its_kernel);
 
     std::ranges::stable_sort(plans, {}, &StoragePlan::cost);
     for (StoragePlan& plan : plans) plan.block_threads = option::block_threads.integer(options, plan.block_threads);
@@ -60,9 +72,11 @@ bool is_badly_numbered(const Profile& a) {
     constexpr double cached_bytes = 1e6;  // a smaller x is close at hand in any order
     if (a.rows != a.columns || double(a.rows) * a.value_bytes < cached_bytes) return false;
     const double entries = a.mean([&](const SampledRow& row) { return a.entries_of(row).size(); });
-    const double near = a.mean([&](const SampledRow& row) { return std::ranges::count_if(a.entries_of(row), &SampledEntry::is_near); });
+    const double near =
+        a.mean([&](const SampledRow& row) { return std::ranges::count_if(a.entries_of(row), &SampledEntry::is_near); });
     // No order helps a graph with hubs, or one that is not a mesh and so not mutual.
-    return near < 0.4 * entries && a.longest_row < 50 * a.mean_length() && a.mean([](const SampledRow& row) { return row.mutual; }) > 0.9;
+    return near < 0.4 * entries && a.longest_row < 50 * a.mean_length() &&
+           a.mean([](const SampledRow& row) { return row.mutual; }) > 0.9;
 }
 
 }  // namespace krylite

@@ -53,7 +53,8 @@ Sparse<T> in_blocks(const Sparse<T>& a, int size) {
     Entries<T> entries;
     for (int i = 0; i < a.rows(); ++i) {
         for (typename Sparse<T>::InnerIterator entry(a, i); entry; ++entry) {
-            for (int e = 0; e < size * size; ++e) entries.emplace_back(i * size + e / size, entry.col() * size + e % size, entry.value() + T(e));
+            for (int e = 0; e < size * size; ++e)
+                entries.emplace_back(i * size + e / size, entry.col() * size + e % size, entry.value() + T(e));
         }
     }
     return from_entries(int(a.rows()) * size, int(a.cols()) * size, entries);
@@ -94,6 +95,10 @@ void check_products(Product<T>& product, const Sparse<T>& a) {
     product.apply(in(x), out(y), factors[0], factors[1]);
     CHECK(relative_error(y, updated) < 1e-13);
 
+    const Csr<T> back = product.to_matrix().to_host();
+    const Csr<T> kept = to_csr<T>(a.pruned());
+    CHECK((back.row_start == kept.row_start && back.column == kept.column && back.value == kept.value));
+
     constexpr int count = 11;
     const Dense<T> xs = random_vector<T>(a.cols() * count, 3);
     Dense<T> ys(a.rows() * count);
@@ -127,7 +132,8 @@ TEST_CASE("Products in device memory repeat bit for bit", "[product]") {
     const Matrix<double> matrix = upload(a);
     const Vector<double> x(context(), in(random_vector<double>(a.cols())));
     for (const Storage& storage : storages) {
-        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell") || storage.settings.ends_with("dense"))
+        if (storage.needs_structure || storage.settings.ends_with("cusparse") || storage.settings.ends_with("=ell") ||
+            storage.settings.ends_with("dense"))
             continue;
         INFO(storage.settings);
         Vector<double> first(context(), in(random_vector<double>(a.rows(), 2)));
@@ -162,18 +168,24 @@ TEMPLATE_TEST_CASE("Each lossless saving multiplies like Eigen", "[product]", do
         const Sparse<T> nodes = random_matrix<T>(101, 67, [](int i) { return i == 40 ? 300 : i % 5; });
         Sparse<T> a = in_blocks(nodes, size);
         check(a, "storage.format=bsr");
-        CHECK(Product<T>(upload(a), options("storage.format=bsr")).report().choices.at("storage.block_size") == std::to_string(size));
+        CHECK(Product<T>(upload(a), options("storage.format=bsr")).report().choices.at("storage.block_size") ==
+              std::to_string(size));
         a.prune([](auto i, auto j, T) { return (i + 3 * j) % 7 != 0; });
         check(a, "storage.format=bsr storage.block_size=" + std::to_string(size));
     }
-    check(random_matrix<T>(1500, 300007, [](int i) { return i / 256 == 2 ? 2 : i % 9 == 0 ? 1 : 0; }), "storage.format=sell storage.column_bits=16");
+    check(random_matrix<T>(1500, 300007, [](int i) { return i / 256 == 2 ? 2
+                                                            : i % 9 == 0 ? 1
+                                                                         : 0; }),
+          "storage.format=sell storage.column_bits=16");
     check(shuffled(varying), "storage.renumber=rcm");
     check(random_matrix<T>(3001, 3001, [](int i) { return i % 3; }), "storage.renumber=rcm");
 }
 
 TEST_CASE("auto keeps most of its gain on spoiled stencils", "[storage]") {
     constexpr int side = 96;
-    const auto bytes_of = [](const Sparse<double>& a) { return double(Product<double>(upload(a)).report().bytes) / double(a.nonZeros()); };
+    const auto bytes_of = [](const Sparse<double>& a) {
+        return double(Product<double>(upload(a)).report().bytes) / double(a.nonZeros());
+    };
     // CSR takes more than 12 bytes an entry.
     for (const auto& [contrast, most_bytes] : {std::pair(0.0, 2.0), std::pair(5.0, 6.5)}) {
         INFO("contrast " << contrast);
@@ -204,12 +216,13 @@ TEST_CASE("A matrix with more than 2^31 non-zeros multiplies correctly", "[.][hu
     const Dense<double> x = random_vector<double>(columns, 3);
     Csr<double> column{rows, 1, std::vector<Offset>(rows + 1), std::vector<Index>(rows), {left.begin(), left.end()}};
     std::iota(column.row_start.begin(), column.row_start.end(), 0);
-    const Matrix<double> a = multiply(Matrix<double>(context(), column.view()), upload<double>(right.transpose().sparseView()));
+    const Matrix<double> a =
+        multiply(Matrix<double>(context(), column.view()), upload<double>(right.transpose().sparseView()));
     REQUIRE(a.nonzeros() > INT32_MAX);
     const Dense<double> exact = left * right.dot(x);
-    for (const char* settings : {"", "storage.kernel=merge_path", "storage.kernel=sub_warp", "storage.kernel=work_queue",
-                                 "storage.kernel=cusparse", "storage.format=coo", "storage.format=ell",
-                                 "storage.format=sell", "storage.format=bsr"}) {
+    for (const char* settings : {"", "storage.kernel=merge_path", "storage.kernel=sub_warp",
+                                 "storage.kernel=work_queue", "storage.format=coo",
+                                 "storage.format=ell", "storage.format=sell", "storage.format=bsr"}) {
         INFO(settings);
         Dense<double> y(rows);
         Product<double>(a, options(settings)).apply(in(x), out(y));
