@@ -34,7 +34,7 @@ public:
         }
     }
 
-[[nodiscard]] std::shared_ptr<detail::MatrixBackend<T>> to_matrix() const override {
+    [[nodiscard]] std::shared_ptr<detail::MatrixBackend<T>> to_matrix() const override {
         const Selection selection(device_->native);
         return std::make_shared<DeviceMatrix<T>>(device_, stored_->to_csr());
     }

@@ -22,7 +22,7 @@ struct BsrLayout : RowLayout<T> {
     /// Calls visit(first column, first value) for each block of the row. Its next values are `slice_nodes * size`
     /// apart.
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_blocks(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_blocks(Index row, Visit&& visit) const {
         const Index slice = row / (slice_nodes * size());
         const Index place = row - slice * slice_nodes * size();
         const Offset start = load(slice_start + slice);
@@ -34,7 +34,7 @@ struct BsrLayout : RowLayout<T> {
     }
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
         for_blocks(row, [&](const Index* column, const T* values) {
             const Index j = load(column);
             KRYLITE_UNROLL((Size > 0 ? Size : 2))
@@ -158,7 +158,8 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
         matrix.walk());
     auto remainder = remainder_of(device, matrix, too_long, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns, values);
+    return std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns,
+                                                           values);
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ struct RemainderView {
     Input<T> sums;
     bool replaces = false;  ///< whether it holds the whole of its rows, or only their tails
 
-    [[nodiscard]] KRYLITE_INLINE unsigned marks_around(Index row) const { return marks != nullptr ? marks[row >> 5] : 0; }
+    [[nodiscard]] KRYLITE_INLINE unsigned marks_around(Index row) const {
+        return marks != nullptr ? marks[row >> 5] : 0;
+    }
     [[nodiscard]] KRYLITE_INLINE bool has(Index row) const { return (marks_around(row) >> (row & 31) & 1) != 0; }
     [[nodiscard]] KRYLITE_INLINE T amend(T regular, Entry i) const { return replaces ? sums[i] : regular + sums[i]; }
 };

@@ -11,24 +11,25 @@ struct CsrLayout : RowLayout<T> {
     static constexpr int block_threads = 1024;  ///< at most
     static constexpr int resident_blocks = 1;
     static constexpr int tiles_per_block = 2;
+    static constexpr int tiles_per_sum = 4;
 
     MatrixView<T> a;
     int lanes;
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
         for (Offset k = a.begin(row), end = a.end(row); k < end; ++k) visit(a.value[k], a.column[k]);
     }
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, int lane, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, int lane, Visit&& visit) const {
         for_positions(row, lane,
                       [&](Offset k, bool within) { visit(within ? load(a.value + k) : T(0), load(a.column + k)); });
     }
 
     /// Positions come four at a time, so that the waits for their loads overlap. Spare ones repeat the first.
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_positions(Index row, int lane, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_positions(Index row, int lane, Visit&& visit) const {
         constexpr int batch = 4;
         const Offset first = load(a.row_start + row);
         const auto length = Index(load(a.row_start + row + 1) - first);

@@ -10,13 +10,20 @@ template <class T, bool Few>
 struct DiaLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 5 : 3;
     static constexpr int tiles_per_block = Few ? 2 : 1;
+    static constexpr int tiles_per_sum = tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
     T* diagonal[DiagonalLayout<T, Few>::most] = {};  ///< each is indexed by row
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
-        this->walk(row, [&](int d) { return d < this->count ? load(diagonal[d] + row) : T(0); }, visit);
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
+        constexpr int batch = DiagonalLayout<T, Few>::batch;
+        this->for_batches(row, [&](int first, const Index(&column)[batch]) {
+            T value[batch];
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) value[b] = first + b < this->count ? load(diagonal[first + b] + row) : T(0);
+            visit_batch(visit, value, column);
+        });
     }
     KRYLITE_INLINE void multiply_tile(Index first, Index rows, const T* x, T* __restrict y) const {
         this->sweep_tile(first, rows, [&](int d, Offset row) { return diagonal[d][row]; }, x, y);
@@ -44,7 +51,8 @@ struct DiaMatrix : RowMatrix<DiaLayout<T, Few>> {
 
 /// Gives each stored diagonal its memory. Those in `mirrored` share their opposite's, with zeros before its start.
 template <class T, bool Few>
-Array<T> place_diagonals(Device& device, DiaLayout<T, Few>& dia, const std::vector<Index>& offsets, std::uint64_t mirrored) {
+Array<T> place_diagonals(Device& device, DiaLayout<T, Few>& dia, const std::vector<Index>& offsets,
+                         std::uint64_t mirrored) {
     Offset size = 0;
     std::vector<Offset> place(dia.count);
     const auto opposite = [&](int d) { return std::ranges::find(offsets, -offsets[d]) - offsets.begin(); };
@@ -91,7 +99,7 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     if (!remainder) return nullptr;
     auto stored = std::make_unique<DiaMatrix<T, Few>>(device, dia, Offset{a.rows} * dia.count, *remainder, values);
     stored->is_half = mirrored != 0;
-    
+
     return stored;
 }
 
@@ -99,7 +107,8 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
 
 template <class T>
 Stored<T> store_dia(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    return plan.diagonals.size() <= few_diagonals ? store_dia_as<true>(device, a, plan) : store_dia_as<false>(device, a, plan);
+    return plan.diagonals.size() <= few_diagonals ? store_dia_as<true>(device, a, plan)
+                                                  : store_dia_as<false>(device, a, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_dia)

@@ -10,18 +10,21 @@ template <class T, bool Few>
 struct TableLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 8 : 4;
     static constexpr int tiles_per_block = Few ? 2 : 1;
+    static constexpr int tiles_per_sum = 2 * tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
     const std::uint8_t* kind = nullptr;
     const T* table = nullptr;
     int width = int(round_up(greater(this->count, 1), this->batch));
 
-    [[nodiscard]] KRYLITE_ON_DEVICE const T* values_of(Index row) const { return table + load(kind + row) * (Few ? few_diagonals : width); }
+    [[nodiscard]] KRYLITE_ON_DEVICE const T* values_of(Index row) const {
+        return table + load(kind + row) * (Few ? few_diagonals : width);
+    }
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
         const T* values = values_of(row);
-        this->walk(row, [&](int d) { return load(values + d); }, visit);
+        this->for_batches(row, [&](int first, const auto& column) { visit_batch(visit, values + first, column); });
     }
     KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
         multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
@@ -38,7 +41,8 @@ Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const Stora
     const RowKinds kinds = kinds_of(device, hashes_of_rows(device, matrix, layout.count), 256);
     const Index* kind = kinds.kind.data();
     const Index* example = kinds.example.data();
-    const Array<std::uint8_t> bytes = tabulate<std::uint8_t>(device, a.rows, [=] KRYLITE_FN(Index i) { return kind[i]; });
+    const Array<std::uint8_t> bytes =
+        tabulate<std::uint8_t>(device, a.rows, [=] KRYLITE_FN(Index i) { return kind[i]; });
     const Array<T> table = tabulate<T>(device, kinds.example.size() * layout.width, [=] KRYLITE_FN(Offset e) {
         const Index i = example[e / layout.width];
         const Offset j = Offset{i} + layout.offset[e % layout.width];
@@ -49,14 +53,16 @@ Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const Stora
 
     auto remainder = misfits_of(device, matrix, layout, plan);
     if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<TableLayout<T, Few>>>(device, layout, Offset{a.rows} * layout.count, *remainder, bytes, table);
+    return std::make_unique<RowMatrix<TableLayout<T, Few>>>(device, layout, Offset{a.rows} * layout.count, *remainder,
+                                                            bytes, table);
 }
 
 }  // namespace
 
 template <class T>
 Stored<T> store_dia_table(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    return plan.diagonals.size() <= few_diagonals ? store_table_as<true>(device, a, plan) : store_table_as<false>(device, a, plan);
+    return plan.diagonals.size() <= few_diagonals ? store_table_as<true>(device, a, plan)
+                                                  : store_table_as<false>(device, a, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_dia_table)

@@ -19,7 +19,8 @@ struct DiagonalLayout : RowLayout<T> {
     int count;
     Index offset[most] = {};
 
-    DiagonalLayout(const Pattern& a, const std::vector<Index>& diagonals) : RowLayout<T>{a.rows, a.columns}, count(int(diagonals.size())) {
+    DiagonalLayout(const Pattern& a, const std::vector<Index>& diagonals)
+        : RowLayout<T>{a.rows, a.columns}, count(int(diagonals.size())) {
         std::ranges::copy(diagonals, offset);
     }
 
@@ -28,13 +29,15 @@ struct DiagonalLayout : RowLayout<T> {
         return Index(lesser(unsigned(row) + unsigned(offset[d]), unsigned(this->columns - 1)));
     }
 
-    /// value_on(d) must give zero from `count` to the end of its batch.
-    template <class Value, class Visit>
-    KRYLITE_ON_DEVICE void walk(Index row, Value value_on, Visit visit) const {
+    /// Calls visit(first diagonal, columns) for each batch. Values must be zero from `count` to the end of the last.
+    template <class Visit>
+    KRYLITE_ON_DEVICE void for_batches(Index row, Visit visit) const {
         KRYLITE_UNROLL(1)
         for (int first = 0; first < (Few ? batch : count); first += batch) {
+            Index column[batch];
             KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) visit(value_on(first + b), column_on(first + b, row));
+            for (int b = 0; b < batch; ++b) column[b] = column_on(first + b, row);
+            visit(first, column);
         }
     }
 

@@ -18,7 +18,7 @@ struct EllLayout : RowLayout<T> {
     T* value;
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
         KRYLITE_UNROLL(4)
         for (Index k = 0; k < width; ++k)
             visit(load_once(value + k * stride + row), load_once(column + k * stride + row));

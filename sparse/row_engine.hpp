@@ -28,12 +28,44 @@ struct RowLayout {
     static constexpr int block_threads = 256;
     static constexpr int resident_blocks = 4;  ///< on a multiprocessor, which sets the registers of each thread
     static constexpr int tiles_per_block = 1;  ///< more where a tile is little work
+    static constexpr int tiles_per_sum = 1;    ///< the same, where the block also adds up inner products
 
     Index rows, columns;
 
     [[nodiscard]] KRYLITE_INLINE Index row_in(Index slot) const { return slot; }
-    
 };
+
+/// The visitor of a product on a GPU. Layouts hand it entries in batches, so that their loads overlap.
+template <class T>
+struct RowSum {
+    const T* x;
+    T sum = 0;
+
+    KRYLITE_ON_DEVICE void operator()(T value, Index j) { sum += value * load(x + j); }
+};
+
+template <class Visit, class Values, int Count>
+KRYLITE_ON_DEVICE void visit_batch(Visit& visit, const Values& value, const Index (&column)[Count]) {
+    KRYLITE_UNROLL(Count)
+    for (int b = 0; b < Count; ++b) visit(value[b], column[b]);
+}
+
+/// `Values` is an array of loads under way, or a pointer to values in cache, which are best fetched after x.
+template <class T, class Values, int Count>
+KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const Index (&column)[Count]) {
+    T x[Count];
+    KRYLITE_UNROLL(Count)
+    for (int b = 0; b < Count; ++b) x[b] = load(row.x + column[b]);
+    if constexpr (std::is_pointer_v<Values>) {
+        const T* cached = value + zero_after(x);
+        KRYLITE_UNROLL(Count)
+        for (int b = 0; b < Count; ++b) row.sum += load(cached + b) * x[b];
+    } else {
+        row.sum += T(Real<T>(zero_after(x) & zero_after(value)));
+        KRYLITE_UNROLL(Count)
+        for (int b = 0; b < Count; ++b) row.sum += value[b] * x[b];
+    }
+}
 
 /// y = alpha A x + beta w, and perhaps its inner products.
 template <class T>

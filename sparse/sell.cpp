@@ -16,7 +16,8 @@ struct SellLayout : RowLayout<T> {
     static constexpr bool is_paged = sizeof(Code) < sizeof(Index);
     static constexpr int batch = 8;
     static constexpr int block_threads = 128;
-    static constexpr int resident_blocks = 10;
+    static constexpr int resident_blocks = 9;
+    static constexpr int tiles_per_sum = 2;
 
     const Offset* slice_start;
     const std::uint8_t* order;  ///< each slot's row within its tile
@@ -35,7 +36,7 @@ struct SellLayout : RowLayout<T> {
     }
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index slot, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index slot, Visit&& visit) const {
         const Offset start = load(slice_start + slot / slice_rows);
         const auto size = int(load(slice_start + slot / slice_rows + 1) - start);
         const Code* codes = code + start + slot % slice_rows;
@@ -50,9 +51,11 @@ struct SellLayout : RowLayout<T> {
                 word[b] = k < size ? load_once(codes + k) : 0;
                 entry[b] = k < size ? load_once(values + k) : T(0);
             }
-            issue_loads();
+            const Index* page_now = page + (zero_after(word) & zero_after(entry));
+            Index column[batch];
             KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) visit(entry[b], column_of(word[b], page));
+            for (int b = 0; b < batch; ++b) column[b] = column_of(word[b], page_now);
+            visit_batch(visit, entry, column);
         }
     }
 
@@ -104,8 +107,7 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     // One very long row would pad its slice and keep its warp busy, so it goes to the remainder.
     const Array<Index> lengths =
         tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) <= width ? a.length(i) : 0; });
-    const Array<std::uint8_t> orders =
-        order_by_length(device, lengths);
+    const Array<std::uint8_t> orders = order_by_length(device, lengths);
     Index* length = lengths.data();
     const std::uint8_t* order = orders.data();
     const Index slices = divide_up(a.rows, slice_rows);
@@ -129,34 +131,35 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
             const Offset end = from + (slot < a.rows ? length[i] : 0);
             Index word = 0;  // padding repeats the last column, which is in cache
             Index last = -1;
-        const Offset* start = sell.slice_start + slot / slice_rows;
+            const Offset* start = sell.slice_start + slot / slice_rows;
             for (Offset k = start[0] + slot % slice_rows; k < start[1]; k += slice_rows, ++from) {
                 if (from < end) {
-                const Index j = a.column[from];
-                const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
-                word = same_page ? word + (j - last) : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j) : -1;
-                last = j;
-            }
+                    const Index j = a.column[from];
+                    const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
+                    word = same_page                           ? word + (j - last)
+                           : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j)
+                                                               : -1;
+                    last = j;
+                }
                 if (word < 0) overflowed[slot / tile_rows] = 1, word = 0, last = -1;
                 sell.code[k] = Code(word);
                 sell.value[k] = from < end ? a.value[from] : T(0);
             }
-        },
-        matrix.walk());
+        }, matrix.walk() / 2);
     device.for_each(pages.size(), [=] KRYLITE_FN(Offset k) { sell.pages[k] = greater(sell.pages[k], 0); });
     device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
         length[i] = a.length(i) > width || overflowed[i / tile_rows] != 0 ? 0 : Remainder<T>::none;
     });
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders, pages, codes, values);
+    return std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders, pages,
+                                               codes, values);
 }
 
 }  // namespace
 
 template <class T>
 Stored<T> store_sell(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    
     return plan.column_bits == 16 ? store_sell_as<std::uint16_t>(device, a, plan)
                                   : store_sell_as<Index>(device, a, plan);
 }

@@ -31,23 +31,22 @@ struct StencilLayout : RowLayout<T> {
     }
 
     template <class Visit>
-    KRYLITE_ON_DEVICE void for_entries(Index row, Visit visit) const {
+    KRYLITE_ON_DEVICE void for_entries(Index row, Visit&& visit) const {
         const Offset start = Offset{load(kind + row)} * width;
         KRYLITE_UNROLL(1)
         for (Index first = 0; first < width; first += batch) {
-            Arm arm[batch];
+            Index column[batch];
+            [[maybe_unused]] T value[batch];
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) {
-                arm[b] = InTable ? Arm{load(&arms[start + first + b].offset), 0} : arms[start + first + b];
+                const Arm arm = arms[start + first + b];
+                const Index j = column[b] = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                if (!InTable) value[b] = arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j));
             }
-            KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) {
-                const auto j = Index(lesser(unsigned(row) + unsigned(arm[b].offset), unsigned(this->columns - 1)));
-                if constexpr (InTable) {
-                    visit(load(values + start + first + b), j);
-                } else {
-                    visit(arm[b].place < 0 ? T(0) : load(values_of(arm[b]) + (arm[b].place < Arm::mirrored ? row : j)), j);
-                }
+            if constexpr (InTable) {
+                visit_batch(visit, values + start + first, column);
+            } else {
+                visit_batch(visit, value, column);
             }
         }
     }
@@ -89,20 +88,27 @@ struct ArmFinder {
 /// A mirrored value's place depends on the shape of the row that keeps it, so half storage hashes those too.
 Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
     const PatternView a = finder.a;
-    Array<Index> shapes = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
-        RowHash hash;
-        const Index* column = a.column + a.begin(i);
-        for (Index k = 0, length = finder.length(i); k < length; ++k) hash.add(column[k] - i);
-        return hash.value();
-    }, 4.0 * finder.width);
+    Array<Index> shapes = tabulate<Index>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            RowHash hash;
+            const Index* column = a.column + a.begin(i);
+            for (Index k = 0, length = finder.length(i); k < length; ++k) hash.add(column[k] - i);
+            return hash.value();
+        },
+        4.0 * finder.width);
     if (!finder.half) return shapes;
     const Index* shape = shapes.data();
-    return tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
-        RowHash hash;
-        hash.add(shape[i]);
-        for (Offset k = a.begin(i), end = lesser(k + finder.width, finder.first_stored(i)); k < end; ++k) hash.add(shape[a.column[k]]);
-        return hash.value();
-    }, 2.0 * finder.width);
+    return tabulate<Index>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            RowHash hash;
+            hash.add(shape[i]);
+            for (Offset k = a.begin(i), end = lesser(k + finder.width, finder.first_stored(i)); k < end; ++k)
+                hash.add(shape[a.column[k]]);
+            return hash.value();
+        },
+        2.0 * finder.width);
 }
 
 template <class T>

@@ -67,7 +67,8 @@ Csr<T> Matrix<T>::to_host() const {
 }
 
 template <class T>
-Product<T>::Product(const Matrix<T>& a, const Options& options) : context_(a.context()), backend_(a.backend().make_product(options)) {}
+Product<T>::Product(const Matrix<T>& a, const Options& options)
+    : context_(a.context()), backend_(a.backend().make_product(options)) {}
 
 template <class T>
 Product<T>::Product(const Matrix<T>& a, Operation op, const Options& options) : Product(operated_on(a, op), options) {}

@@ -1,7 +1,6 @@
 // Included by core/basis.hpp.
 #pragma once
 
-
 namespace krylite::on_cpu {
 
 static_assert(basis_scratch >= Chunks::most);

@@ -3,7 +3,6 @@
 
 #include <array>
 
-
 namespace krylite::on_cpu {
 
 /// A split of [0, count) that depends on the count alone, so that sums have the same bits for any number of threads.

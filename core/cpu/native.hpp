@@ -60,7 +60,10 @@ KRYLITE_INLINE T load_once(const T* address) {
 
 KRYLITE_INLINE void prefetch(const void* address) { __builtin_prefetch(address); }
 
-KRYLITE_INLINE void issue_loads() {}
+template <class T, int Count>
+KRYLITE_INLINE int zero_after(const T (& /*loaded*/)[Count]) {
+    return 0;
+}
 
 // Between the rows of `in_order`, which here run one after another.
 inline Index peek(const Index* flag) { return *flag; }

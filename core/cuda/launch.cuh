@@ -1,14 +1,13 @@
 // How kernels start, and how their blocks add up a sum. Included by core/device.hpp.
 #pragma once
 
-
 namespace krylite::on_gpu {
 
 /// What every kernel takes first.
 struct Pass {
     Gate gate;
     Scratch* scratch;
-    
+
     /// A kernel may be launched while the one before it still runs, so it must call this before any access.
     __device__ __forceinline__ void begin() const {
 #if __CUDA_ARCH__ >= 900

@@ -65,10 +65,12 @@ __global__ void __launch_bounds__(block_size)
 
 /// `grid`, or a smaller one if the threads of that would walk over more than the caches hold.
 inline Grid within_cache(const Device& device, Grid grid, double walk) {
-    const double cache_bytes = device.tune & 128 ? 640e3 : 320e3;
+    // Long rows get more room, or too few threads would run to cover the waits.
+    const double cache_bytes = walk > 600 ? 640e3 : 320e3;
     constexpr int threads = 128;
     if (walk * 2048 <= cache_bytes) return grid;
-    const int blocks = lesser(greater(2, int(cache_bytes / walk / threads)) * device.native.multiprocessors, Scratch::most_meeting_blocks);
+    const int blocks = lesser(greater(2, int(cache_bytes / walk / threads)) * device.native.multiprocessors,
+                              Scratch::most_meeting_blocks);
     return {dim3(lesser<Offset>(blocks, Offset(grid.blocks.x) * grid.threads / threads)), threads};
 }
 

@@ -52,7 +52,6 @@ struct Native {
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
     bool recording = false;
-    
 
     [[nodiscard]] cudaStream_t stream() const { return recording ? recorder.get() : queue.get(); }
     [[nodiscard]] const char* no_state() const { return reinterpret_cast<const char*>(scratch.get()); }
@@ -137,8 +136,19 @@ __device__ __forceinline__ void prefetch(const void* address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-/// Keeps the compiler from putting off the loads above this until they are needed.
-__device__ __forceinline__ void issue_loads() { __syncwarp(__activemask()); }
+/// Zero, but only once all of `loaded` have arrived. To save registers the compiler would wait for each load in turn;
+/// making their first use depend on this keeps them all in flight together.
+template <class T, int Count>
+__device__ __forceinline__ int zero_after(const T (&loaded)[Count]) {
+    int zero = blockIdx.z;  // no launch has a third dimension, which the compiler cannot know
+#pragma unroll
+    for (const T& value : loaded) {
+        int word;
+        memcpy(&word, &value, sizeof word);
+        zero &= word;
+    }
+    return zero;
+}
 
 // Between the rows of `in_order`. Other data that a flag announces needs a fence before `post` and after `peek`.
 __device__ __forceinline__ Index peek(const Index* flag) { return *static_cast<const volatile Index*>(flag); }

@@ -1,7 +1,6 @@
 // Included by sparse/row_engine.hpp. On the CPU a layout multiplies a tile, and the engine finishes it from cache.
 #pragma once
 
-
 namespace krylite::on_cpu {
 
 template <class T>

@@ -15,7 +15,7 @@ struct PrefetchLayout : CsrLayout<T> {
     Offset distance, last;
 
     template <class Visit>
-    __device__ __forceinline__ void for_entries(Index row, int lane, Visit visit) const {
+    __device__ __forceinline__ void for_entries(Index row, int lane, Visit&& visit) const {
         this->for_positions(row, lane, [&](Offset k, bool within) {
             prefetch(this->a.value + lesser(k + distance, last));
             prefetch(this->a.column + lesser(k + distance, last));
@@ -26,7 +26,8 @@ struct PrefetchLayout : CsrLayout<T> {
 
 /// Warps take batches of rows from one counter, so a slow row holds up no other warp.
 template <class T>
-__global__ void __launch_bounds__(CsrLayout<T>::block_threads) work_queue_kernel(Pass pass, CsrLayout<T> a, const T* x, T* y) {
+__global__ void __launch_bounds__(CsrLayout<T>::block_threads)
+    work_queue_kernel(Pass pass, CsrLayout<T> a, const T* x, T* y) {
     constexpr int rounds = 8;
     pass.begin();
     if (pass.gate.closed()) return;

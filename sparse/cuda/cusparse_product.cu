@@ -44,13 +44,16 @@ struct CusparseCsr : CsrKernel<T> {
 template <class T>
 Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.nonzeros() == 0) return store_csr(device, a, plan);  // cuSPARSE takes no empty arrays
-    if (a.nonzeros() > INT32_MAX) throw bad_input("storage.kernel=cusparse takes fewer than 2^31 non-zeros. Try storage.kernel=auto");
+    if (a.nonzeros() > INT32_MAX)
+        throw bad_input("storage.kernel=cusparse takes fewer than 2^31 non-zeros. Try storage.kernel=auto");
     auto stored = std::make_unique<CusparseCsr<T>>(device, a);
     const Offset* start = a.row_start.data();
-    stored->row_start = tabulate<Index>(device, a.row_start.size(), [=] KRYLITE_FN(Offset i) { return Index(start[i]); });
+    stored->row_start =
+        tabulate<Index>(device, a.row_start.size(), [=] KRYLITE_FN(Offset i) { return Index(start[i]); });
     cusparseSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateCsr(&matrix, a.rows, a.columns, a.nonzeros(), stored->row_start.data(), a.column.data(), a.value.data(),
-                            CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, vendor_type<T>));
+    check(cusparseCreateCsr(&matrix, a.rows, a.columns, a.nonzeros(), stored->row_start.data(), a.column.data(),
+                            a.value.data(), CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                            vendor_type<T>));
     stored->matrix = {matrix, cusparseDestroySpMat};
 
     const Array<T> x = device.zeros<T>(a.columns);

@@ -57,9 +57,9 @@ __global__ void __launch_bounds__(1024, 1)
     T value[steps_per_thread];
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) {
-        const int k = s * blockDim.x + threadIdx.x;
-        column[s] = k < count ? load_once(a.column + first + k) : 0;
-        value[s] = k < count ? load_once(a.value + first + k) : T(0);
+        const unsigned k = s * blockDim.x + threadIdx.x;
+        column[s] = int(k) < count ? load_once(a.column + first + k) : 0;
+        value[s] = int(k) < count ? load_once(a.value + first + k) : T(0);
     }
     T* staged = terms + steps;
     const unsigned staged_count = lesser<unsigned>(staged_per_thread * blockDim.x, a.columns);
@@ -73,15 +73,18 @@ __global__ void __launch_bounds__(1024, 1)
         }
         __syncthreads();
     }
+const T* x_now = x + (zero_after(column) & zero_after(value));
+    T gathered[steps_per_thread];
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) {
         const unsigned place = column[s] - staged_first;
         const bool is_staged = Staged && place < staged_count;
-        const T far = is_staged ? T(0) : load(x + column[s]);
-        value[s] *= is_staged ? staged[place] : far;
+        gathered[s] = is_staged ? T(0) : load(x_now + column[s]);
+        if (is_staged) gathered[s] = staged[place];
     }
+    T* own_terms = terms + threadIdx.x + zero_after(gathered);
 #pragma unroll
-    for (int s = 0; s < steps_per_thread; ++s) terms[s * blockDim.x + threadIdx.x] = value[s];
+    for (int s = 0; s < steps_per_thread; ++s) own_terms[s * blockDim.x] = value[s] * gathered[s];
     __syncthreads();
 
     while (__any_sync(whole_warp, r <= whole_rows)) {
@@ -126,6 +129,7 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
     stored->grid = {dim3(blocks), plan.block_threads,
                     (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T), true};
     allow_shared_memory(stored->kernel, stored->grid.shared_bytes);
+    cudaFuncSetAttribute(stored->kernel, cudaFuncAttributePreferredSharedMemoryCarveout, device.tune & 16 ? 25 : -1);  // EXPERIMENT
     stored->first_row = tabulate<Index>(device, blocks + 1, [=] KRYLITE_FN(Offset block) {
         return first_where(Index{0}, a.rows, [=](Index i) { return a.end(i) + i >= block * steps; });
     });

@@ -5,7 +5,7 @@ namespace krylite::on_gpu {
 
 /// Calls visit(value, column) for this thread's share of the row.
 template <class Layout, class Visit>
-__device__ __forceinline__ void visit_share(const Layout& layout, unsigned slot, Visit visit) {
+__device__ __forceinline__ void visit_share(const Layout& layout, unsigned slot, Visit&& visit) {
     if (slot >= layout.rows) return;
     if constexpr (Layout::has_lanes) {
         layout.for_entries(slot, threadIdx.x & (layout.lanes - 1), visit);
@@ -18,13 +18,14 @@ enum class Forms { no_dots, one_dot, all_dots };
 
 /// Inner products and complex numbers need more registers, so fewer blocks run at once.
 template <class Layout, class T, Forms What>
-constexpr int resident_blocks = greater(1, Layout::resident_blocks * (is_complex<T> ? 1 : 2) * (8 - 2 * int(What)) / 16);
+constexpr int resident_blocks = greater(1, Layout::resident_blocks*(is_complex<T> ? 1 : 2) * (8 - 2 * int(What)) / 16);
 
 /// Each block takes one short run of tiles. Blocks that stayed for many turns would drift apart, and then miss each
 /// other's reads of x in the cache.
 template <class Layout, class T, Forms What>
 __global__ void __launch_bounds__(Layout::block_threads, resident_blocks<Layout, T, What>)
-    rows_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job, int run, bool sums_up) {
+    rows_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job, int run,
+                bool sums_up) {
     using Sums = std::conditional_t<What == Forms::all_dots, Dots<T>, Wide<T>>;
     pass.begin();
     if (pass.gate.closed()) return;
@@ -41,9 +42,9 @@ __global__ void __launch_bounds__(Layout::block_threads, resident_blocks<Layout,
         const unsigned marks = job.remainder.marks_around(row);
         const T u = What != Forms::no_dots ? load(job.dots.u.data + row) : T(0);
         const T v = What == Forms::all_dots ? load(job.dots.v.data + row) : T(0);
-        T sum = 0;
-        visit_share(layout, slot, [&](T value, Index j) { sum += value * load(job.x.data + j); });
-        sum = sum_lanes(sum, layout.lanes);
+        RowSum<T> share{job.x.data};
+        visit_share(layout, slot, share);
+        T sum = sum_lanes(share.sum, layout.lanes);
         if (!owns) continue;
         if ((marks >> (row & 31) & 1) != 0) sum = job.remainder.amend(sum, {row, 0});
         job.y.data[row] = What == Forms::no_dots ? job.combined(sum, {row, 0}) : sum;
@@ -76,7 +77,8 @@ __global__ void __launch_bounds__(block_size)
     for (int c = 0; c < max_columns; ++c) {
         sum[c] = sum_lanes(sum[c], layout.lanes);
         if (!owns || c >= columns) continue;
-        job.y[{row, c}] = job.combined(job.remainder.has(row) ? job.remainder.amend(sum[c], {row, c}) : sum[c], {row, c});
+        job.y[{row, c}] =
+            job.combined(job.remainder.has(row) ? job.remainder.amend(sum[c], {row, c}) : sum[c], {row, c});
     }
 }
 
@@ -89,7 +91,7 @@ void launch_rows(Device& device, const Layout& layout, const RowJob<T>& job, int
     const int threads = Layout::has_lanes ? csr_threads : Layout::block_threads;
     const Offset tiles = divide_up(Offset{layout.rows} * layout.lanes, threads);
     const Offset one_wave = Offset{device.native.multiprocessors} * 2048 / threads;
-    Offset run = tiles > 4 * one_wave ? Layout::tiles_per_block * (What == Forms::no_dots || Layout::tiles_per_block == 1 ? 1 : 2) : 1;
+    Offset run = tiles <= 4 * one_wave ? 1 : What == Forms::no_dots ? Layout::tiles_per_block : Layout::tiles_per_sum;
     if (device.tune >> 22 & 31) run = device.tune >> 22 & 31;
     if (What != Forms::no_dots) run = greater(run, divide_up(tiles, Scratch::most_blocks));
     const auto blocks = Index(greater<Offset>(1, divide_up(tiles, run)));

@@ -71,14 +71,9 @@ private:
         add_kernel("sub_warp", lanes, 1.25 * bytes + chain(a_.longest_row, 4 * lanes), no_better);
         add_kernel("warp_per_row", 32, 1.25 * std::max(bytes, 1000 * rows_) + chain(a_.longest_row, 128),
                    "the rows are long");
-        // Staging pays where columns lie around the diagonal but differ from row to row, as a long tail makes them.
-        const bool stages = a_.longest_row > 50 * mean_ && a_.rows == a_.columns;
-        const char* uneven = "an even split of the entries suits rows of any length";
-        add_kernel("merge_path", 1, (stages ? 1.2 : 1.03) * bytes + 2 * launch_, uneven);
-        add_kernel("shared_row_tile", 1, 1.1 * bytes + 2 * launch_, uneven);
-        plans_.back().block_threads = 512;
-        for (const char* named_only : {"shared_column_block", "prefetch", "work_queue"})
-            add_kernel(named_only, lanes, never);
+        add_kernel("merge_path", 1, 1.05 * bytes + 2 * launch_, "an even split of the entries suits rows of any length");
+        add_kernel("shared_row_tile", 1, never);
+        for (const char* named_only : {"shared_column_block", "prefetch", "work_queue"}) add_kernel(named_only, lanes, never);
         add_kernel("cusparse", 1, never);
     }
 

@@ -220,9 +220,9 @@ TEST_CASE("A matrix with more than 2^31 non-zeros multiplies correctly", "[.][hu
         multiply(Matrix<double>(context(), column.view()), upload<double>(right.transpose().sparseView()));
     REQUIRE(a.nonzeros() > INT32_MAX);
     const Dense<double> exact = left * right.dot(x);
-    for (const char* settings : {"", "storage.kernel=merge_path", "storage.kernel=sub_warp",
-                                 "storage.kernel=work_queue", "storage.format=coo",
-                                 "storage.format=ell", "storage.format=sell", "storage.format=bsr"}) {
+    for (const char* settings :
+         {"", "storage.kernel=merge_path", "storage.kernel=sub_warp", "storage.kernel=work_queue", "storage.format=coo",
+          "storage.format=ell", "storage.format=sell", "storage.format=bsr"}) {
         INFO(settings);
         Dense<double> y(rows);
         Product<double>(a, options(settings)).apply(in(x), out(y));
