@@ -24,6 +24,8 @@ template <class T>
 class SolverBackend : public Interface {
 public:
     virtual std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) = 0;
+    virtual void update_values(std::span<const T> values) = 0;
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
     [[nodiscard]] virtual Options::Values choices() const = 0;
     [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
 };

@@ -33,6 +33,8 @@ public:
         return results;
     }
 
+    void update_values(std::span<const T>) override {}
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override { return {}; }
     [[nodiscard]] Options::Values choices() const override { return driver_.choices(); }
     [[nodiscard]] std::vector<std::string> notes() const override { return driver_.notes(); }
 

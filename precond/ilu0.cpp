@@ -58,7 +58,7 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
 }
 
 template <class T>
-Preconditioner<T> make_ilu0(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_ilu0(const Ingredients<T>& given) {
     Device& device = given.device;
     auto sweeps = std::make_unique<TwoSweeps<T>>(device, given.a);
     const Factors<T> factors = eliminate(device, given.a, sweeps->schedule());

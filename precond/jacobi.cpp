@@ -10,12 +10,12 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-struct Scaling : Operator<T> {
+struct Scaling : Preconditioner<T> {
     Array<T> values;
     Diagonal<T> diagonal;
 
-    Scaling(Device& owner, Array<T> entries) : Operator<T>(owner), values(entries), diagonal{values.data(), 1, 1} {}
-    Scaling(Device& owner, T uniform) : Operator<T>(owner), diagonal{nullptr, uniform, T(1) / uniform} {}
+    Scaling(Device& owner, Array<T> entries) : Preconditioner<T>(owner), values(entries), diagonal{values.data(), 1, 1} {}
+    Scaling(Device& owner, T uniform) : Preconditioner<T>(owner), diagonal{nullptr, uniform, T(1) / uniform} {}
 
     void apply(Input<T> x, Vectors<T> y) override {
         const Diagonal<T> d = diagonal;
@@ -25,7 +25,7 @@ struct Scaling : Operator<T> {
 };
 
 template <class T>
-Preconditioner<T> make_jacobi(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_jacobi(const Ingredients<T>& given) {
     Device& device = given.device;
     const Index rows = given.a.rows;
     const Array<T> entries = diagonal_of(device, given.a);
@@ -45,7 +45,7 @@ Preconditioner<T> make_jacobi(const Ingredients<T>& given) {
 
 /// A power of two changes no iterate, and keeps the inner products in range whatever the matrix's units.
 template <class T>
-Preconditioner<T> make_none(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_none(const Ingredients<T>& given) {
     return std::make_unique<Scaling<T>>(given.device, T(Real<T>(normalizer(given.largest_entry))));
 }
 

@@ -16,17 +16,26 @@ template <class T>
 struct Ingredients {
     Device& device;
     DeviceCsr<T> a;
+    Operator<T>& stored;  ///< A again, in its fast format
     double largest_entry;
+    bool must_be_definite;  ///< for the method's sake
+    const std::function<bool()>& is_symmetric;
     const Options& options;
     std::vector<std::string>& notes;
 };
 
 /// An operator that comes close to the inverse of A. Its set-up throws `Failure` if the matrix defeats it.
 template <class T>
-using Preconditioner = std::unique_ptr<Operator<T>>;
+class Preconditioner : public Operator<T> {
+public:
+    using Operator<T>::Operator;
+
+    /// Takes new values on the same pattern. If it returns false, it is built anew instead.
+    virtual bool update_values(const Ingredients<T>& /*given*/) { return false; }
+};
 
 template <class T>
-using MakePreconditioner = Preconditioner<T> (*)(const Ingredients<T>&);
+using MakePreconditioner = std::unique_ptr<Preconditioner<T>> (*)(const Ingredients<T>&);
 
 struct PreconditionerKind {
     std::string_view name;

@@ -17,7 +17,7 @@ Array<Index> slots_in(Device& device, const Schedule& lower, const Schedule& upp
 
 template <class T>
 TwoSweeps<T>::TwoSweeps(Device& owner, const Pattern& a)
-    : Operator<T>(owner),
+    : Preconditioner<T>(owner),
       lower_(owner, a, Triangle::lower, schedule_of(owner, a, Triangle::lower)),
       upper_(owner, a, Triangle::upper, upper_schedule_of(owner, a, lower_.schedule)),
       lower_slot_(slots_in(owner, lower_.schedule, upper_.schedule)),

@@ -1,7 +1,7 @@
 // Preconditioners of the form (I + L)(D + U), with L and U on the pattern of A.
 #pragma once
 
-#include "sparse/operator.hpp"
+#include "precond/preconditioner.hpp"
 #include "sparse/sweep.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -13,7 +13,7 @@ struct Factors {
 };
 
 template <class T>
-class TwoSweeps : public Operator<T> {
+class TwoSweeps : public Preconditioner<T> {
 public:
     TwoSweeps(Device& owner, const Pattern& a);
 

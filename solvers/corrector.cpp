@@ -15,7 +15,7 @@ struct KrylovCorrector : Corrector<T> {
     const Recipe& recipe;
     Index rows;
     Stored<T> a;
-    Preconditioner<T> m;
+    std::unique_ptr<Preconditioner<T>> m;
     std::unique_ptr<RightPreconditioned<T>> a_m;
     Block<T> r, e;
     std::unique_ptr<Method<T>> method;
@@ -24,7 +24,7 @@ struct KrylovCorrector : Corrector<T> {
     KrylovCorrector(Device& owner, const DeviceCsr<T>& matrix, double largest_entry, const Recipe& given)
         : device(owner), recipe(given), rows(matrix.rows) {
         a = store(device, matrix, recipe.options, this->storage);
-        m = recipe.preconditioner.make.for_scalar<T>()({device, matrix, largest_entry, recipe.options, this->notes});
+        m = recipe.preconditioner.make.for_scalar<T>()({device, matrix, *a, largest_entry, recipe.method.needs_symmetry, [] { return true; }, recipe.options, this->notes});
         if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<T>>(*a, *m, rows);
     }
 

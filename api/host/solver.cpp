@@ -1,4 +1,5 @@
 #include "api/backend.hpp"
+#include "core/error.hpp"
 
 namespace krylite {
 
@@ -40,6 +41,22 @@ Solver<T>::~Solver() = default;
 template <class T>
 Result Solver<T>::solve(std::span<const T> b, std::span<T> x) {
     return std::move(backend_->solve(b, x, 1, monitor_).front());
+}
+
+template <class T>
+std::vector<Result> Solver<T>::solve(std::span<const T> b, std::span<T> x, int count) {
+    if (count < 0) throw bad_input("the number of right-hand sides cannot be {}", count);
+    return backend_->solve(b, x, count, monitor_);
+}
+
+template <class T>
+void Solver<T>::update_values(std::span<const T> values) {
+    backend_->update_values(values);
+}
+
+template <class T>
+std::optional<Spectrum> Solver<T>::spectrum() const {
+    return backend_->spectrum();
 }
 
 template <class T>

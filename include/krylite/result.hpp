@@ -26,6 +26,13 @@ enum class Status {
 /// The enumerator's name, as reports spell it.
 KRYLITE_API std::string_view name_of(Status status);
 
+/// Estimates for the preconditioned matrix. They lie inside the true range, and improve with the iterations.
+struct Spectrum {
+    double smallest_eigenvalue = 0;  ///< signed after CG; after GMRES, a magnitude
+    double largest_eigenvalue = 0;
+    double condition_number = 0;
+};
+
 struct [[nodiscard]] Result {
     Status status = Status::converged;
     std::string message;  ///< the cause and what to try; empty on success

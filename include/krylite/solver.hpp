@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,12 @@ public:
 
     /// x holds the initial guess, and then the solution or the best finite iterate. Host or device memory.
     Result solve(std::span<const T> b, std::span<T> x);
+    /// The same for `count` right-hand sides that lie one after another. Up to eight share each pass over the matrix.
+    [[nodiscard]] std::vector<Result> solve(std::span<const T> b, std::span<T> x, int count);
+
+    /// Takes new values for the same pattern, in its order, and redoes only the work that depends on them. The `Matrix`
+    /// that the solver was made from keeps its own. Values that are refused leave the solver as it was.
+    void update_values(std::span<const T> values);
 
     void set_monitor(Monitor monitor);
 
@@ -44,6 +51,8 @@ public:
     [[nodiscard]] Options config() const;
     /// Every liberty taken: a substitution, a shift, a reordering, a fallback.
     [[nodiscard]] std::vector<std::string> notes() const;
+    /// From the coefficients of the last solve (its first right-hand side), if that was by CG or GMRES and took a step.
+    [[nodiscard]] std::optional<Spectrum> spectrum() const;
     [[nodiscard]] const Context& context() const { return context_; }
 
 private:
