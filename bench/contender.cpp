@@ -2,8 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+#include <limits>
 #include <memory>
 
+#include "bench/problems/generators.hpp"
+#include "bench/text.hpp"
 #include "krylite/solver.hpp"
 
 namespace krylite::bench {
@@ -14,8 +18,49 @@ Stopwatch stopwatch_for(const Context& context) {
 }
 
 std::string storage_label(const Options& resolved) {
-    return fmt::format("{}/{}", resolved.get("storage.format"), resolved.get("storage.kernel"));
+    std::string label = fmt::format("{}/{}", resolved.get("storage.format"), resolved.get("storage.kernel"));
+    for (const char* key : {"values", "column_bits", "lanes", "renumber"}) {
+        const std::string value = resolved.get(fmt::format("storage.{}", key));
+        if (value != "auto" && value != "none") label += fmt::format(" {}={}", key, value);
+    }
+    return label;
 }
+
+std::string storage_label(const Product<double>& product) {
+    Options resolved;
+    for (const auto& [key, value] : product.report().choices) resolved.set(key, value);
+    return storage_label(resolved);
+}
+
+/// Every layout that could be the fastest.
+std::vector<Options> named_layouts(const Options& base, bool with_rcm) {
+    std::vector<Options> layouts;
+    for (const char* renumber : {"none", "rcm"}) {
+        for (const char* words :
+             {"format=csr", "format=csr kernel=sub_warp", "format=sell column_bits=16", "format=sell column_bits=32",
+              "format=bsr", "format=hyb", "format=dia values=full", "format=dia values=half", "format=dia values=table",
+              "format=stencil values=full", "format=stencil values=half", "format=stencil values=table"}) {
+            Options& options = layouts.emplace_back(base).set("storage.renumber", renumber);
+            for (const std::string& word : split(words, ' ')) {
+                const std::vector<std::string> setting = split(word, '=');
+                options.set("storage." + setting[0], setting[1]);
+            }
+        }
+        if (!with_rcm) break;
+    }
+    return layouts;
+}
+
+/// Every value differs, and not by one factor. Symmetry and definiteness are kept.
+Csr<double> with_changed_values(Csr<double> a) {
+#pragma omp parallel for
+    for (Index i = 0; i < a.rows; ++i) {
+        for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) a.value[k] *= a.column[k] == i ? 1.625 : 1.5;
+    }
+    return a;
+}
+
+std::string failure_label(const Result& result) { return result ? "" : fmt::format(" ({})", name_of(result.status)); }
 
 /// One task's copy of a system, in a context of its own so that the peak of memory is that task's alone.
 class Trial {
@@ -30,21 +75,22 @@ public:
           vector_bytes_(context_.live_bytes()),
           a_(context_, resident.view()) {}
 
-    Measurement multiply(const Options& options) {
+    Measurement multiply(const Task& task) {
+        const Options& options = task.options;
         Product<double>(a_, options).apply(b_, x_);
 
         Measurement figures;
         const auto product = set_up<Product<double>>(options, figures);
         figures.run_ms = stopwatch_.queued_ms([&] { product->apply(b_, x_); });
-        Options resolved;
-        for (const auto& [key, value] : product->report().choices) resolved.set(key, value);
-        figures.label = storage_label(resolved);
+        figures.label = storage_label(*product);
         figures.error = relative_residual(problem_.a, problem_.b, x_.to_host());
         figures.peak_share = peak_share();
+        if (task.sweep) figures.remarks.push_back(sweep(*product, options, figures.run_ms));
         return figures;
     }
 
-    Measurement solve(const Options& options, int warm_up_iterations) {
+    Measurement solve(const Task& task, int warm_up_iterations) {
+        const Options& options = task.options;
         Options brief = options;
         brief.set("solver.max_iterations", std::to_string(warm_up_iterations));
         Result result = Solver<double>(a_, brief).solve(b_, x_);
@@ -53,14 +99,85 @@ public:
         const auto solver = set_up<Solver<double>>(options, figures);
         figures.run_ms = stopwatch_.median_ms([&] { x_.assign(zeros_); }, [&] { result = solver->solve(b_, x_); });
         figures.iterations = result.iterations;
-        figures.label = storage_label(solver->config());
-        if (!result) figures.label += fmt::format(" ({})", name_of(result.status));
+        figures.label = storage_label(solver->config()) + failure_label(result);
         figures.error = relative_residual(problem_.a, x_.to_host(), problem_.b);
         figures.peak_share = peak_share();
+        if (task.columns > 1) figures.remarks.push_back(solve_columns(*solver, task.columns, figures.run_ms));
+        if (task.update) figures.remarks.push_back(update(*solver, figures.setup_ms));
         return figures;
     }
 
 private:
+    std::string sweep(Product<double>& automatic, const Options& base, double automatic_ms) {
+        const int batch = int(std::clamp(1 / automatic_ms, 4.0, 20.0));  // about a millisecond
+        const auto time = [&](Product<double>& product) {
+            return stopwatch_.queued_ms([&] { product.apply(b_, x_); }, batch);
+        };
+        std::optional<Product<double>> best;
+        double best_ms = std::numeric_limits<double>::infinity();
+        for (const Options& options : named_layouts(base, automatic.report().choices.at("storage.renumber") == "rcm")) {
+            std::optional<Product<double>> product;
+            try {
+                product.emplace(a_, options);
+            } catch (const Error&) {
+                continue;  // the layout does not suit this matrix, or does not fit
+            }
+            if (const double ms = time(*product); ms < best_ms) {
+                best_ms = ms;
+                best = std::move(product);
+            }
+        }
+        if (!best) return "Every named layout was refused";
+        automatic_ms = time(automatic);  // in the same batches as the others
+        x_.assign(zeros_);
+        best->apply(b_, x_);
+        return fmt::format("Auto {:.4f} / best {} {:.4f} ({:.0e}) = {:.2f}x", automatic_ms, storage_label(*best),
+                           best_ms, relative_residual(problem_.a, problem_.b, x_.to_host()), automatic_ms / best_ms);
+    }
+
+    std::string solve_columns(Solver<double>& solver, int count, double one_ms) const {
+        const Offset rows = a_.rows();
+        std::vector<double> sides(rows * count);
+#pragma omp parallel for
+        for (Offset k = 0; k < rows * count; ++k) sides[k] = 0.5 + uniform(k, 7);
+        const std::vector<double> zeros(sides.size());
+        const Vector<double> b(context_, sides);
+        Vector<double> x(context_, zeros);
+
+        solver.set_monitor([](int iteration, double) { return iteration < 2; });
+        std::vector<Result> results = solver.solve(b, x, count);  // a warm-up
+        solver.set_monitor({});
+        const double ms = stopwatch_.median_ms([&] { x.assign(zeros); }, [&] { results = solver.solve(b, x, count); });
+
+        const std::vector<double> solutions = x.to_host();
+        double worst = 0;
+        int iterations = 0;
+        std::string failure;
+        for (int c = 0; c < count; ++c) {
+            const auto column = [&](const std::vector<double>& all) {
+                return std::vector<double>(all.begin() + c * rows, all.begin() + (c + 1) * rows);
+            };
+            const double error = relative_residual(problem_.a, column(solutions), column(sides));
+            if (error > worst || std::isnan(error)) worst = error;
+            iterations = std::max(iterations, results[c].iterations);
+            if (failure.empty()) failure = failure_label(results[c]);
+        }
+        return fmt::format("{} columns {:.2f} ms = {:.2f}x one, at most {} iterations ({:.1e}){}", count, ms,
+                           ms / one_ms, iterations, worst, failure);
+    }
+
+    std::string update(Solver<double>& solver, double setup_ms) {
+        const Csr<double> changed = with_changed_values(problem_.a);
+        const Vector<double> values(context_, changed.value);
+        const double ms = stopwatch_.median_ms([&] { solver.update_values({a_.view().value, values.size()}); },
+                                               [&] { solver.update_values(values); });
+        x_.assign(zeros_);
+        const Result result = solver.solve(b_, x_);
+        return fmt::format("Update {:.2f} ms = {:.2f} of the set-up, then {} iterations ({:.1e}){}", ms, ms / setup_ms,
+                           result.iterations, relative_residual(changed, x_.to_host(), problem_.b),
+                           failure_label(result));
+    }
+
     template <class Prepared>
     std::unique_ptr<Prepared> set_up(const Options& options, Measurement& figures) const {
         std::unique_ptr<Prepared> prepared;
@@ -88,15 +205,18 @@ private:
 
 Measurement measure_krylite(const Problem& problem, const Matrix<double>& resident, const Task& task) {
     Trial trial(problem, resident);
-    return task.solve ? trial.solve(task.options, task.solve->warm_up_iterations()) : trial.multiply(task.options);
+    return task.solve ? trial.solve(task, task.solve->warm_up_iterations()) : trial.multiply(task);
 }
 
 double copy_bandwidth(const Context& context) {
     const std::size_t bytes = std::size_t{1} << (context.name() == "cpu" ? 27 : 30);
     const auto first = context.allocate(bytes);
     const auto second = context.allocate(bytes);
-    const double ms = stopwatch_for(context).median_ms([&] { context.copy(first.get(), second.get(), bytes); },
-                                                       [&] { context.copy(second.get(), first.get(), bytes); });
+    const auto there = [&] { context.copy(second.get(), first.get(), bytes); };
+    const auto back = [&] { context.copy(first.get(), second.get(), bytes); };
+    there();  // the first write to a page maps it, which is slower than the copy
+    back();
+    const double ms = stopwatch_for(context).median_ms(there, back);
     return 2 * double(bytes) / (1e-3 * ms);
 }
 

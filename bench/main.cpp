@@ -20,8 +20,9 @@ struct Request {
 };
 
 constexpr const char* heading =
-    "| case | task | storage | set-up ms | iterations | ms each | total ms | peak / CSR | error | vendor | speed-up |\n"
-    "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |";
+    "| case | task | storage | set-up ms | iterations | ms each | total ms | peak / CSR | error | vendor | speed-up | "
+    "remarks |\n"
+    "| --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- | --- |";
 
 constexpr const char* legend =
     R"(Cases: poisson5, diffusion5 (N^2 rows); poisson7, diffusion7, convection7, diffusion27, tets (N^3);
@@ -29,6 +30,12 @@ elasticity (3 N^3); powerlaw (N). Add +dirichlet, +irregular, +masked, +holes or
 Tasks: spmv, krylov (CG if the case is symmetric, else BiCGSTAB) or a method, then any options. The
 preconditioner is Jacobi unless set, and GMRES stops after 120 iterations unless --iterations is given.
 The task toolkit times transposition, permutation, a sum, assembly and A times A, one to a row.
+Three words add a remark to a task's row:
+  columns=N  a solve for N right-hand sides in one call, as a multiple of the time for one
+  update     update_values from device memory, as a share of the set-up
+  sweep      with spmv, the fastest named layout, and the time of auto as a multiple of its time
+The vendor always works in double precision and natural order, so compare the totals where Krylite does not.
+With precision=single, both sides stop at 1e-4 unless solver.rtol is set.
 
   krylite_compare poisson7:256 tets+shuffled:128 --task spmv --task cg,preconditioner.type=ilu0
 
@@ -71,8 +78,8 @@ void compare_toolkit(const std::string& row, const Problem& problem, const Matri
     measure_toolkit(problem, resident, [&](const Measurement& ours, const std::function<double(Baseline&)>& theirs) {
         const std::string vendor =
             baseline != nullptr && theirs ? toolkit_vendor_cells([&] { return theirs(*baseline); }, ours) : "|";
-        print_line(
-            fmt::format("{}{} | | | | {:.2f} | | {:.1e} | {} |", row, ours.label, ours.total_ms(), ours.error, vendor));
+        print_line(fmt::format("{}{} | | | | {:.2f} | | {:.1e} | {} | |", row, ours.label, ours.total_ms(), ours.error,
+                               vendor));
     });
 }
 
@@ -96,6 +103,8 @@ bool compare_case(const std::string& name, const Request& request, const Context
             const Measurement ours = measure_krylite(problem, resident, task);
             row += krylite_cells(ours) + " | ";
             row += baseline ? vendor_cells(*baseline, task, ours) : "|";
+            row += " |";
+            for (const std::string& remark : ours.remarks) row += fmt::format(" {}.", remark);
         } catch (const std::exception& error) {
             row += fmt::format("failed: {}", error.what());
             all_ran = false;

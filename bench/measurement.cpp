@@ -39,8 +39,7 @@ double Stopwatch::median_ms(const Work& prepare, const Work& work) const {
     return times[(times.size() - 1) / 2];
 }
 
-double Stopwatch::queued_ms(const Work& work) const {
-    constexpr int batch = 20;
+double Stopwatch::queued_ms(const Work& work, int batch) const {
     const auto queue_batch = [&] {
         for (int k = 0; k < batch; ++k) work();
     };

@@ -17,6 +17,7 @@ struct Measurement {
     int iterations = 1;
     double error = 0;       ///< of a product, or the residual of a solve, by `relative_residual`
     double peak_share = 0;  ///< peak bytes, without the caller's two vectors, over the bytes of the CSR arrays
+    std::vector<std::string> remarks{};  ///< what the task's words asked for besides
 
     [[nodiscard]] double iteration_ms() const { return run_ms / std::max(iterations, 1); }
     [[nodiscard]] double total_ms() const { return setup_ms + run_ms; }
@@ -36,8 +37,8 @@ public:
     [[nodiscard]] double once_ms(const Work& work) const;
     /// The median of up to five runs, each after an untimed `prepare`. Long work is run only once.
     [[nodiscard]] double median_ms(const Work& prepare, const Work& work) const;
-    /// The time of one call of `work` in a queue of many, after a warm-up.
-    [[nodiscard]] double queued_ms(const Work& work) const;
+    /// The time of one call of `work` in a queue of `batch`, after a warm-up.
+    [[nodiscard]] double queued_ms(const Work& work, int batch = 20) const;
 
 private:
     Work wait_;

@@ -1,5 +1,7 @@
 #include "bench/task.hpp"
 
+#include <charconv>
+
 #include "bench/text.hpp"
 #include "core/error.hpp"
 
@@ -11,19 +13,45 @@ constexpr int gmres_cap = 120;
 
 std::string usual_method(const Problem& problem) { return problem.symmetric ? "cg" : "bicgstab"; }
 
-/// What the baseline lacks is compared with what its users would run instead.
+/// What the baseline lacks is compared with what its users would run instead, always in double precision and
+/// natural order.
 VendorSolve nearest_vendor_solve(const Options& options, const Problem& problem) {
     std::string method = options.get("solver.method");
+    if (method == "fcg") method = "cg";
     if (method == "fgmres") method = "gmres";
     if (method != "cg" && method != "bicgstab" && method != "gmres") method = usual_method(problem);
     std::string preconditioner = options.get("preconditioner.type");
-    if (preconditioner == "ic0") preconditioner = "ilu0";
+    if (preconditioner == "ic0" || preconditioner == "ssor") preconditioner = "ilu0";
     if (preconditioner != "none" && preconditioner != "ilu0") preconditioner = "jacobi";
     return {.method = method,
             .preconditioner = preconditioner,
             .max_iterations = int(std::stod(options.get("solver.max_iterations"))),
             .restart = int(std::stod(options.get("solver.restart"))),
             .rtol = options.values().contains("solver.rtol") ? std::stod(options.get("solver.rtol")) : 1e-8};
+}
+
+int column_count(const std::string& text) {
+    constexpr int most = 64;
+    int count = 0;
+    const char* end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > most)
+        throw bad_input("columns takes a whole number from 1 to {}, not \"{}\"", most, text);
+    return count;
+}
+
+void take_word(Task& task, const std::string& word) {
+    const std::vector<std::string> setting = split(word, '=');
+    if (word == "update") {
+        task.update = true;
+    } else if (word == "sweep") {
+        task.sweep = true;
+    } else if (setting.size() != 2) {
+        throw bad_input("\"{}\" is not KEY=VALUE, update or sweep", word);
+    } else if (setting[0] == "columns") {
+        task.columns = column_count(setting[1]);
+    } else {
+        task.options.set(setting[0], setting[1]);
+    }
 }
 
 }  // namespace
@@ -38,11 +66,12 @@ Task parse_task(const std::string& text, const Problem& problem, std::optional<i
         if (iteration_cap || name.ends_with("gmres"))
             task.options.set("solver.max_iterations", std::to_string(iteration_cap.value_or(gmres_cap)));
     }
-    for (std::size_t k = 1; k < words.size(); ++k) {
-        const std::vector<std::string> setting = split(words[k], '=');
-        if (setting.size() != 2) throw bad_input("\"{}\" is not KEY=VALUE", words[k]);
-        task.options.set(setting[0], setting[1]);
-    }
+    for (std::size_t k = 1; k < words.size(); ++k) take_word(task, words[k]);
+    if (name == "spmv" ? task.update || task.columns > 1 : task.sweep)
+        throw bad_input("sweep goes with spmv, and columns and update with a solve");
+    // Single precision has a looser default, and both sides must stop at the same residual.
+    if (task.options.get("precision") == "single" && !task.options.values().contains("solver.rtol"))
+        task.options.set("solver.rtol", "1e-4");
     if (name != "spmv") task.solve = nearest_vendor_solve(task.options, problem);
     return task;
 }

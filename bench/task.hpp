@@ -26,9 +26,12 @@ struct VendorSolve {
 struct Task {
     Options options;
     std::optional<VendorSolve> solve;  ///< the baseline's nearest match; nothing for a product
+    int columns = 1;                   ///< if more than one, also solve for that many right-hand sides in one call
+    bool update = false;               ///< also time `update_values`
+    bool sweep = false;                ///< also time the named layouts
 };
 
-/// `text` is spmv, krylov or a method, then any options, as in "cg,preconditioner.type=ilu0".
+/// `text` is spmv, krylov or a method, then any options and task words, as in "cg,preconditioner.type=ilu0,update".
 /// `krylov` is CG for a symmetric problem and BiCGSTAB for the others.
 Task parse_task(const std::string& text, const Problem& problem, std::optional<int> iteration_cap);
 
