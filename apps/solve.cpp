@@ -23,22 +23,34 @@ std::string time_text(double seconds) {
     return seconds < 0.9995 ? fmt::format("{:.3g} ms", seconds * 1000) : fmt::format("{:.2f} s", seconds);
 }
 
+std::string result_text(const Result& result) {
+    return fmt::format("{} after {} iteration{}, relative residual {:.2e}", name_of(result.status), result.iterations,
+                       result.iterations == 1 ? "" : "s", result.relative_residual);
+}
+
 void print_summary(const io::Report& report) {
     const Options& config = report.config;
-    const Result& result = report.result;
-    fmt::print("system    {} rows, {} non-zeros\n", report.rows, report.nonzeros);
+    fmt::print("system    {} rows, {} non-zeros{}\n", report.rows, report.nonzeros,
+               report.results.size() > 1 ? fmt::format(", {} right-hand sides", report.results.size()) : "");
     fmt::print("device    {} ({}), peak memory {}\n", config.get("device"), report.hardware,
                byte_text(static_cast<double>(report.peak_bytes)));
     fmt::print("solver    {}, preconditioner {}, format {}, kernel {}\n", config.get("solver.method"),
                config.get("preconditioner.type"), config.get("storage.format"), config.get("storage.kernel"));
     for (const std::string& note : report.notes) fmt::print("note      {}\n", note);
+    if (const auto& spectrum = report.spectrum) {
+        fmt::print(
+            "spectrum  eigenvalues from about {:.3g} to {:.3g}, condition number {:.3g}, after preconditioning\n",
+            spectrum->smallest_eigenvalue, spectrum->largest_eigenvalue, spectrum->condition_number);
+    }
     fmt::print("time      read {}, setup {}, solve {}\n", time_text(report.seconds.read),
                time_text(report.seconds.setup), time_text(report.seconds.solve));
     for (const Option& output : io::output_option_table()) {
         if (output.is_set(config)) fmt::print("wrote     {}\n", output.text(config));
     }
-    fmt::print("result    {} after {} iteration{}, relative residual {:.2e}\n", name_of(result.status),
-               result.iterations, result.iterations == 1 ? "" : "s", result.relative_residual);
+    for (std::size_t column = 0; report.results.size() > 1 && column < report.results.size(); ++column) {
+        fmt::print("rhs {:<5} {}\n", column + 1, result_text(report.results[column]));
+    }
+    fmt::print("result    {}\n", result_text(report.overall()));
 }
 
 }  // namespace
@@ -50,8 +62,9 @@ Exit solve(const SolveArguments& arguments) {
     } else {
         print_summary(report);
     }
-    if (report.result) return Exit::success;
-    fmt::print(stderr, "not solved: {}\n", report.result.message);
+    const Result result = report.overall();
+    if (result) return Exit::success;
+    fmt::print(stderr, "not solved: {}\n", result.message);
     return Exit::not_solved;
 }
 

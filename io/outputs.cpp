@@ -74,7 +74,7 @@ void write_outputs(const Report& report, const AnyDense& solution) {
     std::list<OutputFile> files;
     const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
     if (solution_option.is_set(options)) write_matrix_market(open(solution_option), solution);
-    if (history_option.is_set(options)) open(history_option).write(history_csv(report.result));
+    if (history_option.is_set(options)) open(history_option).write(history_csv(report.results));
     if (report_option.is_set(options)) open(report_option).write(report_json(report));
     for (OutputFile& file : files) file.commit();
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "io/schema.hpp"
@@ -32,14 +34,40 @@ Json config_json(const Options& options) {
     return config;
 }
 
+Json result_json(const Result& result) {
+    return {{"status", name_of(result.status)},
+            {"message", result.message},
+            {"iterations", result.iterations},
+            {"relative_residual", result.relative_residual}};
+}
+
 }  // namespace
 
+Result Report::overall() const {
+    Result all;
+    for (std::size_t column = 0; column < results.size(); ++column) {
+        const Result& one = results[column];
+        if (all && !one) {
+            all.status = one.status;
+            all.message =
+                results.size() == 1 ? one.message : fmt::format("right-hand side {}: {}", column + 1, one.message);
+        }
+        all.iterations = std::max(all.iterations, one.iterations);
+        if (one.relative_residual > all.relative_residual || std::isnan(one.relative_residual))
+            all.relative_residual = one.relative_residual;
+    }
+    return all;
+}
+
 std::string report_json(const Report& report) {
-    Json json;
-    json["status"] = name_of(report.result.status);
-    json["message"] = report.result.message;
-    json["iterations"] = report.result.iterations;
-    json["relative_residual"] = report.result.relative_residual;
+    Json json = result_json(report.overall());
+    json["right_hand_sides"] = Json::array();
+    for (const Result& result : report.results) json["right_hand_sides"].push_back(result_json(result));
+    if (report.spectrum) {
+        json["spectrum"] = {{"smallest_eigenvalue", report.spectrum->smallest_eigenvalue},
+                            {"largest_eigenvalue", report.spectrum->largest_eigenvalue},
+                            {"condition_number", report.spectrum->condition_number}};
+    }
     json["rows"] = report.rows;
     json["nonzeros"] = report.nonzeros;
     json["seconds"]["read"] = report.seconds.read;
@@ -52,9 +80,20 @@ std::string report_json(const Report& report) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string history_csv(const Result& result) {
-    std::string text = "iteration,relative_residual\n";
-    for (std::size_t i = 0; i < result.history.size(); ++i) text += fmt::format("{},{}\n", i, result.history[i]);
+std::string history_csv(const std::vector<Result>& results) {
+    std::string text = "iteration";
+    std::size_t lines = 0;
+    for (std::size_t column = 0; column < results.size(); ++column) {
+        text += results.size() == 1 ? ",relative_residual" : fmt::format(",relative_residual_{}", column + 1);
+        lines = std::max(lines, results[column].history.size());
+    }
+    text += '\n';
+    for (std::size_t i = 0; i < lines; ++i) {
+        text += std::to_string(i);
+        for (const Result& result : results)
+            text += i < result.history.size() ? fmt::format(",{}", result.history[i]) : ",";
+        text += '\n';
+    }
     return text;
 }
 

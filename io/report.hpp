@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct Seconds {
 
 /// All that is known about one run but the solution.
 struct Report {
-    Result result;
+    std::vector<Result> results;  ///< one for each right-hand side
+    std::optional<Spectrum> spectrum;
     Index rows = 0;
     Offset nonzeros = 0;
     Seconds seconds;
@@ -26,11 +28,15 @@ struct Report {
     std::string hardware;
     std::vector<std::string> notes;
     Options config;  ///< every `auto` resolved
+
+    /// The first failure, if any, with the most iterations and the largest residual of all. It has no history.
+    [[nodiscard]] Result overall() const;
 };
 
 /// Its "config" has every key, typed and with absolute paths, and is itself a configuration file.
 std::string report_json(const Report& report);
 
-std::string history_csv(const Result& result);
+/// A column for each result, empty below its last iteration.
+std::string history_csv(const std::vector<Result>& results);
 
 }  // namespace krylite::io

@@ -1,8 +1,8 @@
 #include "io/run.hpp"
 
+#include <algorithm>
 #include <utility>
 
-#include "core/error.hpp"
 #include "io/outputs.hpp"
 #include "io/problem.hpp"
 #include "io/stopwatch.hpp"
@@ -19,10 +19,6 @@ double warm_median(std::vector<double> seconds) {
 template <class T>
 Run solve(const Context& context, System<T> system, const Options& options, const RunSettings& settings,
           Stopwatch& stopwatch) {
-    if (system.b.columns > 1) {
-        throw bad_input("{}: the right-hand side has {} columns, and a solve takes one", options.get("problem.rhs"),
-                        system.b.columns);
-    }
     const Matrix<T> a(context, std::move(system.a));
     const Vector<T> b(context, system.b.value);
     system.b = {};
@@ -38,11 +34,12 @@ Run solve(const Context& context, System<T> system, const Options& options, cons
         Solver<T> solver(a, options);
         setup_seconds.push_back(stopwatch.lap());
         if (settings.monitor) solver.set_monitor(settings.monitor);
-        report.result = solver.solve(b, x);
+        report.results = solver.solve(b, x, system.x.columns);
         solve_seconds.push_back(stopwatch.lap());
         report.config = solver.config();
         report.notes = solver.notes();
-        if (report.result.status == Status::cancelled) break;
+        report.spectrum = solver.spectrum();
+        if (std::ranges::count(report.results, Status::cancelled, &Result::status) > 0) break;
     }
     report.rows = a.rows();
     report.nonzeros = a.nonzeros();

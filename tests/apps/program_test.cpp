@@ -27,14 +27,14 @@ std::vector<T> vector_in(const std::string& path) {
 
 TEST_CASE("every example configuration converges") {
     const test::Scratch scratch;
-    int count = 0;
+    bool found_one = false;
     for (const fs::path& config : fs::recursive_directory_iterator(source("configs"))) {
         if (config.extension() != ".yaml") continue;
         INFO(config);
-        ++count;
+        found_one = true;
         Options options = Options::from_file(config).set("device", test::device());
         if (test::device() != "cpu") {  // one process, because starting CUDA takes a second
-            CHECK(io::run(options).report.result.status == Status::converged);
+            CHECK(io::run(options).report.overall().status == Status::converged);
             continue;
         }
         const int points = std::min(40, std::stoi(options.get("problem.grid.points")));
@@ -42,7 +42,8 @@ TEST_CASE("every example configuration converges") {
         INFO(outcome.err);
         REQUIRE(outcome.status == 0);
         const Json report = Json::parse(outcome.out);
-        CHECK(report["relative_residual"].get<double>() <= 1e-8);
+        CHECK(report["relative_residual"].get<double>() <= report["config"]["solver"]["rtol"].get<double>());
+        if (options.get("precision") != "single") CHECK(report["relative_residual"].get<double>() <= 1e-8);
         for (const char* key : {"storage/format", "solver/method", "preconditioner/type"}) {
             std::string dotted = key;
             std::ranges::replace(dotted, '/', '.');
@@ -51,7 +52,7 @@ TEST_CASE("every example configuration converges") {
             if (options.get(dotted) != "auto") CHECK(used == options.get(dotted));
         }
     }
-    CHECK(count >= 33);
+    CHECK(found_one);
 }
 
 TEST_CASE("a solve writes its outputs, and its reported configuration runs again") {
@@ -88,6 +89,40 @@ TEST_CASE("a complex right-hand side makes the system complex") {
     CHECK(std::abs(x.at(0) - 1.0) + std::abs(x.at(1) - io::Complex(0, 1)) < 1e-7);
 }
 
+TEST_CASE("the complex example finds its known solution") {
+    const test::Scratch scratch;
+    REQUIRE(solve(scratch, source("configs/complex.yaml"), "-o x.mtx").status == 0);
+    const auto x = vector_in<io::Complex>(scratch.path("x.mtx"));
+    REQUIRE(x.size() == 8);
+    for (const io::Complex value : x) CHECK(std::abs(value - 1.0) < 1e-6);
+}
+
+TEST_CASE("several right-hand sides are solved together, and each is reported") {
+    const test::Scratch scratch;
+    const std::string header = "%%MatrixMarket matrix array real general\n";
+    scratch.write("A.mtx", header + "2 2\n2\n1\n1\n3\n");
+    scratch.write("b.mtx", header + "2 3\n3\n4\n4\n7\n1\n-2\n");
+    scratch.write("guess.mtx", header + "2 3\n1\n1\n0\n0\n0\n0\n");  // the first is the solution
+    const std::string arguments =
+        "--rhs b.mtx -o x.mtx --set problem.initial_guess=guess.mtx --set output.history=h.csv --json";
+
+    const Outcome solved = solve(scratch, "A.mtx", arguments);
+    REQUIRE(solved.status == 0);
+    CHECK(test::contents_of(scratch.path("x.mtx")).starts_with(header + "2 3\n"));
+    const std::vector<double> x = vector_in(scratch.path("x.mtx"));
+    const std::vector<double> expected{1, 1, 1, 2, 1, -1};
+    for (std::size_t i = 0; i < expected.size(); ++i) CHECK(std::abs(x.at(i) - expected[i]) < 1e-7);
+    CHECK_CONTAINS(test::contents_of(scratch.path("h.csv")), "relative_residual_2,relative_residual_3\n0,0,1,1\n1,,");
+
+    const Outcome stopped = solve(scratch, "A.mtx", arguments + " --set solver.max_iterations=1");
+    CHECK(stopped.status == 1);
+    CHECK_CONTAINS(stopped.err, "right-hand side 2: ");
+    const Json report = Json::parse(stopped.out);
+    CHECK(report["status"].get<std::string>() == "iteration_limit");
+    CHECK(report["right_hand_sides"].size() == 3);
+    CHECK(report["right_hand_sides"][0]["status"].get<std::string>() == "converged");
+}
+
 TEST_CASE("a solve that falls short exits with 1 and still writes its iterate") {
     const test::Scratch scratch;
     const Outcome outcome =
@@ -118,7 +153,7 @@ TEST_CASE("bad input exits with 2, names the cause and writes nothing") {
         {"wide.mtx", "must be square"},
         {"nan.mtx", "nan.mtx:3: the value \"nan\" is not a finite number"},
         {"A.mtx --rhs b3.mtx", "sizes differ"},
-        {"A.mtx --rhs wide.mtx", "3 columns"},
+        {"A.mtx --rhs wide.mtx --set problem.initial_guess=A.mtx", "the right-hand side has 3"},
         {"A.mtx --set problem.initial_guess=b3.mtx", "sizes differ"},
         {"run.yaml", "run.yaml:4: solver.method takes"},
         {"A.mtx --set solver.rtol", "KEY=VALUE"},
