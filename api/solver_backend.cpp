@@ -33,8 +33,19 @@ public:
         return results;
     }
 
-    void update_values(std::span<const T>) override {}
-    [[nodiscard]] std::optional<Spectrum> spectrum() const override { return {}; }
+    void update_values(std::span<const T> values) override {
+        const Pattern& pattern = driver_.pattern();
+        if (std::ssize(values) != pattern.nonzeros()) {
+            throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", pattern.nonzeros(), values.size());
+        }
+        const Selection selection(device_->native);
+        driver_.update_values(with_values(*device_, pattern, reinterpret_cast<const Inner<T>*>(values.data())));
+    }
+
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+        const Selection selection(device_->native);
+        return driver_.spectrum();
+    }
     [[nodiscard]] Options::Values choices() const override { return driver_.choices(); }
     [[nodiscard]] std::vector<std::string> notes() const override { return driver_.notes(); }
 

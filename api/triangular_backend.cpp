@@ -1,5 +1,6 @@
 #include "api/bridge.hpp"
 #include "core/algorithms.hpp"
+#include "sparse/renumbering.hpp"
 #include "sparse/sweep.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -27,7 +28,7 @@ public:
           by_slot_(device_->array<Inner<T>>(sweep_.schedule.order.size())),
           b_(*device_),
           x_(*device_) {
-        sweep_.set_values(a.csr.value.data(), inverse_diagonal.data());
+        sweep_.set_values(a.csr, a.csr.value.data(), inverse_diagonal.data());
     }
 
     void solve(std::span<const T> b, std::span<T> x) override {
@@ -39,8 +40,9 @@ public:
         const Selection selection(device_->native);
         for (std::size_t first = 0; first < b.size(); first += rows_) {
             device_->fill_bytes(by_slot_.data(), unsolved_byte, by_slot_.bytes());
-            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(), by_slot_.data(),
-                          x_.bring(x.data() + first, {rows_}, false).data});
+            const Vectors<Inner<T>> out = x_.bring(x.data() + first, {rows_}, false);
+            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(), by_slot_.empty() ? out.data : by_slot_.data()});
+            if (!by_slot_.empty()) gather<Inner<T>>(*device_, sweep_.schedule.slot.data(), as_vectors(by_slot_.data(), rows_), out);
             x_.give_back();
         }
     }

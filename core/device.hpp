@@ -143,13 +143,14 @@ private:
 /// While this lives, the device's loops are queued behind a gate.
 class Gated {
 public:
-    Gated(Device& device, Gate gate) : device_(device) { device.gate = gate; }
+    Gated(Device& device, Gate gate) : device_(device), outer_(std::exchange(device.gate, gate)) {}
     Gated(const Gated&) = delete;
     Gated& operator=(const Gated&) = delete;
-    ~Gated() { device_.gate = {}; }
+    ~Gated() { device_.gate = outer_; }
 
 private:
     Device& device_;
+    Gate outer_;
 };
 
 /// Work that is queued over and over behind a gate, and a state that the host looks at after each round without

@@ -14,7 +14,8 @@ struct Scaling : Preconditioner<T> {
     Array<T> values;
     Diagonal<T> diagonal;
 
-    Scaling(Device& owner, Array<T> entries) : Preconditioner<T>(owner), values(entries), diagonal{values.data(), 1, 1} {}
+    Scaling(Device& owner, Array<T> entries)
+        : Preconditioner<T>(owner), values(entries), diagonal{values.data(), 1, 1} {}
     Scaling(Device& owner, T uniform) : Preconditioner<T>(owner), diagonal{nullptr, uniform, T(1) / uniform} {}
 
     void apply(Input<T> x, Vectors<T> y) override {
@@ -36,6 +37,10 @@ std::unique_ptr<Preconditioner<T>> make_jacobi(const Ingredients<T>& given) {
         return is_finite(inverse) ? 0.0 : 1.0;
     });
     if (zeros > 0) given.notes.push_back(fmt::format("Jacobi took 1 for {} zero diagonal entries", zeros));
+    if (given.must_be_definite && find_first(device, rows, [=] KRYLITE_FN(Index i) { return real_part(d[i]) < 0; })) {
+        device.for_each(rows, [=] KRYLITE_FN(Index i) { d[i] = Real<T>(magnitude(d[i])); });
+        given.notes.emplace_back("Jacobi took the magnitudes of negative diagonal entries, as the method needs");
+    }
     // A constant diagonal is not worth reading in every iteration.
     if (rows == 0 || find_first(device, rows, [=] KRYLITE_FN(Index i) { return !(d[i] == d[0]); })) {
         return std::make_unique<Scaling<T>>(device, entries);

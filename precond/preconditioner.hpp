@@ -47,7 +47,11 @@ struct PreconditionerKind {
 #define KRYLITE_PRECONDITIONERS(X) \
     X(none)                        \
     X(jacobi)                      \
-    X(ilu0)
+    X(block_jacobi) \
+    X(chebyshev) \
+    X(ssor) \
+    X(ilu0) \
+    X(ic0)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();
 KRYLITE_PRECONDITIONERS(KRYLITE_DECLARE)

@@ -1,4 +1,4 @@
-// Preconditioners of the form (I + L)(D + U), with L and U on the pattern of A.
+// Preconditioners of the form (I + L)(D + U), with L and U on the pattern of A: ILU(0), IC(0) and SSOR.
 #pragma once
 
 #include "precond/preconditioner.hpp"
@@ -6,26 +6,34 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
+constexpr Option ordering_option{
+    .key = "preconditioner.ordering",
+    .fallback = "natural",
+    .words = "natural|multicolor|rcm",
+    .help = "The order of the rows in ilu0, ic0 and ssor; multicolor takes more iterations, each far faster on a GPU"};
+
 template <class T>
 struct Factors {
     Array<T> off_diagonal;  ///< L and U, in the places of A's values
     Array<T> inverse_pivot;
 };
 
+/// A in the chosen order, and an order in which its rows can be worked on.
 template <class T>
-class TwoSweeps : public Preconditioner<T> {
-public:
-    TwoSweeps(Device& owner, const Pattern& a);
+struct OrderedMatrix {
+    DeviceCsr<T> a;
+    const Schedule& schedule;
+    const Array<Index>& order;  ///< empty for the natural one
 
-    /// An order in which the rows can be factored.
-    [[nodiscard]] const Schedule& schedule() const { return lower_.schedule; }
-    void set_factors(const Factors<T>& factors);
-    void apply(Input<T> x, Vectors<T> y) override;
-
-private:
-    Sweep<T> lower_, upper_;
-    Array<Index> lower_slot_;  ///< of each of the upper sweep's slots
-    Array<T> halfway_, result_;
+    /// The number that the user knows a row by, from 1.
+    [[nodiscard]] Index name_of(Device& device, Index row) const { return 1 + (order.empty() ? row : device.read(order.data() + row)); }
 };
+
+template <class T>
+using Factorize = Factors<T> (*)(const Ingredients<T>&, const OrderedMatrix<T>&);
+
+/// The order and the sweeps' schedules are made once; `factorize` runs again for new values.
+template <class T>
+std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize);
 
 }  // namespace krylite::KRYLITE_DEVICE

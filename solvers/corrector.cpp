@@ -1,83 +1,150 @@
 #include "solvers/corrector.hpp"
 
 #include "core/algorithms.hpp"
+#include "core/error.hpp"
+#include "core/failure.hpp"
 #include "solvers/right_preconditioned.hpp"
-#include "solvers/stepper.hpp"
 #include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-template <class T>
+/// In single precision the method's residual parts from the true one, so a run gains no more than this before the
+/// residual is recomputed. A method that keeps its direction loses little by that, and can afford it more often.
+inline double env(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }  // EXPERIMENT
+constexpr double widest_single_range = 1e12;
+
+template <class W, class T>
+DeviceCsr<W> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
+    const T* value = a.value.data();
+    return {a, tabulate<W>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return W(scale * value[k]); })};
+}
+
+/// T is the caller's type, and W the one in which matrix, preconditioner and method work.
+template <class T, class W>
 struct KrylovCorrector : Corrector<T> {
     Device& device;
     const Recipe& recipe;
-    Index rows;
-    Stored<T> a;
-    std::unique_ptr<Preconditioner<T>> m;
-    std::unique_ptr<RightPreconditioned<T>> a_m;
-    Block<T> r, e;
-    std::unique_ptr<Method<T>> method;
+    Index rows = 0;
+    double matrix_scale = 1;
+    Stored<W> a;
+    std::unique_ptr<Preconditioner<W>> m;
+    std::unique_ptr<RightPreconditioned<W>> a_m;
+    Block<T> true_r;
+    Block<W> r, e;
+    std::unique_ptr<Method<W>> method;
     std::unique_ptr<Stepper> stepper;
+    PerColumn<double> scale{};
 
-    KrylovCorrector(Device& owner, const DeviceCsr<T>& matrix, double largest_entry, const Recipe& given)
-        : device(owner), recipe(given), rows(matrix.rows) {
-        a = store(device, matrix, recipe.options, this->storage);
-        m = recipe.preconditioner.make.for_scalar<T>()({device, matrix, *a, largest_entry, recipe.method.needs_symmetry, [] { return true; }, recipe.options, this->notes});
-        if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<T>>(*a, *m, rows);
+    KrylovCorrector(Device& owner, const Recipe& given) : device(owner), recipe(given) {}
+
+    DeviceCsr<W> working_copy(const Subject<T>& subject) {
+        if constexpr (is_single<W>) {
+            const RowSizes& sizes = subject.sizes;
+            if (sizes.largest > widest_single_range * sizes.smallest) {
+                throw Failure{Status::rounding_limit, fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
+                                                                  "Try precision=double.", sizes.largest / sizes.smallest)};
+            }
+            matrix_scale = normalizer(sizes.largest);
+            return narrowed<W>(device, subject.a, matrix_scale);
+        } else {
+            return subject.a;
+        }
+    }
+
+    void take(Subject<T>& subject) override {
+        stepper.reset();
+        method.reset();
+        a_m.reset();
+        this->notes.clear();
+        rows = subject.a.rows;
+        const DeviceCsr<W> matrix = working_copy(subject);
+        if (!a || !a->update_values(matrix)) {
+            a.reset();
+            a = store(device, matrix, recipe.options, this->storage);
+        }
+        const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
+        const Ingredients<W> given{device, matrix, *a, subject.sizes.largest * matrix_scale, recipe.method.needs_symmetry,
+                                   is_symmetric, recipe.options, this->notes};
+        if (!m || !m->update_values(given)) {
+            m.reset();
+            m = recipe.preconditioner.make.for_scalar<W>()(given);
+        }
+        if (m->varies() && !recipe.method.is_flexible) throw bad_input("this preconditioner needs solver.method fcg or fgmres");
+        if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
     }
 
     Vectors<T> prepare(int columns) override {
-        if (stepper && r.view.shape.columns == columns) return r.view;
+        if (stepper && r.view.shape.columns == columns) return true_r.view;
         stepper.reset();
         method.reset();
-        r = e = {};
-        r = device.block<T>({rows, columns});
-        e = device.block<T>({rows, columns});
-        Operator<T>& matrix = a_m ? static_cast<Operator<T>&>(*a_m) : *a;
+        for (Block<W>* vector : {&r, &e}) *vector = device.block<W>({rows, columns});
+        if constexpr (is_single<W>) {
+            true_r = device.block<T>({rows, columns});
+        } else {
+            true_r = r;
+        }
+        Operator<W>& matrix = a_m ? static_cast<Operator<W>&>(*a_m) : *a;
         matrix.reserve(columns);
         m->reserve(columns);
         const Array<Progress> progress = device.zeros<Progress>(columns);
-        method = recipe.method.make.for_scalar<T>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
+        method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
         stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); });
-        return r.view;
+        return true_r.view;
     }
 
     void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher) override {
-        // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
-        PerColumn<double> scale{};
-        PerColumn<double> unscale{};
+        PerColumn<double> into{};
+        PerColumn<double> back{};
         for (std::size_t c = 0; c < runs.size(); ++c) {
-            runs[c].step_limit = lesser(runs[c].step_limit, method->cycle_length());
-            if (runs[c].step_limit == 0) continue;
-            scale.value[c] = normalizer(runs[c].norm);
-            unscale.value[c] = 1 / scale.value[c];
+            Run& run = runs[c];
+            run.step_limit = lesser(run.step_limit, method->cycle_length());
+            if (run.step_limit == 0) continue;
+            if (is_single<W>) run.goal = greater(run.goal, run.norm * (recipe.method.resumes ? env("D1", 1e-2) : env("D2", 1e-3)));
+            // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
+            const bool resumes = run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
+            if (!resumes) scale.value[c] = normalizer(run.norm);
+            if (!resumes && run.beginning == Beginning::resume) run.beginning = Beginning::restart;
+            into.value[c] = scale.value[c];
+            back.value[c] = matrix_scale / scale.value[c];
         }
-        const Vectors<T> residual = r.view;
-        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { residual[i] = scale[i.column] * residual[i]; });
+        const Input<T> residual = true_r.view;
+        const Vectors<W> scaled = r.view;
+        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { scaled[i] = W(into[i.column] * residual[i]); });
 
+        stepper->reset(runs, into);
         method->start();
-        stepper->run(runs, scale, watcher);
+        stepper->run(runs, into, watcher);
         method->finish();
 
-        const Input<T> correction = a_m ? a_m->recover(e.view, r.view) : e.view;
+        const Input<W> correction = a_m ? a_m->recover(e.view, r.view) : e.view;
         for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) {
-            if (unscale[i.column] > 0) x[i] += unscale[i.column] * correction[i];
+            if (back[i.column] > 0) x[i] += back[i.column] * T(correction[i]);
         });
+    }
+
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+        std::optional<Spectrum> found = method ? method->spectrum() : std::nullopt;
+        if (!found) return found;
+        // Without a preconditioner the user means A itself, not the multiple of it that the method saw.
+        double factor = a_m ? a_m->left_out : 1;
+        if (recipe.preconditioner.name == "none") factor /= matrix_scale * magnitude(m->as_diagonal()->uniform);
+        found->smallest_eigenvalue *= factor;
+        found->largest_eigenvalue *= factor;
+        return found;
     }
 };
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<Corrector<T>> make_corrector(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes,
-                                             const Recipe& recipe) {
-    return std::make_unique<KrylovCorrector<T>>(device, a, sizes.largest, recipe);
+std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single) {
+    if (in_single) return std::make_unique<KrylovCorrector<T, Narrow<T>>>(device, recipe);
+    return std::make_unique<KrylovCorrector<T, T>>(device, recipe);
 }
 
-#define INSTANTIATE(T) \
-    template std::unique_ptr<Corrector<T>> make_corrector(Device&, const DeviceCsr<T>&, const RowSizes&, const Recipe&);
+#define INSTANTIATE(T) template std::unique_ptr<Corrector<T>> make_corrector<T>(Device&, const Recipe&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -17,6 +17,28 @@ struct Recipe {
     PreconditionerKind preconditioner;
 };
 
+/// The caller's matrix, and what is known about it.
+template <class T>
+class Subject {
+public:
+    Subject(Device& device, const DeviceCsr<T>& matrix) : a(matrix), sizes(row_sizes_of(device, matrix)), device_(&device) {}
+
+    /// It takes a pass over the matrix, so it is looked for only when needed.
+    const std::optional<Asymmetry<T>>& asymmetry() {
+        if (!is_examined_) asymmetry_ = find_asymmetry(*device_, a, sizes);
+        is_examined_ = true;
+        return asymmetry_;
+    }
+
+    DeviceCsr<T> a;
+    RowSizes sizes;
+
+private:
+    Device* device_;
+    std::optional<Asymmetry<T>> asymmetry_;
+    bool is_examined_ = false;
+};
+
 template <class T>
 class Corrector {
 public:
@@ -25,18 +47,21 @@ public:
     Corrector& operator=(const Corrector&) = delete;
     virtual ~Corrector() = default;
 
+    /// Sets up for this matrix, keeping what it can from an earlier one with the same pattern.
+    /// Throws `Failure` if the matrix defeats it.
+    virtual void take(Subject<T>& subject) = 0;
     /// Makes room for exactly this many columns, and returns where their residuals go.
     virtual Vectors<T> prepare(int columns) = 0;
-    /// Solves A e = r as far as each run asks, and adds e to x.
+    /// Solves A e = r as far as each run asks and the precision allows, and adds e to x.
     virtual void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher) = 0;
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
 
     StorageReport storage;
     std::vector<std::string> notes;
 };
 
-/// Throws `Failure` if the matrix defeats the preconditioner. The recipe must outlive the result.
+/// The recipe must outlive the result.
 template <class T>
-std::unique_ptr<Corrector<T>> make_corrector(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes,
-                                             const Recipe& recipe);
+std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -71,10 +71,13 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 }
 
 template <class T>
-Failure diagnose(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, const Recipe& recipe,
+Failure diagnose(Subject<T>& subject, const Recipe& recipe,
                  const Referee& referee, Status status) {
+    if (precision_option.is(recipe.options, "single") && (status == Status::rounding_limit || status == Status::stagnated)) {
+        return {Status::rounding_limit, fmt::format("the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.", residual_text(referee))};
+    }
     if (recipe.method.needs_symmetry && status != Status::cancelled) {
-        if (const auto found = find_asymmetry(device, a, sizes)) {
+        if (const auto& found = subject.asymmetry()) {
             const Index i = found->row + 1;
             const Index j = found->column + 1;
             return {Status::not_symmetric,
@@ -88,7 +91,7 @@ Failure diagnose(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, c
 
 #define INSTANTIATE(T)                                                                         \
     template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*); \
-    template Failure diagnose(Device&, const DeviceCsr<T>&, const RowSizes&, const Recipe&, const Referee&, Status);
+    template Failure diagnose(Subject<T>&, const Recipe&, const Referee&, Status);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -1,4 +1,5 @@
-// Restarted GMRES, for a matrix that already includes its preconditioner.
+// Restarted GMRES, for a matrix that already includes its preconditioner. Flexible GMRES applies M itself, and keeps
+// each M u, from which it builds x.
 //
 // Every basis vector gets two passes of classical Gram-Schmidt, but its second is delayed until the next vector's
 // first, so a step reads the basis twice and not four times. Step j starts with u, which has had one pass:
@@ -10,6 +11,7 @@
 #include "core/basis.hpp"
 #include "solvers/hessenberg.hpp"
 #include "solvers/method.hpp"
+#include "solvers/spectrum.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -29,8 +31,13 @@ struct GmresScalars {
     Basis<T> basis;
     Hessenberg<W> h;
     W* lean;  ///< a / length of each step, laid out like H
-    double inverse_length;
-    W c_j;
+    T* orthonormal;
+    T* preconditioned;  ///< laid out like the basis; null unless flexible
+    W* first_entries;   ///< the first run of a solve has an H to itself, for the spectrum
+    W* later_entries;
+    int first_size = 0;
+    double inverse_length = 0;
+    W c_j = 0;
 
     /// With a and c in the basis's weights. False if u was nothing but rounding errors.
     KRYLITE_INLINE bool take_projections() {
@@ -61,20 +68,22 @@ struct GmresScalars {
         return true;
     }
 
-    /// The weights of Q that give the best combination of the search directions.
-    KRYLITE_INLINE void choose_weights() const {
+    /// The weights of the basis that give the best combination of the search directions.
+    KRYLITE_INLINE void choose_weights() {
+        if (h.entries == first_entries) first_size = basis.size;
+        if (preconditioned != nullptr) basis.data = preconditioned;
         h.solve(basis.size);
         for (int k = 0; k < basis.size; ++k) {
             W weight = h.rotation[k].solved;
             KRYLITE_UNROLL(4)
-            for (int j = k + 1; j < basis.size; ++j) weight += lean[h.start(j) + k] * h.rotation[j].solved;
+            for (int j = k + 1; j < basis.size && preconditioned == nullptr; ++j) weight += lean[h.start(j) + k] * h.rotation[j].solved;
             basis.weights[k] = {weight, W(0)};
         }
     }
 };
 
-template <class T>
-struct Gmres : Recurrence<T, GmresScalars<T>> {
+template <class T, bool Flexible>
+struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     using W = Wide<T>;
     using Scalars = GmresScalars<T>;
     using Recurrence<T, Scalars>::system;
@@ -83,18 +92,18 @@ struct Gmres : Recurrence<T, GmresScalars<T>> {
     int restart = greater(1, lesser(restart_option.integer(system.options), system.r.shape.rows));
     std::vector<std::shared_ptr<void>> memory;
 
-    explicit Gmres(const System<T>& given) : Recurrence<T, Scalars>(given) {
+    Vectors<T> z = Flexible ? this->new_vector() : Vectors<T>{};
+
+    explicit Arnoldi(const System<T>& given) : Recurrence<T, Scalars>(given) {
         const Offset stride = stride_for(system.r.shape.rows);
         const Offset packed = Hessenberg<W>::start(restart);
-        device.require(double(stride) * restart * system.r.shape.columns * sizeof(T),
+        device.require(double(stride) * restart * system.r.shape.columns * sizeof(T) * (Flexible ? 2 : 1),
                        "the basis of GMRES (try a lower solver.restart)");
         for (int c = 0; c < system.r.shape.columns; ++c) {
-            const Scalars s{{take<T>(stride * restart), stride, 0, take<Pair<W>>(restart + 1),
-                             take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
-                            {take<W>(packed), take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0},
-                            take<W>(packed),
-                            0,
-                            0};
+            const Scalars s{{nullptr, stride, 0, take<Pair<W>>(restart + 1), take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
+                            {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0},
+                            take<W>(packed), take<T>(stride * restart), Flexible ? take<T>(stride * restart) : nullptr,
+                            take<W>(packed), take<W>(packed)};
             device.copy(this->scalars.data() + c, &s, 1);
         }
     }
@@ -107,14 +116,20 @@ struct Gmres : Recurrence<T, GmresScalars<T>> {
     [[nodiscard]] int cycle_length() const override { return restart; }
 
     void start() override {
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.basis.size = 0; });
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
+            s.basis.data = s.orthonormal;
+            s.basis.size = 0;
+            s.h.entries = progress.beginning == Beginning::first ? s.first_entries : s.later_entries;
+        });
     }
 
     // u starts as r and stays in its place. x is not needed until the end, so it holds w.
     void step() override {
         const Vectors<T> u = system.r;
         const Vectors<T> w = system.x;
-        system.a.apply(u, w);
+        const Vectors<T> m_u = z;
+        if (Flexible) system.m.apply(u, m_u);
+        system.a.apply(Flexible ? m_u : u, w);
         project(device, this->scalars.data(), u, w, this->with_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
             if (!s.take_projections()) return progress.halt(broke_down);
             if (s.basis.size > 0 && !s.h.rotate(s.basis.size - 1)) progress.halt(broke_down);
@@ -126,6 +141,7 @@ struct Gmres : Recurrence<T, GmresScalars<T>> {
                 const T q = shrink * (u[i] - along_basis.u);
                 const T next = shrink * (w[i] - along_basis.w - q * T(s.c_j));
                 s.basis[s.basis.size][i.row] = q;
+                if (Flexible) s.preconditioned[s.basis.size * s.basis.stride + i.row] = shrink * m_u[i];
                 return squared(u[i] = next);
             },
             this->with_scalars([] KRYLITE_FN(Scalars & s, Progress & progress, double uu) {
@@ -145,16 +161,28 @@ struct Gmres : Recurrence<T, GmresScalars<T>> {
             [=] KRYLITE_FN(const Scalars&, Entry i, Pair<T> combination) { return x[i] = combination.u, 0.0; },
             [] KRYLITE_FN(int, double) {});
     }
+
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+        const Scalars s = device.read(this->scalars.data());
+        const int size = lesser(s.first_size, 200);  // the dense work grows as the cube
+        const std::vector<W> entries = device.download(s.first_entries, Hessenberg<W>::start(size));
+        return spectrum_of_arnoldi(std::vector<Complex<double>>(entries.begin(), entries.end()), size);
+    }
 };
+
+template <class T>
+using Gmres = Arnoldi<T, false>;
+template <class T>
+using FlexibleGmres = Arnoldi<T, true>;
 
 }  // namespace
 
 MethodKind gmres_method() {
-    return {.name = "gmres",
-            .title = "GMRES",
-            .on_the_right = true,
-            .options = {restart_option},
-            .make = method_maker<Gmres>};
+    return {.name = "gmres", .title = "GMRES", .on_the_right = true, .options = {restart_option}, .make = method_maker<Gmres>};
+}
+
+MethodKind fgmres_method() {
+    return {.name = "fgmres", .title = "flexible GMRES", .is_flexible = true, .options = {restart_option}, .make = method_maker<FlexibleGmres>};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

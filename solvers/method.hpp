@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "core/kinds.hpp"
+#include "krylite/result.hpp"
 #include "solvers/progress.hpp"
 #include "sparse/operator.hpp"
 
@@ -38,6 +39,8 @@ public:
     virtual void finish() {}
     /// The most steps in one run.
     [[nodiscard]] virtual int cycle_length() const { return INT_MAX; }
+    /// Of M A, from the first run on the first column. This one waits for the device.
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const { return std::nullopt; }
 };
 
 /// What methods derive from: their vectors, their `Scalars` for each column, and loops that see those.
@@ -107,15 +110,20 @@ struct MethodKind {
     bool needs_symmetry = false;
     /// Its error falls at every step even while its residual grows, so an unfinished run's last iterate is its best.
     bool minimizes_error = false;
+    bool is_flexible = false;  ///< it copes with a preconditioner that varies
+    bool resumes = false;      ///< it heeds `Beginning::resume`
     OptionTable options{};
     ForEachScalar<MakeMethod> make;
 };
 
 /// Each is a function `MethodKind NAME_method()` in a source file of this folder.
 #define KRYLITE_METHODS(X) \
-    X(cg)                  \
-    X(bicgstab)            \
-    X(gmres)
+    X(cg) \
+    X(fcg) \
+    X(minres) \
+    X(bicgstab) \
+    X(gmres) \
+    X(fgmres)
 
 #define KRYLITE_DECLARE(name) MethodKind name##_method();
 KRYLITE_METHODS(KRYLITE_DECLARE)

@@ -16,6 +16,12 @@ enum Stop : int {
     interrupted,
 };
 
+enum class Beginning : int {
+    first,    ///< of a solve
+    restart,  ///< from a recomputed residual
+    resume,   ///< likewise, but so close to the method's own that it may keep its direction
+};
+
 struct Progress {
     /// The most steps between two looks by the host.
     static constexpr int round = 8;
@@ -23,6 +29,7 @@ struct Progress {
     int stop = running;
     int steps = 0;
     int step_limit = 0;
+    Beginning beginning = Beginning::first;
     double goal = 0;
     double recent[round] = {};  ///< the residual norm after step k is at k % round
 

@@ -9,9 +9,17 @@
 
 namespace krylite {
 
+constexpr Option precision_option{
+    .key = "precision",
+    .fallback = "double",
+    .words = "double|mixed|single",
+    .help = "Of the iterations; mixed is single that goes over to double by itself where single falls short"};
+
 struct StoppingRules {
     explicit StoppingRules(const Options& options);
     static OptionTable option_table();
+
+    [[nodiscard]] Options::Values choices() const;
 
     double rtol, atol;
     bool guarded;

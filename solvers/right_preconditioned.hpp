@@ -15,6 +15,7 @@ public:
         // A multiple of the identity changes no iterate. It is needed only to keep extreme units in range.
         const double size = diagonal->values == nullptr ? magnitude(diagonal->uniform) : 0;
         is_ignored_ = size > epsilon<T> && size < 1 / epsilon<T>;
+        if (is_ignored_) left_out = size;
         is_in_a_ = is_ignored_ || a.absorb(*diagonal);
     }
 
@@ -33,6 +34,8 @@ public:
         m_.apply(y, spare);
         return spare;
     }
+
+double left_out = 1;  ///< the factor by which A M is larger than this operator
 
 private:
     Input<T> preconditioned(Input<T> x) {

@@ -8,15 +8,6 @@ namespace {
 
 constexpr int steps_per_round = is_gpu ? Progress::round : 1;
 
-void reset(Device& device, Progress* progress, std::span<const Run> runs, const PerColumn<double>& scale) {
-    PerColumn<Progress> fresh{};
-    for (std::size_t c = 0; c < runs.size(); ++c) {
-        fresh.value[c] = {runs[c].step_limit > 0 ? running : out_of_steps, 0, runs[c].step_limit,
-                          runs[c].goal * scale.value[c]};
-    }
-    device.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
-}
-
 }  // namespace
 
 Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step)
@@ -29,8 +20,18 @@ Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<v
           },
           progress_.data(), progress_.bytes()) {}
 
+void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
+    PerColumn<Progress> fresh{};
+    for (std::size_t c = 0; c < runs.size(); ++c) {
+        const Run& run = runs[c];
+        fresh.value[c] = {run.step_limit > 0 ? running : out_of_steps, 0, run.step_limit, run.beginning, run.goal * scale.value[c]};
+    }
+    Progress* progress = progress_.data();
+    device_.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
+}
+
 void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher) {
-    reset(device_, progress_.data(), runs, scale);
+    
     round_.restart();
     int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round);
     int in_flight = 0;
@@ -42,7 +43,8 @@ void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Wat
         --in_flight;
         for (int c = 0; c < int(runs.size()); ++c) {
             for (Run& run = runs[c]; run.steps < seen[c].steps; ++run.steps) {
-                wanted = watcher(c, seen[c].recent[run.steps % Progress::round] / scale[c]) && wanted;
+                run.claimed = seen[c].recent[run.steps % Progress::round] / scale[c];
+                wanted = watcher(c, run.claimed) && wanted;
             }
             runs[c].stop = Stop(seen[c].stop);
         }

@@ -14,8 +14,11 @@ struct Run {
     double goal = 0;
     int step_limit = 0;  ///< 0 for a column that sits this run out
 
+    Beginning beginning = Beginning::first;
+
     Stop stop = running;
     int steps = 0;
+    double claimed = 0;  ///< the last residual norm by the method's own account
 };
 
 /// Told the residual norm after each step. Once it returns false, the run is cut short.
@@ -25,7 +28,9 @@ class Stepper {
 public:
     Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step);
 
-    /// Steps until every run has stopped. The method's residuals are `scale` times those of the runs.
+    /// The method's residuals are `scale` times those of the runs.
+    void reset(std::span<const Run> runs, const PerColumn<double>& scale);
+    /// Steps until every run has stopped.
     void run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher);
 
 private:

@@ -71,7 +71,17 @@ std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& mat
     return Remainder<T>{entries, marks, device.block<T>({a.rows}), replaces};
 }
 
+template <class T>
+void Remainder<T>::update_values(Device& device, const DeviceCsr<T>& matrix) const {
+    const MatrixView<T> a = matrix.view();
+    const Index* row = entries.row.data();
+    const Index* column = entries.column.data();
+    T* value = entries.value.data();
+    device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] = a.at(row[k], column[k]); });
+}
+
 #define INSTANTIATE(T) \
+    template struct Remainder<T>; \
     template std::optional<Remainder<T>> remainder_of(Device&, const DeviceCsr<T>&, const Array<Index>&, bool, double);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

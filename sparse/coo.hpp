@@ -57,6 +57,7 @@ struct Remainder {
     void reserve(Device& device, int columns) {
         if (!marks.empty()) sums = device.block<T>({sums.view.shape.rows, columns});
     }
+    void update_values(Device& device, const DeviceCsr<T>& matrix) const;
     /// Queues its own product, for the regular part's kernel to pick up.
     RemainderView<T> multiply(Device& device, Input<T> x) const {
         if (marks.empty()) return {};

@@ -57,6 +57,14 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
     return result;
 }
 
+template <class T>
+DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values) {
+    const DeviceCsr<T> result{pattern, device.copy_of(values, pattern.nonzeros())};
+    const T* value = result.value.data();
+    if (find_first(device, pattern.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); })) check_entries(device, result);
+    return result;
+}
+
 Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     const PatternView pattern = a.pattern();
     constexpr Offset run = is_gpu ? 4 : 256;  // entries that share one search
@@ -73,7 +81,9 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     return rows;
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
+#define INSTANTIATE(T) \
+    template DeviceCsr<T> with_values(Device&, const Pattern&, const T*); \
+     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -63,6 +63,10 @@ struct DeviceCsr : Pattern {
 template <class T>
 DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner);
 
+/// The same pattern with a checked copy of other values, from host or device memory.
+template <class T>
+DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values);
+
 /// The row of each entry.
 Array<Index> rows_of_entries(Device& device, const Pattern& a);
 

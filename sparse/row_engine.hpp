@@ -137,6 +137,14 @@ public:
     void reserve(int columns) override { remainder.reserve(this->device, columns); }
     [[nodiscard]] DeviceCsr<T> to_csr() const override { return csr_of_rows(this->device, layout, remainder); }
 
+    bool update_values(const DeviceCsr<T>& a) override {
+        if (!fill_values) return false;
+        fill_values(a);
+        remainder.update_values(this->device, a);
+        return true;
+    }
+
+    std::function<void(const DeviceCsr<T>&)> fill_values;  ///< only for a layout that suits any values
     Layout layout;
     Remainder<T> remainder;
     int block_threads = 256;  ///< for a layout with lanes

@@ -40,8 +40,10 @@ struct StencilLayout : RowLayout<T> {
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) {
                 const Arm arm = arms[start + first + b];
-                const Index j = column[b] = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
-                if (!InTable) value[b] = arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j));
+                const Index j = column[b] =
+                    Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                if (!InTable)
+                    value[b] = arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j));
             }
             if constexpr (InTable) {
                 visit_batch(visit, values + start + first, column);

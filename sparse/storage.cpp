@@ -64,12 +64,44 @@ Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile
         plans.front().format);
 }
 
+/// A matrix in a numbering of its own. Callers only ever see theirs.
 template <class T>
-struct RenumberedMatrix : Renumbered<T, StoredMatrix<T>> {
-    using Renumbered<T, StoredMatrix<T>>::Renumbered;
+struct Renumbered : StoredMatrix<T> {
+    using StoredMatrix<T>::device;
 
-    [[nodiscard]] DeviceCsr<T> to_csr() const override {
-        return permute(this->device, this->inner->to_csr(), this->renumbering.place, this->renumbering.place);
+    Stored<T> inner;
+    Array<Index> order, place;
+    Options options;
+    Block<T> in, out;
+
+    Renumbered(Stored<T> stored, Array<Index> rows, Options given)
+        : StoredMatrix<T>(stored->device), inner(std::move(stored)), order(std::move(rows)), place(inverse_of(device, order)), options(std::move(given)) {
+        make_room(1);
+    }
+
+    void make_room(int columns) {
+        in = device.template block<T>({Index(order.size()), columns});
+        out = device.template block<T>(in.view.shape);
+    }
+    void reserve(int columns) override { make_room(columns), inner->reserve(columns); }
+
+    Input<T> inner_product(Input<T> x) {
+        gather(device, order.data(), x, in.view.slice(0, x.shape.columns));
+        inner->apply(in.view.slice(0, x.shape.columns), out.view.slice(0, x.shape.columns));
+        return out.view;
+    }
+    void apply(Input<T> x, Vectors<T> y) override { gather(device, place.data(), inner_product(x), y); }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        gather_and_dot(device, place.data(), inner_product(x), y, dots);
+    }
+
+    [[nodiscard]] DeviceCsr<T> to_csr() const override { return permute(device, inner->to_csr(), place, place); }
+    bool update_values(const DeviceCsr<T>& a) override {
+        const DeviceCsr<T> renumbered = permute(device, a, order, order);
+        if (inner->update_values(renumbered)) return true;
+        StorageReport report;
+        inner = store_as_numbered(device, renumbered, profile_of(device, renumbered), options, report);
+        return true;
     }
 };
 
@@ -91,7 +123,7 @@ Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, S
             report.choices[std::string(storage_option::renumber.key)] = "rcm";
             report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
             report.bytes += 2 * order.bytes();
-            return std::make_unique<RenumberedMatrix<T>>(std::move(inner), order);
+            return std::make_unique<Renumbered<T>>(std::move(inner), order, options);
         }
     }
     return store_as_numbered(device, a, profile, options, report);

@@ -40,9 +40,10 @@ Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle,
 }
 
 Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per_block) {
-    const Index levels_ahead = device.tune >> 8 & 15 ? device.tune >> 8 & 15 : 3;
-    const Index* level = schedule.level.data();
+    // Narrow levels pass so quickly that a block must be woken several ahead.
     const Index blocks = divide_up(Index(schedule.level.size()), rows_per_block);
+    const Index levels_ahead = device.tune >> 8 & 15 ? device.tune >> 8 & 15 : blocks > 32 * Offset{schedule.levels} ? 1 : 3;
+    const Index* level = schedule.level.data();
     return tabulate<Index>(device, blocks, [=] KRYLITE_FN(Index block) {
         const Index first = block * rows_per_block;
         return level[first] < levels_ahead ? -1 : first_not_below(level, 0, first, level[first] - levels_ahead);
@@ -52,9 +53,9 @@ Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per
 }  // namespace
 
 template <class T>
-Sweep<T>::Sweep(Device& owner, Pattern pattern, Triangle part, Schedule order)
+Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order)
     : device(owner),
-      source(std::move(pattern)),
+      
       triangle(part),
       schedule(std::move(order)),
       strict{strict_pattern(device, source, triangle, schedule), {}} {
@@ -66,7 +67,7 @@ Sweep<T>::Sweep(Device& owner, Pattern pattern, Triangle part, Schedule order)
 }
 
 template <class T>
-void Sweep<T>::set_values(const T* values, const T* inverse_diagonal) {
+void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal) {
     T* value = strict.value.data();
     for_strict_entries(device, source, triangle, schedule, strict, [=] KRYLITE_FN(Index i, Offset from, Offset to) {
         value[to] = inverse_diagonal != nullptr ? inverse_diagonal[i] * values[from] : values[from];
@@ -80,8 +81,8 @@ void Sweep<T>::set_values(const T* values, const T* inverse_diagonal) {
 }
 
 #define INSTANTIATE(T)                                              \
-    template Sweep<T>::Sweep(Device&, Pattern, Triangle, Schedule); \
-    template void Sweep<T>::set_values(const T*, const T*);
+    template Sweep<T>::Sweep(Device&, const Pattern&, Triangle, Schedule); \
+    template void Sweep<T>::set_values(const Pattern&, const T*, const T*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -11,7 +11,6 @@ struct SweepVectors {
     const T* in;
     const Index* in_place;  ///< where in `in` each slot finds its number; null for the slot itself
     T* by_slot;             ///< the result. On a GPU it must be all `unsolved_byte` beforehand
-    T* by_row = nullptr;    ///< if given, the result once more, in the matrix's own numbering
     T* to_clear = nullptr;  ///< if given, this is made all `unsolved_byte` on a GPU. It may be `in`
 };
 
@@ -22,14 +21,14 @@ constexpr int unsolved_byte = 0xff;
 template <class T>
 class Sweep {
 public:
-    Sweep(Device& owner, Pattern pattern, Triangle part, Schedule order);
+    Sweep(Device& owner, const Pattern& pattern, Triangle part, Schedule order);
 
     /// `values` go with the whole pattern. With no `inverse_diagonal`, D is the identity.
-    void set_values(const T* values, const T* inverse_diagonal);
+    void set_values(const Pattern& pattern, const T* values, const T* inverse_diagonal);
     void solve(const SweepVectors<T>& vectors) const;
 
     Device& device;
-    Pattern source;
+    
     Triangle triangle;
     Schedule schedule;
     DeviceCsr<T> strict;  ///< rows and columns are slots; a row's entries come furthest first

@@ -14,7 +14,7 @@ OptionTable solver_option_table() {
          .fallback = "auto",
          .words = "auto|cpu|cuda",
          .help = "Where to solve; auto takes the GPU if there is one"},
-        {.key = "precision", .fallback = "double", .words = "double", .help = "The precision of the iterations"}};
+        precision_option};
     for (const OptionTable& table : {storage_option_table(), on_cpu::method_option_table(),
                                      StoppingRules::option_table(), on_cpu::preconditioner_option_table()}) {
         all.insert(all.end(), table.begin(), table.end());

@@ -1,5 +1,7 @@
 #include "solvers/referee.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 
@@ -11,7 +13,7 @@ constexpr Option rtol_option{.key = "solver.rtol",
                              .kind = Option::Kind::real,
                              .fallback = "1e-8",
                              .high = 1,
-                             .help = "Stop when ||b - A x|| is at most this times ||b||"};
+                             .help = "Stop when ||b - A x|| is at most this times ||b||; 1e-5 by default in single precision"};
 constexpr Option atol_option{.key = "solver.atol",
                              .kind = Option::Kind::real,
                              .fallback = "0",
@@ -33,10 +35,12 @@ constexpr int most_breakdowns = 50;
 }  // namespace
 
 StoppingRules::StoppingRules(const Options& options)
-    : rtol(rtol_option.real(options)),
+    : rtol(precision_option.is(options, "single") && !rtol_option.is_set(options) ? 1e-5 : rtol_option.real(options)),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
       max_iterations(limit_option.integer(options)) {}
+
+Options::Values StoppingRules::choices() const { return {{std::string(rtol_option.key), fmt::format("{}", rtol)}}; }
 
 OptionTable StoppingRules::option_table() { return {rtol_option, atol_option, stop_option, limit_option}; }
 

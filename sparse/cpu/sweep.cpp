@@ -23,7 +23,7 @@ template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
     if (device.gate.closed()) return;
     const bool forward = triangle == Triangle::lower;
-    substitute(strict.view(), scale.data(), vectors.in, vectors.by_row != nullptr ? vectors.by_row : vectors.by_slot,
+    substitute(strict.view(), scale.data(), vectors.in, vectors.by_slot,
                forward ? 0 : strict.rows - 1, forward ? 1 : -1);
 }
 

@@ -73,7 +73,7 @@ __global__ void __launch_bounds__(1024, 1)
         }
         __syncthreads();
     }
-const T* x_now = x + (zero_after(column) & zero_after(value));
+    const T* x_now = x + (zero_after(column) & zero_after(value));
     T gathered[steps_per_thread];
 #pragma unroll
     for (int s = 0; s < steps_per_thread; ++s) {
@@ -129,7 +129,8 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
     stored->grid = {dim3(blocks), plan.block_threads,
                     (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T), true};
     allow_shared_memory(stored->kernel, stored->grid.shared_bytes);
-    cudaFuncSetAttribute(stored->kernel, cudaFuncAttributePreferredSharedMemoryCarveout, device.tune & 16 ? 25 : -1);  // EXPERIMENT
+    cudaFuncSetAttribute(stored->kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
+                         device.tune & 16 ? 25 : -1);  // EXPERIMENT
     stored->first_row = tabulate<Index>(device, blocks + 1, [=] KRYLITE_FN(Offset block) {
         return first_where(Index{0}, a.rows, [=](Index i) { return a.end(i) + i >= block * steps; });
     });

@@ -4,6 +4,8 @@
 // earliest unsolved row is always running. No thread blocks its warp. No result is ever stored as the "not yet" NaN.
 #include "sparse/sweep.hpp"
 
+#include <cuda/atomic>
+
 namespace krylite::on_gpu {
 
 namespace {
@@ -24,22 +26,25 @@ __device__ __forceinline__ T unsolved() {
     return value;
 }
 
+template <class R>
+using Word = cuda::atomic_ref<R, cuda::thread_scope_device>;
+
 template <class T>
-__device__ __forceinline__ T poll(const T* result) {
-    const auto* part = reinterpret_cast<const volatile Real<T>*>(result);
+__device__ __forceinline__ T poll(T* result) {
     if constexpr (is_complex<T>) {
-        return {part[0], part[1]};
+        return {poll(&result->re), poll(&result->im)};
     } else {
-        return part[0];
+        return Word<T>(*result).load(cuda::memory_order_relaxed);
     }
 }
 
 template <class T>
 __device__ __forceinline__ void publish(T* result, T value) {
-    if (is_unsolved(value)) value = T(Real<T>(INFINITY));
-    auto* part = reinterpret_cast<volatile Real<T>*>(result);
-    part[0] = real_part(value);
-    if constexpr (is_complex<T>) part[1] = value.im;
+    if constexpr (is_complex<T>) {
+        publish(&result->re, value.re), publish(&result->im, value.im);
+    } else {
+        Word<T>(*result).store(is_unsolved(value) ? T(INFINITY) : value, cuda::memory_order_relaxed);
+    }
 }
 
 /// One thread's share of a row.
@@ -57,7 +62,7 @@ struct Share {
             solved[k] = next < end ? unsolved<T>() : T(0);
         }
     }
-    __device__ __forceinline__ bool gather(const T* results) {
+    __device__ __forceinline__ bool gather(T* results) {
         bool ready = true;
 #pragma unroll
         for (int k = 0; k < held; ++k) {
@@ -70,8 +75,8 @@ struct Share {
 };
 
 template <class T>
-__global__ void __launch_bounds__(block_size)
-    sweep_kernel(Pass pass, MatrixView<T> n, const T* scale, const Index* order, const Index* heralds, int lanes,
+__global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
+    sweep_kernel(Pass pass, MatrixView<T> n, const T* scale,  const Index* heralds, int lanes,
                  SweepVectors<T> v) {
     pass.begin();
     if (pass.gate.closed()) return;
@@ -84,7 +89,7 @@ __global__ void __launch_bounds__(block_size)
     const Index herald = heralds[block];
     Share<T> share{within ? n.begin(slot) + team.lane : 0, within ? n.end(slot) : 0};
     const Index from = !leads ? 0 : v.in_place != nullptr ? v.in_place[slot] : Index(slot);
-    const Index row = leads && v.by_row != nullptr ? order[slot] : 0;
+    
     const T factor = leads && scale != nullptr ? scale[slot] : T(1);
     share.fetch(n, lanes);
     T sum = leads ? factor * v.in[from] : T(0);
@@ -110,7 +115,7 @@ __global__ void __launch_bounds__(block_size)
         const T result = sum_lanes(sum, lanes);
         if (leads && (now & team.mask) == team.mask && (finished & team.mask) != team.mask) {
             publish(v.by_slot + slot, result);
-            if (v.by_row != nullptr) v.by_row[row] = result;
+            
         }
         finished = now;
     }
@@ -121,7 +126,7 @@ __global__ void __launch_bounds__(block_size)
 template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
     launch(device, sweep_kernel<T>, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024},
-           strict.view(), scale.data(), schedule.order.data(), heralds.data(), lanes, vectors);
+           strict.view(), scale.data(),  heralds.data(), lanes, vectors);
 }
 
 #define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;

@@ -71,9 +71,11 @@ private:
         add_kernel("sub_warp", lanes, 1.25 * bytes + chain(a_.longest_row, 4 * lanes), no_better);
         add_kernel("warp_per_row", 32, 1.25 * std::max(bytes, 1000 * rows_) + chain(a_.longest_row, 128),
                    "the rows are long");
-        add_kernel("merge_path", 1, 1.05 * bytes + 2 * launch_, "an even split of the entries suits rows of any length");
+        add_kernel("merge_path", 1, 1.05 * bytes + 2 * launch_,
+                   "an even split of the entries suits rows of any length");
         add_kernel("shared_row_tile", 1, never);
-        for (const char* named_only : {"shared_column_block", "prefetch", "work_queue"}) add_kernel(named_only, lanes, never);
+        for (const char* named_only : {"shared_column_block", "prefetch", "work_queue"})
+            add_kernel(named_only, lanes, never);
         add_kernel("cusparse", 1, never);
     }
 
@@ -182,6 +184,7 @@ private:
                                          [&](const SampledEntry& entry) { return entry.column >= row.row; });
         });
 
+        const double run_cost = a_.on_gpu ? 0 : 12;  // of starting a run, for each diagonal, in values read
         for (const std::string values : {"table", "half", "full"}) {
             const auto is_unmirrored = [&](const SampledRow& row) { return values == "half" && !row.mirrored; };
             const char* kept = values == "table"  ? ", and rows repeat, so their values fit in a table"
@@ -194,7 +197,7 @@ private:
                 return is_unmirrored(row) || !std::ranges::all_of(a_.entries_of(row), is_on);
             });
             // Even with no bytes to read, each entry takes a load of x and a multiplication.
-            const double stored = values == "table" ? 0.25 * count : values == "half" ? (count + 1) / 2.0 : count;
+            const double stored = values == "table" ? (0.25 + new_values * run_cost) * count : values == "half" ? (count + 1) / 2.0 : count;
             add({.format = "dia",
                  .values = values,
                  .diagonals = diagonals,
@@ -208,7 +211,7 @@ private:
             const Index stored_width = values == "half" ? upper_width : width;
             const double fresh = values == "table" ? new_values : new_shapes;
             const double per_row =
-                4 + (values == "table" ? 0.3 * width : stored_width) * value_ + width * (1 + fresh * 4);
+                4 + (values == "table" ? 0.3 * width : stored_width) * value_ + width * (1 + fresh * (4 + run_cost * value_));
             add({.format = "stencil",
                  .values = values,
                  .width = width,

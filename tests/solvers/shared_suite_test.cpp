@@ -13,6 +13,7 @@ void check_all_solvers(const Sparse<T>& a, const Dense<T>& b, const Dense<T>& ex
     for (const MethodChoice& method : methods) {
         if (method.needs_symmetry && !symmetric) continue;
         for (const std::string& preconditioner : preconditioners) {
+            if (preconditioner == "ic0" && !symmetric) continue;
             const std::string settings =
                 storage + " solver.method=" + method.name + " preconditioner.type=" + preconditioner;
             INFO(a.rows() << " rows, " << settings);
@@ -64,7 +65,20 @@ TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems
         const auto a =
             made_dominant(random_matrix<TestType>(n, n, [=](int i) { return i % int(4 * seed); }, seed), symmetric);
         const Dense<TestType> b = random_vector<TestType>(n, seed);
-        check_all_solvers(a, b, solve_directly(a, b), symmetric, "");
+        for (const char* precision : {"precision=double", "precision=mixed"}) check_all_solvers(a, b, solve_directly(a, b), symmetric, precision);
+    }
+}
+
+TEMPLATE_TEST_CASE("Every storage works in single precision", "[suite][quick]", double, ComplexDouble) {
+    const Sparse<TestType> a = grid_matrix<TestType>(9, 7, 6, 3);
+    const Dense<TestType> b = random_vector<TestType>(a.rows());
+    for (const Storage& storage : storages) {
+        for (const std::string method : {"cg", "bicgstab"}) {
+            INFO(storage.settings << ", " << method);
+            const auto found = solve(a, b, storage.settings + " precision=single solver.method=" + method);
+            CHECK(found.result.status == Status::converged);
+            CHECK(relative_error<TestType>(a * found.x, b) <= 1.001e-5);
+        }
     }
 }
 

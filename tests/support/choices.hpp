@@ -49,14 +49,23 @@ struct MethodChoice {
 
 inline const std::vector<MethodChoice> methods{
     {"cg", true},
+    {"fcg", true},
+    {"minres", true},
     {"bicgstab"},
     {"gmres"},
+    {"fgmres"},
 };
 
 inline const std::vector<std::string> preconditioners{
     "none",
     "jacobi",
+    "block_jacobi",
+    "chebyshev",
+    "ssor",
     "ilu0",
+    "ilu0 preconditioner.ordering=multicolor",
+    "ssor preconditioner.ordering=rcm preconditioner.omega=1.3",
+    "ic0",
 };
 
 }  // namespace krylite::test

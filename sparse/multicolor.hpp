@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sparse/device_csr.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// Rows sorted by colour, where coupled rows differ in colour: sweeps in this order have one level for each.
+Array<Index> multicolor_order(Device& device, const Pattern& a);
+
+}  // namespace krylite::KRYLITE_DEVICE
