@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <numbers>
 
 #include "io/matrix_file.hpp"
 #include "io/run.hpp"
@@ -121,6 +122,16 @@ TEST_CASE("several right-hand sides are solved together, and each is reported") 
     CHECK(report["status"].get<std::string>() == "iteration_limit");
     CHECK(report["right_hand_sides"].size() == 3);
     CHECK(report["right_hand_sides"][0]["status"].get<std::string>() == "converged");
+}
+
+TEST_CASE("the report has the known spectrum of the 1D Laplacian") {
+    const Outcome outcome = solve(test::Scratch(), source("configs/preconditioners/none.yaml"),
+                                  "--set problem.grid.dimensions=1 --set problem.grid.points=21 --json");
+    REQUIRE(outcome.status == 0);
+    const Json spectrum = Json::parse(outcome.out).at("spectrum");
+    const double half_width = 2 * std::cos(std::numbers::pi / 22);
+    CHECK(std::abs(spectrum.at("smallest_eigenvalue").get<double>() - (2 - half_width)) < 1e-4);
+    CHECK(std::abs(spectrum.at("largest_eigenvalue").get<double>() - (2 + half_width)) < 1e-2);
 }
 
 TEST_CASE("a solve that falls short exits with 1 and still writes its iterate") {
