@@ -101,7 +101,9 @@ struct KrylovCorrector : Corrector<T> {
             Run& run = runs[c];
             run.step_limit = lesser(run.step_limit, method->cycle_length());
             if (run.step_limit == 0) continue;
-            if (is_single<W>) run.goal = greater(run.goal, run.norm * (recipe.method.resumes ? env("D1", 1e-2) : env("D2", 1e-3)));
+            if (is_single<W>) run.trusted_fall = recipe.method.resumes ? env("D1", 1e-1) : 1e-5;
+            // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
+            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * Offset{rows} + 50));
             // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
             const bool resumes = run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
             if (!resumes) scale.value[c] = normalizer(run.norm);

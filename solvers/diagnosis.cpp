@@ -40,9 +40,12 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
             return fmt::format("{} diverged at iteration {}: its numbers overflowed. Try {} or {}.", method, iterations,
                                other_method, stronger);
         case Status::not_definite:
+            if (!recipe.method.minimizes_error) {
+                return fmt::format("{} needs a definite preconditioner, and this one is not. Try preconditioner.type=jacobi.", method);
+            }
             return fmt::format(
                 "{} needs a definite matrix and preconditioner, but iteration {} showed that one of them "
-                "is indefinite or singular. Try solver.method=gmres.",
+                "is indefinite or singular. Try solver.method=minres or gmres.",
                 method, iterations);
         case Status::rounding_limit:
             return fmt::format(
@@ -86,7 +89,8 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe,
                                 j, text_of(found->value), j, i, text_of(found->mirror))};
         }
     }
-    return {status, explain(status, recipe, referee)};
+    const bool may_be_precision = precision_option.is(recipe.options, "single") && status != Status::cancelled;
+    return {status, explain(status, recipe, referee) + (may_be_precision ? " Or try precision=mixed." : "")};
 }
 
 #define INSTANTIATE(T)                                                                         \

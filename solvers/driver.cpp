@@ -19,7 +19,7 @@ const DeviceCsr<T>& square(const DeviceCsr<T>& a) {
 bool falls_short(const Run& run, const Norms& after) {
     if (run.step_limit == 0 || run.stop == interrupted) return false;
     if (run.stop == indefinite || run.stop == blew_up || !is_finite(after.plain)) return true;
-    if (run.stop == goal_reached) return after.reducible > greater(0.5 * run.norm, 2 * run.goal);
+    if (run.stop == goal_reached || run.stop == check_due) return after.reducible > greater(0.5 * run.norm, 2 * run.claimed);
     return after.reducible > 0.999 * run.norm;
 }
 
@@ -155,8 +155,9 @@ void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, co
     for (int c = 0; c < b.shape.columns; ++c) {
         Column& column = columns[c];
         if (!column.is_open()) continue;
-        column.referee.review(residuals[c], runs[c].stop, runs[c].steps);
-        const bool is_close = in_single_ && runs[c].stop == goal_reached && residuals[c].reducible < atof(getenv("CL") ? getenv("CL") : "2") * runs[c].claimed;
+        const bool is_claimed = runs[c].stop == goal_reached || runs[c].stop == check_due;
+        const bool is_close = in_single_ && is_claimed && residuals[c].reducible < 2 * runs[c].claimed;
+        column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
         column.beginning = gives_up_single ? Beginning::first : is_close ? Beginning::resume : Beginning::restart;
         if (column.is_open()) column.failure = setup_failure_;
     }

@@ -9,6 +9,7 @@ namespace krylite {
 enum Stop : int {
     running,
     goal_reached,  ///< by its own account: the driver has the last word
+    check_due,     ///< the residual has fallen as far as single precision can be trusted
     out_of_steps,
     broke_down,
     indefinite,
@@ -31,6 +32,8 @@ struct Progress {
     int step_limit = 0;
     Beginning beginning = Beginning::first;
     double goal = 0;
+    double trusted_fall = 0;  ///< from `peak`
+    double peak = 1;
     double recent[round] = {};  ///< the residual norm after step k is at k % round
 
     /// Ends a step. Runs start from a residual of about 1, so no size here depends on the problem's units.
@@ -38,6 +41,8 @@ struct Progress {
         const double residual = std::sqrt(residual_squared);
         recent[steps++ % round] = residual;
         if (residual <= goal) halt(goal_reached);
+        peak = greater(peak, residual);
+        if (residual <= trusted_fall * peak) halt(check_due);
         if (!(residual < 1e60)) halt(blew_up);
         if (steps >= step_limit) halt(out_of_steps);
     }

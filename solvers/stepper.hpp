@@ -15,6 +15,7 @@ struct Run {
     int step_limit = 0;  ///< 0 for a column that sits this run out
 
     Beginning beginning = Beginning::first;
+    double trusted_fall = 0;
 
     Stop stop = running;
     int steps = 0;

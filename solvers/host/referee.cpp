@@ -61,7 +61,8 @@ void Referee::review(const Norms& r, Stop last_run, int steps) {
     // A run that claims its goal must show a clear gain. A cycle of GMRES may crawl.
     const double factor = last_run == goal_reached ? 0.7 : 0.9999;
     const bool gained = is_guess || improves(r, factor) || r.reducible < factor * least_reducible_;
-    fruitless_runs_ = gained ? 0 : fruitless_runs_ + 1;
+    // A check that bore the method out only interrupted it, perhaps on a hump.
+    fruitless_runs_ = gained ? 0 : fruitless_runs_ + (last_run == check_due ? 0 : 1);
     breakdowns_ += last_run == broke_down ? 1 : 0;
     iterations_ += steps;
     least_reducible_ = is_guess ? r.reducible : std::min(least_reducible_, r.reducible);

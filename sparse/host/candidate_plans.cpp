@@ -184,7 +184,7 @@ private:
                                          [&](const SampledEntry& entry) { return entry.column >= row.row; });
         });
 
-        const double run_cost = a_.on_gpu ? 0 : 12;  // of starting a run, for each diagonal, in values read
+        const double run_cost = a_.on_gpu ? 0 : 4;  // of starting a run, for each diagonal, in values read
         for (const std::string values : {"table", "half", "full"}) {
             const auto is_unmirrored = [&](const SampledRow& row) { return values == "half" && !row.mirrored; };
             const char* kept = values == "table"  ? ", and rows repeat, so their values fit in a table"
