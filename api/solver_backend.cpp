@@ -36,7 +36,8 @@ public:
     void update_values(std::span<const T> values) override {
         const Pattern& pattern = driver_.pattern();
         if (std::ssize(values) != pattern.nonzeros()) {
-            throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", pattern.nonzeros(), values.size());
+            throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", pattern.nonzeros(),
+                            values.size());
         }
         const Selection selection(device_->native);
         driver_.update_values(with_values(*device_, pattern, reinterpret_cast<const Inner<T>*>(values.data())));

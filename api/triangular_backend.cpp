@@ -41,8 +41,10 @@ public:
         for (std::size_t first = 0; first < b.size(); first += rows_) {
             device_->fill_bytes(by_slot_.data(), unsolved_byte, by_slot_.bytes());
             const Vectors<Inner<T>> out = x_.bring(x.data() + first, {rows_}, false);
-            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(), by_slot_.empty() ? out.data : by_slot_.data()});
-            if (!by_slot_.empty()) gather<Inner<T>>(*device_, sweep_.schedule.slot.data(), as_vectors(by_slot_.data(), rows_), out);
+            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(),
+                          by_slot_.empty() ? out.data : by_slot_.data()});
+            if (!by_slot_.empty())
+                gather<Inner<T>>(*device_, sweep_.schedule.slot.data(), as_vectors(by_slot_.data(), rows_), out);
             x_.give_back();
         }
     }

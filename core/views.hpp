@@ -72,7 +72,9 @@ struct Gate {
     int columns = 0;
 
     /// For loops that take this column alone.
-    [[nodiscard]] Gate of(int column) const { return columns > 0 ? Gate{{&stopped[column], stopped.bytes_apart}, 1} : Gate{}; }
+    [[nodiscard]] Gate of(int column) const {
+        return columns > 0 ? Gate{{&stopped[column], stopped.bytes_apart}, 1} : Gate{};
+    }
     [[nodiscard]] KRYLITE_INLINE bool closed(int column) const { return columns > 0 && stopped[column] != 0; }
     [[nodiscard]] KRYLITE_INLINE bool closed() const {
         for (int c = 0; c < columns; ++c) {

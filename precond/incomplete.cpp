@@ -25,48 +25,50 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
     const Index* order = schedule.order.data();
 
     if (shift > 0) device.for_each(a.rows, [=] KRYLITE_FN(Index i) { pivot[i] *= T(Real<T>(1 + shift)); });
-    device.in_order(a.rows, lanes_for(matrix.mean_length(), device.tune & 32 ? 4 : device.tune & 64 ? 8 : 2), [=] KRYLITE_FN(Index slot, Team team, Bookmark & mark) {
-        const Index i = order != nullptr ? order[slot] : slot;
-        const Offset end = a.end(i);
-        Offset ik = a.begin(i) + mark.position;
-        for (; ik < end && a.column[ik] < i; ++ik, ++mark.position) {
-            const Index k = a.column[ik];
-            const Offset k_end = a.end(k);
-            const Index upper_length = peek(done + k) - 1;
-            if (!team.all(upper_length >= 0)) return false;
-            fence();
-            const T l = lu[ik] * pivot[k];
-            for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
-                const Index j = a.column[kj];
-                const T change = l * lu[kj];
-                const Offset ij = first_not_below(a.column, ik + 1, end, j);
-                if (j == i) {
-                    pivot[i] -= change;
-                } else if (ij < end && a.column[ij] == j) {
-                    lu[ij] -= change;
-                }
-            }
-            team.sync();
-            if (team.lane == 0) lu[ik] = l;
-        }
-        if (team.lane == 0) {
-            pivot[i] = T(1) / pivot[i];
-            fence();
-            post(done + i, Index(end - ik) + (ik < end && a.column[ik] == i ? 0 : 1));
-        }
-        return true;
-    });
+    device.in_order(a.rows,
+                    lanes_for(matrix.mean_length(), device.tune & 32 ? 4 : device.tune & 64 ? 1 : 2),
+                    [=] KRYLITE_FN(Index slot, Team team, Bookmark & mark) {
+                        const Index i = order != nullptr ? order[slot] : slot;
+                        const Offset end = a.end(i);
+                        Offset ik = a.begin(i) + mark.position;
+                        for (; ik < end && a.column[ik] < i; ++ik, ++mark.position) {
+                            const Index k = a.column[ik];
+                            const Offset k_end = a.end(k);
+                            const Index upper_length = peek(done + k) - 1;
+                            if (!team.all(upper_length >= 0)) return false;
+                            const T l = lu[ik] * peek(pivot + k);
+                            for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
+                                const Index j = a.column[kj];
+                                const T change = l * peek(lu + kj);
+                                const Offset ij = first_not_below(a.column, ik + 1, end, j);
+                                if (j == i) {
+                                    pivot[i] -= change;
+                                } else if (ij < end && a.column[ij] == j) {
+                                    lu[ij] -= change;
+                                }
+                            }
+                            team.sync();
+                            if (team.lane == 0) lu[ik] = l;
+                        }
+                        if (team.lane == 0) {
+                            pivot[i] = T(1) / pivot[i];
+                            post_after_writes(done + i, Index(end - ik) + (ik < end && a.column[ik] == i ? 0 : 1));
+                        }
+                        return true;
+                    });
     return factors;
 }
 
 /// The first row whose pivot is zero to rounding or, if that matters, differs in sign from its diagonal entry.
 template <class T>
-std::optional<Index> find_bad_pivot(Device& device, const DeviceCsr<T>& matrix, const Factors<T>& factors, bool signs_matter) {
+std::optional<Index> find_bad_pivot(Device& device, const DeviceCsr<T>& matrix, const Factors<T>& factors,
+                                    bool signs_matter) {
     const MatrixView<T> a = matrix.view();
     const T* inverse = factors.inverse_pivot.data();
     return find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
         const T ratio = a.at(i, i) * inverse[i];
-        return !(magnitude(ratio) < 0.1 / epsilon<T>) || inverse[i] == T(0) || (signs_matter && !(real_part(ratio) > 0));
+        return !(magnitude(ratio) < 0.1 / epsilon<T>) || inverse[i] == T(0) ||
+               (signs_matter && !(real_part(ratio) > 0));
     });
 }
 
@@ -78,23 +80,28 @@ bool has_one_sign(Device& device, const DeviceCsr<T>& matrix) {
 
 /// Dropping entries can ruin a pivot even of a definite matrix. A large enough diagonal always mends that.
 template <class T>
-Factors<T> factorize(const Ingredients<T>& given, const OrderedMatrix<T>& ordered, std::string_view title, bool signs_matter) {
+Factors<T> factorize(const Ingredients<T>& given, const OrderedMatrix<T>& ordered, std::string_view title,
+                     bool signs_matter) {
     Device& device = given.device;
     std::optional<Index> first_bad;
     for (double shift = 0; shift < 1e3; shift = greater(1e-3, 4 * shift)) {
         Factors<T> factors = eliminate(device, ordered.a, ordered.schedule, shift);
         const std::optional<Index> bad = find_bad_pivot(device, ordered.a, factors, signs_matter);
         if (!bad && first_bad) {
-            given.notes.push_back(fmt::format("{} broke down at the pivot of row {}, so its diagonal is shifted by {:g}%", title,
-                                              ordered.name_of(device, *first_bad), 100 * shift));
+            given.notes.push_back(
+                fmt::format("{} broke down at the pivot of row {}, so its diagonal is shifted by {:g}%", title,
+                            ordered.name_of(device, *first_bad), 100 * shift));
         }
         if (!bad) return factors;
         if (first_bad) continue;
         first_bad = bad;
         if (!has_one_sign(device, ordered.a) || !given.is_symmetric()) break;
     }
-    throw Failure{Status::zero_pivot, fmt::format("{} met a zero {}pivot in row {}. Try another preconditioner.ordering, or preconditioner.type=jacobi.",
-                                                  title, signs_matter ? "or negative " : "", ordered.name_of(device, *first_bad))};
+    throw Failure{
+        Status::zero_pivot,
+        fmt::format(
+            "{} met a zero {}pivot in row {}. Try another preconditioner.ordering, or preconditioner.type=jacobi.",
+            title, signs_matter ? "or negative " : "", ordered.name_of(device, *first_bad))};
 }
 
 template <class T>
@@ -108,7 +115,9 @@ Factors<T> factorize_cholesky(const Ingredients<T>& given, const OrderedMatrix<T
         throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix. Try preconditioner.type=ilu0."};
     }
     if (!has_one_sign(given.device, ordered.a)) {
-        throw Failure{Status::not_definite, "IC(0) needs a definite matrix, but the diagonal has a zero or both signs. Try preconditioner.type=ilu0."};
+        throw Failure{
+            Status::not_definite,
+            "IC(0) needs a definite matrix, but the diagonal has a zero or both signs. Try preconditioner.type=ilu0."};
     }
     return factorize(given, ordered, "IC(0)", true);
 }
@@ -116,11 +125,15 @@ Factors<T> factorize_cholesky(const Ingredients<T>& given, const OrderedMatrix<T
 }  // namespace
 
 PreconditionerKind ilu0_preconditioner() {
-    return {"ilu0", {ordering_option}, []<class T>(const Ingredients<T>& given) { return make_two_sweeps(given, factorize_lu<T>); }};
+    return {"ilu0", {ordering_option}, []<class T>(const Ingredients<T>& given) {
+                return make_two_sweeps(given, factorize_lu<T>);
+            }};
 }
 
 PreconditionerKind ic0_preconditioner() {
-    return {"ic0", {ordering_option}, []<class T>(const Ingredients<T>& given) { return make_two_sweeps(given, factorize_cholesky<T>); }};
+    return {"ic0", {ordering_option}, []<class T>(const Ingredients<T>& given) {
+                return make_two_sweeps(given, factorize_cholesky<T>);
+            }};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -47,10 +47,10 @@ struct PreconditionerKind {
 #define KRYLITE_PRECONDITIONERS(X) \
     X(none)                        \
     X(jacobi)                      \
-    X(block_jacobi) \
-    X(chebyshev) \
-    X(ssor) \
-    X(ilu0) \
+    X(block_jacobi)                \
+    X(chebyshev)                   \
+    X(ssor)                        \
+    X(ilu0)                        \
     X(ic0)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();

@@ -25,20 +25,29 @@ Factors<T> relax(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
                              tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) { return T(omega) / a.at(i, i); })};
     const T* inverse = factors.inverse_pivot.data();
     if (const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !is_finite(inverse[i]); })) {
-        throw Failure{Status::zero_pivot, fmt::format("SSOR needs a diagonal entry in every row, but that of row {} is zero. Try preconditioner.type=ilu0.",
-                                                      ordered.name_of(device, *row))};
+        throw Failure{
+            Status::zero_pivot,
+            fmt::format(
+                "SSOR needs a diagonal entry in every row, but that of row {} is zero. Try preconditioner.type=ilu0.",
+                ordered.name_of(device, *row))};
     }
     T* factor = factors.off_diagonal.data();
-    device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
-        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) factor[k] = a.column[k] < i ? a.value[k] * inverse[a.column[k]] : a.value[k];
-    }, 2 * ordered.a.walk());
+    device.for_each(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k)
+                factor[k] = a.column[k] < i ? a.value[k] * inverse[a.column[k]] : a.value[k];
+        },
+        2 * ordered.a.walk());
     return factors;
 }
 
 }  // namespace
 
 PreconditionerKind ssor_preconditioner() {
-    return {"ssor", {ordering_option, omega_option}, []<class T>(const Ingredients<T>& given) { return make_two_sweeps(given, relax<T>); }};
+    return {"ssor", {ordering_option, omega_option}, []<class T>(const Ingredients<T>& given) {
+                return make_two_sweeps(given, relax<T>);
+            }};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

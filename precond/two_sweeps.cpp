@@ -57,7 +57,8 @@ struct TwoSweeps : Preconditioner<T> {
         lower.set_values(ordered, factors.off_diagonal.data(), nullptr);
         upper.set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
         if (order.empty()) return;
-        given.notes.push_back(fmt::format("the preconditioner takes the rows in {} order", ordering_option.text(given.options)));
+        given.notes.push_back(
+            fmt::format("the preconditioner takes the rows in {} order", ordering_option.text(given.options)));
     }
 
     bool update_values(const Ingredients<T>& given) override {
@@ -83,7 +84,8 @@ struct TwoSweeps : Preconditioner<T> {
         for (int c = 0; c < x.shape.columns; ++c) {
             const Gated alone(device, device.gate.of(c));
             sweep(x.slice(c, 1), result.empty() ? y.column(c) : result.data());
-            if (!result.empty()) gather<T>(device, upper_slot_of_row.data(), as_vectors(result.data(), x.shape.rows), y.slice(c, 1));
+            if (!result.empty())
+                gather<T>(device, upper_slot_of_row.data(), as_vectors(result.data(), x.shape.rows), y.slice(c, 1));
         }
     }
 

@@ -26,7 +26,9 @@ struct OrderedMatrix {
     const Array<Index>& order;  ///< empty for the natural one
 
     /// The number that the user knows a row by, from 1.
-    [[nodiscard]] Index name_of(Device& device, Index row) const { return 1 + (order.empty() ? row : device.read(order.data() + row)); }
+    [[nodiscard]] Index name_of(Device& device, Index row) const {
+        return 1 + (order.empty() ? row : device.read(order.data() + row));
+    }
 };
 
 template <class T>

@@ -29,7 +29,9 @@ struct CgScalars {
                (last_pq == 0 || ((pq() > 0) == (last_pq > 0) && (rz() > 0) == (last_rz > 0)));
     }
     [[nodiscard]] KRYLITE_INLINE double next_alpha() const { return is_definite() ? rz() / pq() : 0; }
-    [[nodiscard]] KRYLITE_INLINE double beta() const { return (is_flexible ? -alpha * real_part(of_z.vy) : rz()) / last_rz; }
+    [[nodiscard]] KRYLITE_INLINE double beta() const {
+        return (is_flexible ? -alpha * real_part(of_z.vy) : rz()) / last_rz;
+    }
 
     KRYLITE_INLINE void begin(Beginning beginning) {
         keeps_direction = beginning == Beginning::resume;
@@ -139,11 +141,21 @@ using FlexibleCg = ConjugateGradients<T, true>;
 }  // namespace
 
 MethodKind cg_method() {
-    return {.name = "cg", .title = "CG", .needs_symmetry = true, .minimizes_error = true, .resumes = true, .make = method_maker<Cg>};
+    return {.name = "cg",
+            .title = "CG",
+            .needs_symmetry = true,
+            .minimizes_error = true,
+            .resumes = true,
+            .make = method_maker<Cg>};
 }
 
 MethodKind fcg_method() {
-    return {.name = "fcg", .title = "flexible CG", .needs_symmetry = true, .minimizes_error = true, .is_flexible = true, .resumes = true,
+    return {.name = "fcg",
+            .title = "flexible CG",
+            .needs_symmetry = true,
+            .minimizes_error = true,
+            .is_flexible = true,
+            .resumes = true,
             .make = method_maker<FlexibleCg>};
 }
 

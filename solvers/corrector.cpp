@@ -43,8 +43,10 @@ struct KrylovCorrector : Corrector<T> {
         if constexpr (is_single<W>) {
             const RowSizes& sizes = subject.sizes;
             if (sizes.largest > widest_single_range * sizes.smallest) {
-                throw Failure{Status::rounding_limit, fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
-                                                                  "Try precision=double.", sizes.largest / sizes.smallest)};
+                throw Failure{Status::rounding_limit,
+                              fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
+                                          "Try precision=double.",
+                                          sizes.largest / sizes.smallest)};
             }
             matrix_scale = normalizer(sizes.largest);
             return narrowed<W>(device, subject.a, matrix_scale);
@@ -65,13 +67,20 @@ struct KrylovCorrector : Corrector<T> {
             a = store(device, matrix, recipe.options, this->storage);
         }
         const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
-        const Ingredients<W> given{device, matrix, *a, subject.sizes.largest * matrix_scale, recipe.method.needs_symmetry,
-                                   is_symmetric, recipe.options, this->notes};
+        const Ingredients<W> given{device,
+                                   matrix,
+                                   *a,
+                                   subject.sizes.largest * matrix_scale,
+                                   recipe.method.needs_symmetry,
+                                   is_symmetric,
+                                   recipe.options,
+                                   this->notes};
         if (!m || !m->update_values(given)) {
             m.reset();
             m = recipe.preconditioner.make.for_scalar<W>()(given);
         }
-        if (m->varies() && !recipe.method.is_flexible) throw bad_input("this preconditioner needs solver.method fcg or fgmres");
+        if (m->varies() && !recipe.method.is_flexible)
+            throw bad_input("this preconditioner needs solver.method fcg or fgmres");
         if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
     }
 
@@ -101,11 +110,12 @@ struct KrylovCorrector : Corrector<T> {
             Run& run = runs[c];
             run.step_limit = lesser(run.step_limit, method->cycle_length());
             if (run.step_limit == 0) continue;
-            if (is_single<W>) run.trusted_fall = recipe.method.resumes ? env("D1", 1e-1) : 1e-5;
+            if (is_single<W>) run.trusted_fall = recipe.method.resumes ? 0.1 : env("D2", 1e-5);
             // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
             if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * Offset{rows} + 50));
             // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
-            const bool resumes = run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
+            const bool resumes =
+                run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
             if (!resumes) scale.value[c] = normalizer(run.norm);
             if (!resumes && run.beginning == Beginning::resume) run.beginning = Beginning::restart;
             into.value[c] = scale.value[c];

@@ -41,7 +41,8 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
                                other_method, stronger);
         case Status::not_definite:
             if (!recipe.method.minimizes_error) {
-                return fmt::format("{} needs a definite preconditioner, and this one is not. Try preconditioner.type=jacobi.", method);
+                return fmt::format(
+                    "{} needs a definite preconditioner, and this one is not. Try preconditioner.type=jacobi.", method);
             }
             return fmt::format(
                 "{} needs a definite matrix and preconditioner, but iteration {} showed that one of them "
@@ -74,10 +75,13 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 }
 
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe,
-                 const Referee& referee, Status status) {
-    if (precision_option.is(recipe.options, "single") && (status == Status::rounding_limit || status == Status::stagnated)) {
-        return {Status::rounding_limit, fmt::format("the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.", residual_text(referee))};
+Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status) {
+    if (precision_option.is(recipe.options, "single") &&
+        (status == Status::rounding_limit || status == Status::stagnated)) {
+        return {Status::rounding_limit,
+                fmt::format(
+                    "the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.",
+                    residual_text(referee))};
     }
     if (recipe.method.needs_symmetry && status != Status::cancelled) {
         if (const auto& found = subject.asymmetry()) {

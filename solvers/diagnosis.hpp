@@ -12,7 +12,6 @@ template <class T>
 std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b);
 
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe,
-                 const Referee& referee, Status status);
+Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -15,12 +15,14 @@ const DeviceCsr<T>& square(const DeviceCsr<T>& a) {
     throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
 }
 
-/// Whether a run in single precision shows that it will not get there.
-bool falls_short(const Run& run, const Norms& after) {
-    if (run.step_limit == 0 || run.stop == interrupted) return false;
-    if (run.stop == indefinite || run.stop == blew_up || !is_finite(after.plain)) return true;
-    if (run.stop == goal_reached || run.stop == check_due) return after.reducible > greater(0.5 * run.norm, 2 * run.claimed);
-    return after.reducible > 0.999 * run.norm;
+constexpr int most_shortfalls = 3;
+
+/// How strongly a run in single precision suggests that it will not get there: from 0 to `most_shortfalls`.
+int shortfall_of(const Run& run, const Norms& after) {
+    if (run.stop == interrupted) return 0;
+    if (run.stop == indefinite || run.stop == blew_up || !is_finite(after.plain)) return most_shortfalls;
+    const bool is_claimed = run.stop == goal_reached || run.stop == check_due;
+    return after.reducible > (is_claimed ? greater(0.5 * run.norm, 2 * run.claimed) : 0.999 * run.norm) ? 1 : 0;
 }
 
 }  // namespace
@@ -54,7 +56,8 @@ void Driver<T>::update_values(const DeviceCsr<T>& a) {
 template <class T>
 void Driver<T>::set_up() {
     // Until this has succeeded there is no corrector, so no solve can run on one that is half updated.
-    std::unique_ptr<Corrector<T>> corrector = corrector_ ? std::move(corrector_) : make_corrector<T>(device_, recipe_, in_single_);
+    std::unique_ptr<Corrector<T>> corrector =
+        corrector_ ? std::move(corrector_) : make_corrector<T>(device_, recipe_, in_single_);
     setup_failure_.reset();
     has_run_ = false;
     try {
@@ -127,7 +130,8 @@ void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, co
     for (int c = 0; c < b.shape.columns; ++c) {
         if (!columns[c].is_open()) continue;
         const Referee& referee = columns[c].referee;
-        runs[c] = {referee.latest().reducible, referee.goal(), greater(1, referee.iterations_left() - reserved), columns[c].beginning};
+        runs[c] = {referee.latest().reducible, referee.goal(), greater(1, referee.iterations_left() - reserved),
+                   columns[c].beginning};
         if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), x.slice(c, 1));
     }
     corrector_->correct(x, runs, [&](int c, double residual) {
@@ -142,10 +146,14 @@ void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, co
     for (int c = 0; c < b.shape.columns && may_go_double(); ++c) {
         const int left = columns[c].referee.iterations_left() - runs[c].steps;
         const bool is_late = left <= reserved && runs[c].stop == out_of_steps;
-        if (!columns[c].is_open() || left <= 0 || !(is_late || falls_short(runs[c], residuals[c]))) continue;
+        if (!columns[c].is_open() || left <= 0) continue;
+        const int shortfall = shortfall_of(runs[c], residuals[c]);
+        columns[c].shortfalls = shortfall > 0 ? columns[c].shortfalls + shortfall : 0;
+        if (!is_late && greater(columns[c].shortfalls, columns[c].referee.fruitless_runs()) < most_shortfalls) continue;
         gives_up_single = true;
         runs[c].stop = out_of_steps;
-        if (!(residuals[c].plain < 1e3 * columns[c].referee.best().plain)) device_.copy(x.slice(c, 1), best_.view.slice(c, 1));
+        if (!(residuals[c].plain < 1e3 * columns[c].referee.best().plain))
+            device_.copy(x.slice(c, 1), best_.view.slice(c, 1));
     }
     if (gives_up_single) {
         go_double("single precision stalled");
@@ -157,7 +165,8 @@ void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, co
         if (!column.is_open()) continue;
         const bool is_claimed = runs[c].stop == goal_reached || runs[c].stop == check_due;
         const bool is_close = in_single_ && is_claimed && residuals[c].reducible < 2 * runs[c].claimed;
-        column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
+        if (gives_up_single) column.referee.start_afresh();
+column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
         column.beginning = gives_up_single ? Beginning::first : is_close ? Beginning::resume : Beginning::restart;
         if (column.is_open()) column.failure = setup_failure_;
     }
@@ -193,7 +202,8 @@ template <class T>
 std::vector<std::string> Driver<T>::notes() const {
     std::vector<std::string> all = notes_;
     if (!corrector_) return all;
-    for (const auto* more : {&corrector_->storage.notes, &corrector_->notes}) all.insert(all.end(), more->begin(), more->end());
+    for (const auto* more : {&corrector_->storage.notes, &corrector_->notes})
+        all.insert(all.end(), more->begin(), more->end());
     return all;
 }
 

@@ -20,7 +20,9 @@ public:
     void update_values(const DeviceCsr<T>& a);
 
     [[nodiscard]] const Pattern& pattern() const { return subject_.a; }
-    [[nodiscard]] std::optional<Spectrum> spectrum() const { return corrector_ && has_run_ ? corrector_->spectrum() : std::nullopt; }
+    [[nodiscard]] std::optional<Spectrum> spectrum() const {
+        return corrector_ && has_run_ ? corrector_->spectrum() : std::nullopt;
+    }
     /// What each `auto` became.
     [[nodiscard]] Options::Values choices() const;
     [[nodiscard]] std::vector<std::string> notes() const;
@@ -32,6 +34,7 @@ private:
         std::optional<Failure> failure;  ///< known before any iteration
         std::vector<double> history;
         Beginning beginning = Beginning::first;  ///< of its next run
+        int shortfalls = 0;  ///< runs in a row in which single precision gained nothing
 
         [[nodiscard]] bool is_open() const { return !referee.verdict() && !failure; }
     };

@@ -76,7 +76,8 @@ struct GmresScalars {
         for (int k = 0; k < basis.size; ++k) {
             W weight = h.rotation[k].solved;
             KRYLITE_UNROLL(4)
-            for (int j = k + 1; j < basis.size && preconditioned == nullptr; ++j) weight += lean[h.start(j) + k] * h.rotation[j].solved;
+            for (int j = k + 1; j < basis.size && preconditioned == nullptr; ++j)
+                weight += lean[h.start(j) + k] * h.rotation[j].solved;
             basis.weights[k] = {weight, W(0)};
         }
     }
@@ -100,10 +101,14 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
         device.require(double(stride) * restart * system.r.shape.columns * sizeof(T) * (Flexible ? 2 : 1),
                        "the basis of GMRES (try a lower solver.restart)");
         for (int c = 0; c < system.r.shape.columns; ++c) {
-            const Scalars s{{nullptr, stride, 0, take<Pair<W>>(restart + 1), take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
-                            {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0},
-                            take<W>(packed), take<T>(stride * restart), Flexible ? take<T>(stride * restart) : nullptr,
-                            take<W>(packed), take<W>(packed)};
+            const Scalars s{
+                {nullptr, stride, 0, take<Pair<W>>(restart + 1), take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
+                {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0},
+                take<W>(packed),
+                take<T>(stride * restart),
+                Flexible ? take<T>(stride * restart) : nullptr,
+                take<W>(packed),
+                take<W>(packed)};
             device.copy(this->scalars.data() + c, &s, 1);
         }
     }
@@ -178,11 +183,19 @@ using FlexibleGmres = Arnoldi<T, true>;
 }  // namespace
 
 MethodKind gmres_method() {
-    return {.name = "gmres", .title = "GMRES", .on_the_right = true, .options = {restart_option}, .make = method_maker<Gmres>};
+    return {.name = "gmres",
+            .title = "GMRES",
+            .on_the_right = true,
+            .options = {restart_option},
+            .make = method_maker<Gmres>};
 }
 
 MethodKind fgmres_method() {
-    return {.name = "fgmres", .title = "flexible GMRES", .is_flexible = true, .options = {restart_option}, .make = method_maker<FlexibleGmres>};
+    return {.name = "fgmres",
+            .title = "flexible GMRES",
+            .is_flexible = true,
+            .options = {restart_option},
+            .make = method_maker<FlexibleGmres>};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -118,11 +118,11 @@ struct MethodKind {
 
 /// Each is a function `MethodKind NAME_method()` in a source file of this folder.
 #define KRYLITE_METHODS(X) \
-    X(cg) \
-    X(fcg) \
-    X(minres) \
-    X(bicgstab) \
-    X(gmres) \
+    X(cg)                  \
+    X(fcg)                 \
+    X(minres)              \
+    X(bicgstab)            \
+    X(gmres)               \
     X(fgmres)
 
 #define KRYLITE_DECLARE(name) MethodKind name##_method();

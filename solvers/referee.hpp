@@ -41,6 +41,10 @@ public:
     /// Judges the residual of the guess (`last_run` is `running`), or that left by a run of `steps` iterations.
     void review(const Norms& r, Stop last_run, int steps);
 
+    /// Forgets the runs that gained nothing, since the next will be by other means.
+    void start_afresh() { fruitless_runs_ = breakdowns_ = 0; }
+    [[nodiscard]] int fruitless_runs() const { return fruitless_runs_; }
+
     /// How the solve ended, once it has.
     [[nodiscard]] std::optional<Status> verdict() const { return verdict_; }
     /// The residual norm at which the next run should stop.

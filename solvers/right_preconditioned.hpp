@@ -35,7 +35,7 @@ public:
         return spare;
     }
 
-double left_out = 1;  ///< the factor by which A M is larger than this operator
+    double left_out = 1;  ///< the factor by which A M is larger than this operator
 
 private:
     Input<T> preconditioned(Input<T> x) {

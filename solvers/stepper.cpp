@@ -24,14 +24,19 @@ void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
     PerColumn<Progress> fresh{};
     for (std::size_t c = 0; c < runs.size(); ++c) {
         const Run& run = runs[c];
-        fresh.value[c] = {run.step_limit > 0 ? running : out_of_steps, 0, run.step_limit, run.beginning, run.goal * scale.value[c], run.trusted_fall, run.norm * scale.value[c]};
+        fresh.value[c] = {run.step_limit > 0 ? running : out_of_steps,
+                          0,
+                          run.step_limit,
+                          run.beginning,
+                          run.goal * scale.value[c],
+                          run.trusted_fall,
+                          run.norm * scale.value[c]};
     }
     Progress* progress = progress_.data();
     device_.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
 }
 
 void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher) {
-    
     round_.restart();
     int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round);
     int in_flight = 0;

@@ -133,15 +133,18 @@ Array<Index> list_blocks(Device& device, const Pattern& pattern, int size, Index
 template <class Layout, class T>
 void fill_values(Device& device, const Layout& bsr, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
-    device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
-        Offset k = a.begin(i);
-        const Offset end = a.length(i) <= width ? a.end(i) : k;
-        bsr.for_blocks(i, [&](const Index* column, T* block) {
-            for (int c = 0, j = *column; c < bsr.size(); ++c, ++j) {
-                block[c * slice_nodes * bsr.size()] = k < end && a.column[k] == j ? a.value[k++] : T(0);
-            }
-        });
-    }, matrix.walk());
+    device.for_each(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            Offset k = a.begin(i);
+            const Offset end = a.length(i) <= width ? a.end(i) : k;
+            bsr.for_blocks(i, [&](const Index* column, T* block) {
+                for (int c = 0, j = *column; c < bsr.size(); ++c, ++j) {
+                    block[c * slice_nodes * bsr.size()] = k < end && a.column[k] == j ? a.value[k++] : T(0);
+                }
+            });
+        },
+        matrix.walk());
 }
 
 template <int Size, class T>
@@ -157,11 +160,12 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     const Array<T> values = device.array<T>(places);
     const BsrLayout<T, Size> bsr{{a.rows, a.columns}, size, starts.start.data(), columns.data(), values.data()};
 
-    const Array<Index> too_long = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) <= width ? Remainder<T>::none : 0; });
+    const Array<Index> too_long = tabulate<Index>(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) <= width ? Remainder<T>::none : 0; });
     auto remainder = remainder_of(device, matrix, too_long, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns,
-                                                           values);
+    auto stored =
+        std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns, values);
     stored->fill_values = [&device, bsr, width](const DeviceCsr<T>& fresh) { fill_values(device, bsr, fresh, width); };
     stored->fill_values(matrix);
     return stored;

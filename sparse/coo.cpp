@@ -80,7 +80,7 @@ void Remainder<T>::update_values(Device& device, const DeviceCsr<T>& matrix) con
     device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] = a.at(row[k], column[k]); });
 }
 
-#define INSTANTIATE(T) \
+#define INSTANTIATE(T)            \
     template struct Remainder<T>; \
     template std::optional<Remainder<T>> remainder_of(Device&, const DeviceCsr<T>&, const Array<Index>&, bool, double);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

@@ -61,7 +61,8 @@ template <class T>
 DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values) {
     const DeviceCsr<T> result{pattern, device.copy_of(values, pattern.nonzeros())};
     const T* value = result.value.data();
-    if (find_first(device, pattern.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); })) check_entries(device, result);
+    if (find_first(device, pattern.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); }))
+        check_entries(device, result);
     return result;
 }
 
@@ -81,9 +82,9 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     return rows;
 }
 
-#define INSTANTIATE(T) \
+#define INSTANTIATE(T)                                                    \
     template DeviceCsr<T> with_values(Device&, const Pattern&, const T*); \
-     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
+    template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

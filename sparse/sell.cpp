@@ -106,15 +106,20 @@ KRYLITE_ON_DEVICE void for_places(const Layout& sell, const PatternView& a, Inde
     Offset from = a.begin(i);
     const Offset end = slot < a.rows && a.length(i) <= width ? a.end(i) : from;
     const Offset* start = sell.slice_start + slot / slice_rows;
-    for (Offset k = start[0] + slot % slice_rows, last = start[1]; k < last; k += slice_rows, ++from) visit(k, from < end ? from : -1);
+    for (Offset k = start[0] + slot % slice_rows, last = start[1]; k < last; k += slice_rows, ++from)
+        visit(k, from < end ? from : -1);
 }
 
 template <class Layout, class T>
 void fill_values(Device& device, const Layout& sell, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
-    device.for_each(round_up(a.rows, slice_rows), [=] KRYLITE_FN(Offset slot) {
-        for_places(sell, a, width, slot, [&](Offset k, Offset from) { sell.value[k] = from >= 0 ? load(a.value + from) : T(0); });
-    }, matrix.walk());
+    device.for_each(
+        round_up(a.rows, slice_rows),
+        [=] KRYLITE_FN(Offset slot) {
+            for_places(sell, a, width, slot,
+                       [&](Offset k, Offset from) { sell.value[k] = from >= 0 ? load(a.value + from) : T(0); });
+        },
+        matrix.walk());
 }
 
 template <class Code, class T>
@@ -145,27 +150,32 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
         Offset{slices} * slice_rows,
         [=] KRYLITE_FN(Offset slot) {
             Index word = 0;  // padding repeats the last column, which is in cache
-        Index last = -1;
-        for_places(sell, a, width, slot, [&](Offset k, Offset from) {
-            if (from >= 0) {
-                const Index j = a.column[from];
-                const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
-                word = same_page ? word + (j - last) : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j) : -1;
-                last = j;
-            }
-            if (word < 0) overflowed[slot / tile_rows] = 1, word = 0, last = -1;
-            sell.code[k] = Code(word);
-        });
-    }, 4 * matrix.mean_length());
+            Index last = -1;
+            for_places(sell, a, width, slot, [&](Offset k, Offset from) {
+                if (from >= 0) {
+                    const Index j = a.column[from];
+                    const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
+                    word = same_page                           ? word + (j - last)
+                           : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j)
+                                                               : -1;
+                    last = j;
+                }
+                if (word < 0) overflowed[slot / tile_rows] = 1, word = 0, last = -1;
+                sell.code[k] = Code(word);
+            });
+        },
+        4 * matrix.mean_length());
     device.for_each(pages.size(), [=] KRYLITE_FN(Offset k) { sell.pages[k] = greater(sell.pages[k], 0); });
     device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
         length[i] = a.length(i) > width || overflowed[i / tile_rows] != 0 ? 0 : Remainder<T>::none;
     });
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders, pages,
-                                               codes, values);
-    stored->fill_values = [&device, sell, width](const DeviceCsr<T>& fresh) { fill_values(device, sell, fresh, width); };
+    auto stored = std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders,
+                                                      pages, codes, values);
+    stored->fill_values = [&device, sell, width](const DeviceCsr<T>& fresh) {
+        fill_values(device, sell, fresh, width);
+    };
     stored->fill_values(matrix);
     return stored;
 }

@@ -75,7 +75,11 @@ struct Renumbered : StoredMatrix<T> {
     Block<T> in, out;
 
     Renumbered(Stored<T> stored, Array<Index> rows, Options given)
-        : StoredMatrix<T>(stored->device), inner(std::move(stored)), order(std::move(rows)), place(inverse_of(device, order)), options(std::move(given)) {
+        : StoredMatrix<T>(stored->device),
+          inner(std::move(stored)),
+          order(std::move(rows)),
+          place(inverse_of(device, order)),
+          options(std::move(given)) {
         make_room(1);
     }
 

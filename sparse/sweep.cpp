@@ -42,7 +42,9 @@ Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle,
 Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per_block) {
     // Narrow levels pass so quickly that a block must be woken several ahead.
     const Index blocks = divide_up(Index(schedule.level.size()), rows_per_block);
-    const Index levels_ahead = device.tune >> 8 & 15 ? device.tune >> 8 & 15 : blocks > 32 * Offset{schedule.levels} ? 1 : 3;
+    const Index levels_ahead = device.tune >> 8 & 15                   ? device.tune >> 8 & 15
+                               : blocks > 32 * Offset{schedule.levels} ? 1
+                                                                       : 3;
     const Index* level = schedule.level.data();
     return tabulate<Index>(device, blocks, [=] KRYLITE_FN(Index block) {
         const Index first = block * rows_per_block;
@@ -55,14 +57,15 @@ Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per
 template <class T>
 Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order)
     : device(owner),
-      
+
       triangle(part),
       schedule(std::move(order)),
       strict{strict_pattern(device, source, triangle, schedule), {}} {
     strict.value = device.array<T>(strict.nonzeros());
     if (device.tune >> 12 & 3) threads = 32 << (device.tune >> 12 & 3);
     // Three entries a thread on average leave room for the longer rows within the four that it holds.
-    lanes = lanes_for(strict.mean_length(), device.tune >> 14 & 1 ? 1.7 : device.tune >> 15 & 1 ? 0.85 : 3.3);
+    lanes = lanes_for(strict.mean_length(), 3.3);
+    if (device.tune >> 14 & 1 && strict.mean_length() < 14) lanes = 1;
     heralds = heralds_of(device, schedule, threads / lanes);
 }
 
@@ -80,7 +83,7 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
                     [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order != nullptr ? order[s] : s]; });
 }
 
-#define INSTANTIATE(T)                                              \
+#define INSTANTIATE(T)                                                     \
     template Sweep<T>::Sweep(Device&, const Pattern&, Triangle, Schedule); \
     template void Sweep<T>::set_values(const Pattern&, const T*, const T*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

@@ -28,7 +28,7 @@ public:
     void solve(const SweepVectors<T>& vectors) const;
 
     Device& device;
-    
+
     Triangle triangle;
     Schedule schedule;
     DeviceCsr<T> strict;  ///< rows and columns are slots; a row's entries come furthest first

@@ -8,13 +8,12 @@
 namespace krylite {
 
 OptionTable solver_option_table() {
-    OptionTable all{
-        {.key = "device",
-         .kind = Option::Kind::device,
-         .fallback = "auto",
-         .words = "auto|cpu|cuda",
-         .help = "Where to solve; auto takes the GPU if there is one"},
-        precision_option};
+    OptionTable all{{.key = "device",
+                     .kind = Option::Kind::device,
+                     .fallback = "auto",
+                     .words = "auto|cpu|cuda",
+                     .help = "Where to solve; auto takes the GPU if there is one"},
+                    precision_option};
     for (const OptionTable& table : {storage_option_table(), on_cpu::method_option_table(),
                                      StoppingRules::option_table(), on_cpu::preconditioner_option_table()}) {
         all.insert(all.end(), table.begin(), table.end());

@@ -66,9 +66,12 @@ KRYLITE_INLINE int zero_after(const T (& /*loaded*/)[Count]) {
 }
 
 // Between the rows of `in_order`, which here run one after another.
-inline Index peek(const Index* flag) { return *flag; }
+template <class T>
+T peek(const T* address) {
+    return *address;
+}
 inline void post(Index* flag, Index value) { *flag = value; }
-inline void fence() {}
+inline void post_after_writes(Index* flag, Index value) { *flag = value; }
 
 inline void atomic_min(Index* target, Index value) {
     const std::atomic_ref<Index> shared(*target);

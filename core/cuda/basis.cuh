@@ -21,16 +21,23 @@ __device__ __forceinline__ Pair<Wide<T>> project_group(const Pass& pass, const B
         Pair<T> pair[held];
 #pragma unroll
         for (int r = 0; r < held; ++r) pair[r] = {entry(u, r), entry(w, r)};
-#pragma unroll 2
-        for (int k = 0; k < count; ++k) {
+// The next vector's loads are under way while this one's sums cross the warp.
+        T next[held];
+        const auto fetch = [&](int k) {
             const T* q = first_vector + k < basis.size ? basis[first_vector + k] : u;
+#pragma unroll
+            for (int r = 0; r < held; ++r) next[r] = entry(q, r);
+        };
+        fetch(0);
+#pragma unroll 1
+        for (int k = 0; k < count; ++k) {
             Pair<T> part{};
 #pragma unroll
             for (int r = 0; r < held; ++r) {
-                const T q_row = conjugate(entry(q, r));
-                part.u += q_row * pair[r].u;
-                part.w += q_row * pair[r].w;
+                part.u += conjugate(next[r]) * pair[r].u;
+                part.w += conjugate(next[r]) * pair[r].w;
             }
+            if (k + 1 < count) fetch(k + 1);
             part = {sum_lanes(part.u), sum_lanes(part.w)};
             if (threadIdx.x % warp_size == k) mine.u += Wide<T>(part.u), mine.w += Wide<T>(part.w);
         }
@@ -39,7 +46,7 @@ __device__ __forceinline__ Pair<Wide<T>> project_group(const Pass& pass, const B
 }
 
 template <class State, class T, class Finish>
-__global__ void __launch_bounds__(block_size)
+__global__ void __launch_bounds__(block_size, 3)
     project_kernel(Pass pass, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
     constexpr int warps = block_size / warp_size;
     __shared__ Pair<Wide<T>> of_warp[warps][warp_size];

@@ -150,9 +150,20 @@ __device__ __forceinline__ int zero_after(const T (&loaded)[Count]) {
     return zero;
 }
 
-// Between the rows of `in_order`. Other data that a flag announces needs a fence before `post` and after `peek`.
-__device__ __forceinline__ Index peek(const Index* flag) { return *static_cast<const volatile Index*>(flag); }
+// Between the rows of `in_order`. Other data that a flag announces needs `post_after_writes`, and must be
+// read with `peek` too, once the flag was seen: a fence there would empty the multiprocessor's cache for all its rows.
+template <class T>
+__device__ __forceinline__ T peek(const T* address) {
+    if constexpr (is_complex<T>) {
+        return {peek(&address->re), peek(&address->im)};
+    } else {
+        return *static_cast<const volatile T*>(address);
+    }
+}
 __device__ __forceinline__ void post(Index* flag, Index value) { *static_cast<volatile Index*>(flag) = value; }
+__device__ __forceinline__ void post_after_writes(Index* flag, Index value) {
+    asm volatile("st.release.gpu.s32 [%0], %1;" ::"l"(flag), "r"(value) : "memory");
+}
 __device__ __forceinline__ void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 
 __device__ __forceinline__ void atomic_min(Index* target, Index value) { atomicMin(target, value); }

@@ -9,11 +9,12 @@ namespace krylite {
 
 namespace {
 
-constexpr Option rtol_option{.key = "solver.rtol",
-                             .kind = Option::Kind::real,
-                             .fallback = "1e-8",
-                             .high = 1,
-                             .help = "Stop when ||b - A x|| is at most this times ||b||; 1e-5 by default in single precision"};
+constexpr Option rtol_option{
+    .key = "solver.rtol",
+    .kind = Option::Kind::real,
+    .fallback = "1e-8",
+    .high = 1,
+    .help = "Stop when ||b - A x|| is at most this times ||b||; 1e-5 by default in single precision"};
 constexpr Option atol_option{.key = "solver.atol",
                              .kind = Option::Kind::real,
                              .fallback = "0",

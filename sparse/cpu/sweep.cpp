@@ -23,8 +23,8 @@ template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
     if (device.gate.closed()) return;
     const bool forward = triangle == Triangle::lower;
-    substitute(strict.view(), scale.data(), vectors.in, vectors.by_slot,
-               forward ? 0 : strict.rows - 1, forward ? 1 : -1);
+    substitute(strict.view(), scale.data(), vectors.in, vectors.by_slot, forward ? 0 : strict.rows - 1,
+               forward ? 1 : -1);
 }
 
 #define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;

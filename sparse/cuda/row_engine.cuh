@@ -18,7 +18,7 @@ enum class Forms { no_dots, one_dot, all_dots };
 
 /// Inner products and complex numbers need more registers, so fewer blocks run at once.
 template <class Layout, class T, Forms What>
-constexpr int resident_blocks = greater(1, Layout::resident_blocks*(is_complex<T> ? 1 : 2) * (8 - 2 * int(What)) / 16);
+constexpr int resident_blocks = greater(1, (Layout::resident_blocks - Layout::resident_blocks * int(What) / 4) / (is_complex<T> ? 2 : 1));
 
 /// Each block takes one short run of tiles. Blocks that stayed for many turns would drift apart, and then miss each
 /// other's reads of x in the cache.

@@ -10,7 +10,7 @@ namespace krylite::on_gpu {
 
 namespace {
 
-constexpr int held = 4;  ///< entries that a thread keeps in registers while it waits
+
 
 __device__ __forceinline__ bool is_unsolved(double part) { return __double2hiint(part) == -1; }
 __device__ __forceinline__ bool is_unsolved(float part) { return __float_as_int(part) == -1; }
@@ -47,8 +47,8 @@ __device__ __forceinline__ void publish(T* result, T value) {
     }
 }
 
-/// One thread's share of a row.
-template <class T>
+/// One thread's share of a row. It keeps `held` entries in registers while it waits.
+template <class T, int held>
 struct Share {
     Offset next, end;
     Index column[held];
@@ -74,10 +74,10 @@ struct Share {
     }
 };
 
-template <class T>
-__global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
-    sweep_kernel(Pass pass, MatrixView<T> n, const T* scale,  const Index* heralds, int lanes,
-                 SweepVectors<T> v) {
+template <class T, int held, bool Alone>
+__global__ void __launch_bounds__(block_size, held > 4 ? 1 : is_complex<T> ? 4 : 6)
+    sweep_kernel(Pass pass, MatrixView<T> n, const T* scale, const Index* heralds, int team_size, SweepVectors<T> v) {
+    const int lanes = Alone ? 1 : team_size;
     pass.begin();
     if (pass.gate.closed()) return;
     const unsigned block = pass.start_order();
@@ -87,9 +87,9 @@ __global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
     const bool leads = within && team.lane == 0;
 
     const Index herald = heralds[block];
-    Share<T> share{within ? n.begin(slot) + team.lane : 0, within ? n.end(slot) : 0};
+    Share<T, held> share{within ? n.begin(slot) + team.lane : 0, within ? n.end(slot) : 0};
     const Index from = !leads ? 0 : v.in_place != nullptr ? v.in_place[slot] : Index(slot);
-    
+
     const T factor = leads && scale != nullptr ? scale[slot] : T(1);
     share.fetch(n, lanes);
     T sum = leads ? factor * v.in[from] : T(0);
@@ -108,14 +108,15 @@ __global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
 #pragma unroll
             for (int k = 0; k < held; ++k) sum -= share.value[k] * share.solved[k];
             summed = share.next >= share.end;
+            if (Alone && summed) publish(v.by_slot + slot, sum);
             if (!summed) share.fetch(n, lanes);
         }
         const unsigned now = __ballot_sync(whole_warp, summed);
+        if (Alone) finished = now;
         if (now == finished) continue;
         const T result = sum_lanes(sum, lanes);
         if (leads && (now & team.mask) == team.mask && (finished & team.mask) != team.mask) {
             publish(v.by_slot + slot, result);
-            
         }
         finished = now;
     }
@@ -125,8 +126,9 @@ __global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
 
 template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
-    launch(device, sweep_kernel<T>, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024},
-           strict.view(), scale.data(),  heralds.data(), lanes, vectors);
+    const auto kernel = lanes > 1 ? sweep_kernel<T, 4, false> : strict.mean_length() > 4 ? sweep_kernel<T, 14, true> : sweep_kernel<T, 4, true>;
+    launch(device, kernel, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024},
+           strict.view(), scale.data(), heralds.data(), lanes, vectors);
 }
 
 #define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;

@@ -197,7 +197,9 @@ private:
                 return is_unmirrored(row) || !std::ranges::all_of(a_.entries_of(row), is_on);
             });
             // Even with no bytes to read, each entry takes a load of x and a multiplication.
-            const double stored = values == "table" ? (0.25 + new_values * run_cost) * count : values == "half" ? (count + 1) / 2.0 : count;
+            const double stored = values == "table"  ? (0.25 + new_values * run_cost) * count
+                                  : values == "half" ? (count + 1) / 2.0
+                                                     : count;
             add({.format = "dia",
                  .values = values,
                  .diagonals = diagonals,
@@ -210,8 +212,8 @@ private:
             const double misfits = misfit_entries(width, is_unmirrored);
             const Index stored_width = values == "half" ? upper_width : width;
             const double fresh = values == "table" ? new_values : new_shapes;
-            const double per_row =
-                4 + (values == "table" ? 0.3 * width : stored_width) * value_ + width * (1 + fresh * (4 + run_cost * value_));
+            const double per_row = 4 + (values == "table" ? 0.3 * width : stored_width) * value_ +
+                                   width * (1 + fresh * (4 + run_cost * value_));
             add({.format = "stencil",
                  .values = values,
                  .width = width,

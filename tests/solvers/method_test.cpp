@@ -75,9 +75,12 @@ TEST_CASE("SSOR is a relaxed sweep each way", "[method][quick]") {
     const Dense<double> b = random_vector<double>(a.rows());
     Eigen::MatrixXd relaxed = a;
     relaxed.diagonal() /= 1.4;
-    const Eigen::MatrixXd m = Eigen::MatrixXd(relaxed.triangularView<Eigen::Lower>()) * relaxed.diagonal().cwiseInverse().asDiagonal() *
+    const Eigen::MatrixXd m = Eigen::MatrixXd(relaxed.triangularView<Eigen::Lower>()) *
+                              relaxed.diagonal().cwiseInverse().asDiagonal() *
                               Eigen::MatrixXd(relaxed.triangularView<Eigen::Upper>());
-    const Dense<double> restored = m * solve(a, b, "solver.method=gmres preconditioner.type=ssor preconditioner.omega=1.4 solver.max_iterations=1").x;
+    const Dense<double> restored =
+        m *
+        solve(a, b, "solver.method=gmres preconditioner.type=ssor preconditioner.omega=1.4 solver.max_iterations=1").x;
     CHECK(relative_error<double>(restored * (b.dot(b) / restored.dot(b)), b) < 1e-12);
 }
 
@@ -87,11 +90,13 @@ TEST_CASE("An incomplete factorisation that breaks down on a definite matrix is 
     kershaw << 3, -2, 0, 2, -2, 3, -2, 0, 0, -2, 3, -2, 2, 0, -2, 3;
     const Sparse<double> a = kershaw.sparseView();
     for (const std::string type : {"ic0", "ilu0"}) {
-        const Solution<double> found = solve<double>(a, random_vector<double>(4), "solver.method=cg preconditioner.type=" + type);
+        const Solution<double> found =
+            solve<double>(a, random_vector<double>(4), "solver.method=cg preconditioner.type=" + type);
         CHECK(found.result.status == Status::converged);
         CHECK_CONTAINS(found.notes, "pivot of row 4, so its diagonal is shifted");
     }
-    CHECK(solve<double>(grid_matrix<double>(4, 1, 1, 0, 1), random_vector<double>(4), "preconditioner.type=ic0").result.status == Status::not_symmetric);
+    CHECK(solve<double>(grid_matrix<double>(4, 1, 1, 0, 1), random_vector<double>(4), "preconditioner.type=ic0")
+              .result.status == Status::not_symmetric);
 }
 
 TEST_CASE("Sweeps end even when their numbers overflow to NaN", "[method][quick]") {
@@ -102,7 +107,8 @@ TEST_CASE("Sweeps end even when their numbers overflow to NaN", "[method][quick]
         if (i > 1) entries.emplace_back(i, i - 1, 1e30), entries.emplace_back(i, i - 2, 1e30);
     }
     for (const std::string precision : {"double", "single"}) {
-        const Solution<double> found = solve<double>(from_entries(n, n, entries), random_vector<double>(n), "preconditioner.type=ilu0 precision=" + precision);
+        const Solution<double> found = solve<double>(from_entries(n, n, entries), random_vector<double>(n),
+                                                     "preconditioner.type=ilu0 precision=" + precision);
         CHECK(found.result.status != Status::converged);
         CHECK(found.x.allFinite());
     }
@@ -113,8 +119,10 @@ TEST_CASE("The spectrum is that of the preconditioned matrix", "[method][quick]"
     const Dense<double> b = random_vector<double>(a.rows());
     const Dense<double> root = a.diagonal().cwiseSqrt().cwiseInverse();
     for (const std::string type : {"none", "jacobi"}) {
-        const Eigen::MatrixXd seen = type == "none" ? Eigen::MatrixXd(a) : Eigen::MatrixXd(root.asDiagonal() * a * root.asDiagonal());
-        const Dense<double> exact = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(seen, Eigen::EigenvaluesOnly).eigenvalues();
+        const Eigen::MatrixXd seen =
+            type == "none" ? Eigen::MatrixXd(a) : Eigen::MatrixXd(root.asDiagonal() * a * root.asDiagonal());
+        const Dense<double> exact =
+            Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>(seen, Eigen::EigenvaluesOnly).eigenvalues();
         for (const std::string more : {"cg", "cg precision=mixed", "gmres", "fgmres"}) {
             INFO(type << ", " << more);
             Solver<double> solver(upload(a), options("preconditioner.type=" + type + " solver.method=" + more));
@@ -134,7 +142,8 @@ TEST_CASE("Solves repeat bit for bit, with any number of threads", "[method]") {
     const Dense<double> b = random_vector<double>(a.rows());
     const int threads = omp_get_max_threads();
     for (const MethodChoice& method : methods) {
-        for (const std::string preconditioner : {"jacobi", "ilu0", "ic0 preconditioner.ordering=multicolor precision=mixed"}) {
+        for (const std::string preconditioner :
+             {"jacobi", "ilu0", "ic0 preconditioner.ordering=multicolor precision=mixed"}) {
             const std::string settings =
                 "solver.max_iterations=35 solver.method=" + method.name + " preconditioner.type=" + preconditioner;
             INFO(settings);

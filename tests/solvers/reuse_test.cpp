@@ -6,7 +6,8 @@
 
 namespace krylite::test {
 
-TEMPLATE_TEST_CASE("Right-hand sides solved together come out as they do alone", "[reuse][quick]", double, ComplexDouble) {
+TEMPLATE_TEST_CASE("Right-hand sides solved together come out as they do alone", "[reuse][quick]", double,
+                   ComplexDouble) {
     using T = TestType;
     constexpr int count = 10;
     const Sparse<T> a = grid_matrix<T>(9, 7, 5, 4);
@@ -17,9 +18,11 @@ TEMPLATE_TEST_CASE("Right-hand sides solved together come out as they do alone",
     b.segment(n, n) *= 1e-100;
     b.segment(2 * n, n) = a * Dense<T>::Unit(n, 5);
     for (const MethodChoice& method : methods) {
-        for (const std::string more : {"jacobi", "ilu0 preconditioner.ordering=multicolor", "chebyshev precision=mixed"}) {
+        for (const std::string more :
+             {"jacobi", "ilu0 preconditioner.ordering=multicolor", "chebyshev precision=mixed"}) {
             INFO(method.name << ", " << more);
-            Solver<T> solver(upload(a), options("solver.restart=11 solver.method=" + method.name + " preconditioner.type=" + more));
+            Solver<T> solver(
+                upload(a), options("solver.restart=11 solver.method=" + method.name + " preconditioner.type=" + more));
             Dense<T> x = Dense<T>::Zero(n * count);
             const std::vector<Result> results = solver.solve(in(b), out(x), count);
             REQUIRE(results.size() == count);
@@ -28,16 +31,19 @@ TEMPLATE_TEST_CASE("Right-hand sides solved together come out as they do alone",
                 CHECK(relative_error<T>(a * x.segment(c * n, n), b.segment(c * n, n)) <= 1.001e-8);
             }
             Dense<T> alone = Dense<T>::Zero(n);
-            CHECK(std::abs(solver.solve(in<T>(b.segment(3 * n, n)), out(alone)).iterations - results[3].iterations) <= 3);
+            CHECK(std::abs(solver.solve(in<T>(b.segment(3 * n, n)), out(alone)).iterations - results[3].iterations) <=
+                  3);
         }
     }
 }
 
 TEST_CASE("New values give what a fresh solver gives", "[reuse][quick]") {
     // The second is no longer repetitive, and the third no longer symmetric.
-    const Sparse<double> matrices[] = {grid_matrix<double>(11, 9, 6), grid_matrix<double>(11, 9, 6, 5), grid_matrix<double>(11, 9, 6, 5, 2)};
+    const Sparse<double> matrices[] = {grid_matrix<double>(11, 9, 6), grid_matrix<double>(11, 9, 6, 5),
+                                       grid_matrix<double>(11, 9, 6, 5, 2)};
     const Dense<double> b = random_vector<double>(matrices[0].rows());
-    std::vector<std::string> all{"storage.renumber=rcm", "precision=mixed", "solver.method=bicgstab storage.format=dia"};
+    std::vector<std::string> all{"storage.renumber=rcm", "precision=mixed",
+                                 "solver.method=bicgstab storage.format=dia"};
     for (const Storage& storage : storages) all.push_back(storage.settings);
     for (const std::string& type : preconditioners) {
         if (type != "ic0") all.push_back("preconditioner.type=" + type);
@@ -80,7 +86,8 @@ TEST_CASE("A solve allocates nothing", "[reuse]") {
         for (const std::string& type : preconditioners) {
             for (const std::string precision : {"double", "mixed"}) {
                 INFO(method.name << ", " << type << ", " << precision);
-                Solver<double> solver(upload(a), options("solver.method=" + method.name + " precision=" + precision + " preconditioner.type=" + type));
+                Solver<double> solver(upload(a), options("solver.method=" + method.name + " precision=" + precision +
+                                                         " preconditioner.type=" + type));
                 Vector<double> x(context(), std::vector<double>(a.rows()));
                 const std::size_t before = context().allocation_count();
                 CHECK(solver.solve(b, x));

@@ -65,7 +65,8 @@ TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems
         const auto a =
             made_dominant(random_matrix<TestType>(n, n, [=](int i) { return i % int(4 * seed); }, seed), symmetric);
         const Dense<TestType> b = random_vector<TestType>(n, seed);
-        for (const char* precision : {"precision=double", "precision=mixed"}) check_all_solvers(a, b, solve_directly(a, b), symmetric, precision);
+        for (const char* precision : {"precision=double", "precision=mixed"})
+            check_all_solvers(a, b, solve_directly(a, b), symmetric, precision);
     }
 }
 

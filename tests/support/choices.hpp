@@ -48,12 +48,7 @@ struct MethodChoice {
 };
 
 inline const std::vector<MethodChoice> methods{
-    {"cg", true},
-    {"fcg", true},
-    {"minres", true},
-    {"bicgstab"},
-    {"gmres"},
-    {"fgmres"},
+    {"cg", true}, {"fcg", true}, {"minres", true}, {"bicgstab"}, {"gmres"}, {"fgmres"},
 };
 
 inline const std::vector<std::string> preconditioners{
