@@ -133,7 +133,6 @@ public:
     Usage usage;
     Gate gate;
     Native native;
-    int tune = 0;  // EXPERIMENT
 
 private:
     void* take_memory(std::size_t bytes);

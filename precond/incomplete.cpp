@@ -4,7 +4,6 @@
 
 #include "core/algorithms.hpp"
 #include "core/failure.hpp"
-
 #include "precond/two_sweeps.hpp"
 #include "sparse/analysis.hpp"
 
@@ -25,37 +24,35 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
     const Index* order = schedule.order.data();
 
     if (shift > 0) device.for_each(a.rows, [=] KRYLITE_FN(Index i) { pivot[i] *= T(Real<T>(1 + shift)); });
-    device.in_order(a.rows,
-                    lanes_for(matrix.mean_length(), device.tune & 32 ? 4 : device.tune & 64 ? 1 : 2),
-                    [=] KRYLITE_FN(Index slot, Team team, Bookmark & mark) {
-                        const Index i = order != nullptr ? order[slot] : slot;
-                        const Offset end = a.end(i);
-                        Offset ik = a.begin(i) + mark.position;
-                        for (; ik < end && a.column[ik] < i; ++ik, ++mark.position) {
-                            const Index k = a.column[ik];
-                            const Offset k_end = a.end(k);
-                            const Index upper_length = peek(done + k) - 1;
-                            if (!team.all(upper_length >= 0)) return false;
-                            const T l = lu[ik] * peek(pivot + k);
-                            for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
-                                const Index j = a.column[kj];
-                                const T change = l * peek(lu + kj);
-                                const Offset ij = first_not_below(a.column, ik + 1, end, j);
-                                if (j == i) {
-                                    pivot[i] -= change;
-                                } else if (ij < end && a.column[ij] == j) {
-                                    lu[ij] -= change;
-                                }
-                            }
-                            team.sync();
-                            if (team.lane == 0) lu[ik] = l;
-                        }
-                        if (team.lane == 0) {
-                            pivot[i] = T(1) / pivot[i];
-                            post_after_writes(done + i, Index(end - ik) + (ik < end && a.column[ik] == i ? 0 : 1));
-                        }
-                        return true;
-                    });
+    device.in_order(a.rows, lanes_for(matrix.mean_length(), 1), [=] KRYLITE_FN(Index slot, Team team, Bookmark & mark) {
+        const Index i = order != nullptr ? order[slot] : slot;
+        const Offset end = a.end(i);
+        Offset ik = a.begin(i) + mark.position;
+        for (; ik < end && a.column[ik] < i; ++ik, ++mark.position) {
+            const Index k = a.column[ik];
+            const Offset k_end = a.end(k);
+            const Index upper_length = peek(done + k) - 1;
+            if (!team.all(upper_length >= 0)) return false;
+            const T l = lu[ik] * peek(pivot + k);
+            for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
+                const Index j = a.column[kj];
+                const T change = l * peek(lu + kj);
+                const Offset ij = first_not_below(a.column, ik + 1, end, j);
+                if (j == i) {
+                    pivot[i] -= change;
+                } else if (ij < end && a.column[ij] == j) {
+                    lu[ij] -= change;
+                }
+            }
+            team.sync();
+            if (team.lane == 0) lu[ik] = l;
+        }
+        if (team.lane == 0) {
+            pivot[i] = T(1) / pivot[i];
+            post_after_writes(done + i, Index(end - ik) + (ik < end && a.column[ik] == i ? 0 : 1));
+        }
+        return true;
+    });
     return factors;
 }
 

@@ -12,7 +12,8 @@ namespace {
 
 /// In single precision the method's residual parts from the true one, so a run gains no more than this before the
 /// residual is recomputed. A method that keeps its direction loses little by that, and can afford it more often.
-inline double env(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }  // EXPERIMENT
+constexpr double trusted_fall_if_resumed = 0.1, trusted_fall_if_restarted = 1e-5;
+
 constexpr double widest_single_range = 1e12;
 
 template <class W, class T>
@@ -110,7 +111,8 @@ struct KrylovCorrector : Corrector<T> {
             Run& run = runs[c];
             run.step_limit = lesser(run.step_limit, method->cycle_length());
             if (run.step_limit == 0) continue;
-            if (is_single<W>) run.trusted_fall = recipe.method.resumes ? 0.1 : env("D2", 1e-5);
+            if (is_single<W>)
+                run.trusted_fall = recipe.method.resumes ? trusted_fall_if_resumed : trusted_fall_if_restarted;
             // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
             if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * Offset{rows} + 50));
             // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.

@@ -166,7 +166,7 @@ void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, co
         const bool is_claimed = runs[c].stop == goal_reached || runs[c].stop == check_due;
         const bool is_close = in_single_ && is_claimed && residuals[c].reducible < 2 * runs[c].claimed;
         if (gives_up_single) column.referee.start_afresh();
-column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
+        column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
         column.beginning = gives_up_single ? Beginning::first : is_close ? Beginning::resume : Beginning::restart;
         if (column.is_open()) column.failure = setup_failure_;
     }

@@ -34,7 +34,7 @@ private:
         std::optional<Failure> failure;  ///< known before any iteration
         std::vector<double> history;
         Beginning beginning = Beginning::first;  ///< of its next run
-        int shortfalls = 0;  ///< runs in a row in which single precision gained nothing
+        int shortfalls = 0;                      ///< runs in a row in which single precision gained nothing
 
         [[nodiscard]] bool is_open() const { return !referee.verdict() && !failure; }
     };

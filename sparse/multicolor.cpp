@@ -10,7 +10,7 @@ Array<Index> multicolor_order(Device& device, const Pattern& pattern) {
     constexpr int most_colors = 64;
     const PatternView a = pattern.pattern();
     const int cycle = lesser(most_colors, int(std::bit_ceil(unsigned(pattern.mean_length()) + 1)));
-    
+
     Array<Index> colors = device.array<Index>(a.rows);
     device.fill_bytes(colors.data(), 0xff, colors.bytes());  // negative until known
     Index* color = colors.data();

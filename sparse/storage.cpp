@@ -113,7 +113,6 @@ struct Renumbered : StoredMatrix<T> {
 
 template <class T>
 Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
-    device.tune = Option{.key = "storage.tune", .fallback = "0", .help = ""}.integer(options);  // EXPERIMENT
     const Profile profile = profile_of(device, a);
     const bool is_asked = storage_option::renumber.is(options, "rcm");
     if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");

@@ -42,9 +42,7 @@ Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle,
 Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per_block) {
     // Narrow levels pass so quickly that a block must be woken several ahead.
     const Index blocks = divide_up(Index(schedule.level.size()), rows_per_block);
-    const Index levels_ahead = device.tune >> 8 & 15                   ? device.tune >> 8 & 15
-                               : blocks > 32 * Offset{schedule.levels} ? 1
-                                                                       : 3;
+    const Index levels_ahead = blocks > 32 * Offset{schedule.levels} ? 1 : 3;
     const Index* level = schedule.level.data();
     return tabulate<Index>(device, blocks, [=] KRYLITE_FN(Index block) {
         const Index first = block * rows_per_block;
@@ -57,15 +55,12 @@ Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per
 template <class T>
 Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order)
     : device(owner),
-
       triangle(part),
       schedule(std::move(order)),
       strict{strict_pattern(device, source, triangle, schedule), {}} {
     strict.value = device.array<T>(strict.nonzeros());
-    if (device.tune >> 12 & 3) threads = 32 << (device.tune >> 12 & 3);
     // Three entries a thread on average leave room for the longer rows within the four that it holds.
     lanes = lanes_for(strict.mean_length(), 3.3);
-    if (device.tune >> 14 & 1 && strict.mean_length() < 14) lanes = 1;
     heralds = heralds_of(device, schedule, threads / lanes);
 }
 

@@ -36,7 +36,7 @@ public:
 
     // For a GPU.
     int lanes = 1;
-    int threads = 128;
+    static constexpr int threads = 128;
     Array<Index> heralds;  ///< for each block, a slot that is solved a little before the block's turn comes
 };
 

@@ -21,7 +21,7 @@ __device__ __forceinline__ Pair<Wide<T>> project_group(const Pass& pass, const B
         Pair<T> pair[held];
 #pragma unroll
         for (int r = 0; r < held; ++r) pair[r] = {entry(u, r), entry(w, r)};
-// The next vector's loads are under way while this one's sums cross the warp.
+        // The next vector's loads are under way while this one's sums cross the warp.
         T next[held];
         const auto fetch = [&](int k) {
             const T* q = first_vector + k < basis.size ? basis[first_vector + k] : u;

@@ -58,7 +58,7 @@ void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, cons
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributes = (native.recording || grid.overlaps) && native.can_overlap && !(device.tune & 1) ? 1 : 0;
+    const unsigned attributes = (native.recording || grid.overlaps) && native.can_overlap ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
                                     native.stream(), &overlap,           attributes};
     const Pass pass{device.gate, native.scratch.get()};

@@ -129,8 +129,6 @@ Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const
     stored->grid = {dim3(blocks), plan.block_threads,
                     (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T), true};
     allow_shared_memory(stored->kernel, stored->grid.shared_bytes);
-    cudaFuncSetAttribute(stored->kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                         device.tune & 16 ? 25 : -1);  // EXPERIMENT
     stored->first_row = tabulate<Index>(device, blocks + 1, [=] KRYLITE_FN(Offset block) {
         return first_where(Index{0}, a.rows, [=](Index i) { return a.end(i) + i >= block * steps; });
     });

@@ -18,7 +18,8 @@ enum class Forms { no_dots, one_dot, all_dots };
 
 /// Inner products and complex numbers need more registers, so fewer blocks run at once.
 template <class Layout, class T, Forms What>
-constexpr int resident_blocks = greater(1, (Layout::resident_blocks - Layout::resident_blocks * int(What) / 4) / (is_complex<T> ? 2 : 1));
+constexpr int resident_blocks =
+    greater(1, (Layout::resident_blocks - Layout::resident_blocks * int(What) / 4) / (is_complex<T> ? 2 : 1));
 
 /// Each block takes one short run of tiles. Blocks that stayed for many turns would drift apart, and then miss each
 /// other's reads of x in the cache.
@@ -92,7 +93,6 @@ void launch_rows(Device& device, const Layout& layout, const RowJob<T>& job, int
     const Offset tiles = divide_up(Offset{layout.rows} * layout.lanes, threads);
     const Offset one_wave = Offset{device.native.multiprocessors} * 2048 / threads;
     Offset run = tiles <= 4 * one_wave ? 1 : What == Forms::no_dots ? Layout::tiles_per_block : Layout::tiles_per_sum;
-    if (device.tune >> 22 & 31) run = device.tune >> 22 & 31;
     if (What != Forms::no_dots) run = greater(run, divide_up(tiles, Scratch::most_blocks));
     const auto blocks = Index(greater<Offset>(1, divide_up(tiles, run)));
     const bool sums_up = blocks <= lesser<Offset>(one_wave, Scratch::most_meeting_blocks);

@@ -10,7 +10,7 @@ namespace krylite::on_gpu {
 
 namespace {
 
-
+constexpr int held = 4;
 
 __device__ __forceinline__ bool is_unsolved(double part) { return __double2hiint(part) == -1; }
 __device__ __forceinline__ bool is_unsolved(float part) { return __float_as_int(part) == -1; }
@@ -48,7 +48,7 @@ __device__ __forceinline__ void publish(T* result, T value) {
 }
 
 /// One thread's share of a row. It keeps `held` entries in registers while it waits.
-template <class T, int held>
+template <class T>
 struct Share {
     Offset next, end;
     Index column[held];
@@ -74,8 +74,9 @@ struct Share {
     }
 };
 
-template <class T, int held, bool Alone>
-__global__ void __launch_bounds__(block_size, held > 4 ? 1 : is_complex<T> ? 4 : 6)
+/// A thread that has its row `Alone` publishes at once, without waiting for its warp to vote.
+template <class T, bool Alone>
+__global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
     sweep_kernel(Pass pass, MatrixView<T> n, const T* scale, const Index* heralds, int team_size, SweepVectors<T> v) {
     const int lanes = Alone ? 1 : team_size;
     pass.begin();
@@ -87,7 +88,7 @@ __global__ void __launch_bounds__(block_size, held > 4 ? 1 : is_complex<T> ? 4 :
     const bool leads = within && team.lane == 0;
 
     const Index herald = heralds[block];
-    Share<T, held> share{within ? n.begin(slot) + team.lane : 0, within ? n.end(slot) : 0};
+    Share<T> share{within ? n.begin(slot) + team.lane : 0, within ? n.end(slot) : 0};
     const Index from = !leads ? 0 : v.in_place != nullptr ? v.in_place[slot] : Index(slot);
 
     const T factor = leads && scale != nullptr ? scale[slot] : T(1);
@@ -126,9 +127,9 @@ __global__ void __launch_bounds__(block_size, held > 4 ? 1 : is_complex<T> ? 4 :
 
 template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
-    const auto kernel = lanes > 1 ? sweep_kernel<T, 4, false> : strict.mean_length() > 4 ? sweep_kernel<T, 14, true> : sweep_kernel<T, 4, true>;
-    launch(device, kernel, {dim3(heralds.size()), threads, std::size_t(device.tune >> 16 & 63) * 1024},
-           strict.view(), scale.data(), heralds.data(), lanes, vectors);
+    const auto kernel = lanes > 1 ? sweep_kernel<T, false> : sweep_kernel<T, true>;
+    launch(device, kernel, {dim3(heralds.size()), threads}, strict.view(), scale.data(), heralds.data(), lanes,
+           vectors);
 }
 
 #define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;

@@ -114,7 +114,7 @@ private:
         const double tails = misfit_entries(width, [](const SampledRow&) { return false; });
         const double spread = a_.quantile(0.97, length_of) - a_.quantile(0.03, length_of);
         const double places = nonzeros_ + rows_ * std::min<double>(spread, width) / 14;
-        const double besides = rows_ + remainder(tails) + chain(width, 4);
+        const double besides = rows_ + remainder(tails);
         const double scalar_cost = a_.on_gpu ? 0 : 3;  // the CPU gathers x one number at a time
         const double far = a_.mean([&](const SampledRow& row) {
             return std::ranges::count(a_.entries_of(row), false, &SampledEntry::is_near);
@@ -125,7 +125,7 @@ private:
             add({.format = "sell",
                  .column_bits = bits,
                  .width = width,
-                 .cost = fits ? places * (value_ + bits / 8.0 + scalar_cost) + besides : never,
+                 .cost = fits ? places * (value_ + bits / 8.0 + scalar_cost) + chain(width, 4) + besides : never,
                  .reason =
                      fmt::format("slices of rows sorted by length need little padding, with {}-bit columns", bits),
                  .irregular_share = allowance(tails)});
@@ -142,7 +142,8 @@ private:
         add({.format = "bsr",
              .block_size = size,
              .width = width,
-             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size)) + besides : never,
+             .cost =
+                 size > 1 ? block_places * (value_ + 4.0 / (size * size)) + chain(width, 4 * size) + besides : never,
              .reason = fmt::format("the entries come in {0} x {0} blocks, which share one index", size),
              .irregular_share = allowance(tails),
              .most_places = 1.15 * block_places});
@@ -218,7 +219,8 @@ private:
                  .values = values,
                  .width = width,
                  .stored_width = stored_width,
-                 .cost = fresh > 0.5 ? never : rows_ * per_row + chain(width + 7, 7) + remainder(misfits),
+                 .cost =
+                     fresh > 0.5 ? never : rows_ * per_row + chain(width + 7, width > 27 ? 2 : 7) + remainder(misfits),
                  .reason = fmt::format("rows repeat a few shapes, which need no indices{}", kept),
                  .irregular_share = allowance(misfits)});
         }

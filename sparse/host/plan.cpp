@@ -25,16 +25,8 @@ Options::Values StoragePlan::choices() const {
 }
 
 OptionTable storage_option_table() {
-    return {option::format,
-            option::kernel,
-            option::lanes,
-            option::block_threads,
-            option::ell_width,
-            option::values,
-            option::column_bits,
-            option::block_size,
-            option::renumber,
-            {.key = "storage.tune", .kind = Option::Kind::integer, .fallback = "0", .help = "EXPERIMENT"}};
+    return {option::format, option::kernel,      option::lanes,      option::block_threads, option::ell_width,
+            option::values, option::column_bits, option::block_size, option::renumber};
 }
 
 std::vector<StoragePlan> plan_storage(const Profile& profile, const Options& options) {
