@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <fstream>
-#include <limits>
 #include <numeric>
+
+#include "core/host_memory.hpp"
 
 namespace krylite::on_cpu {
 
@@ -17,15 +17,6 @@ namespace {
 constexpr Offset work_for_threads = 8192;
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
-
-/// What follows the colon on the first line of a /proc file that starts with `label`.
-std::string proc_entry(const char* path, std::string_view label) {
-    std::ifstream file(path);
-    for (std::string line; std::getline(file, line);) {
-        if (line.starts_with(label)) return line.substr(lesser(line.find(':') + 2, line.size()));
-    }
-    return {};
-}
 
 }  // namespace
 
@@ -46,15 +37,12 @@ Device::Device(int /*ordinal*/) {}
 std::string Device::name() const { return "cpu"; }
 
 std::string Device::hardware() const {
-    return fmt::format("{}, {} threads", proc_entry("/proc/cpuinfo", "model name"), omp_get_max_threads());
+    return fmt::format("{}, {} threads", system_entry("/proc/cpuinfo", "model name"), omp_get_max_threads());
 }
 
 void Device::wait() {}
 
-std::size_t Device::available_bytes() {
-    const std::string kilobytes = proc_entry("/proc/meminfo", "MemAvailable");
-    return kilobytes.empty() ? std::numeric_limits<std::size_t>::max() : std::stoull(kilobytes) * 1024;
-}
+std::size_t Device::available_bytes() { return available_host_bytes(); }
 
 bool Device::reaches(const void* /*address*/) const { return true; }
 
