@@ -19,7 +19,7 @@ find_package(LibArchive REQUIRED)
 
 # In the numerical rooms, ROOM/*.cpp is built once for each device, ROOM/cpu and ROOM/cuda for that device alone,
 # and ROOM/host is plain C++ that both use.
-set(numerical_rooms core sparse precond solvers api)
+set(numerical_rooms core sparse precond precond/multigrid solvers api)
 krylite_glob(portable_sources *.cpp ${numerical_rooms})
 krylite_glob(cpu_sources cpu/*.cpp ${numerical_rooms})
 krylite_glob(cuda_sources cuda/*.cu ${numerical_rooms})

@@ -60,6 +60,13 @@ Csr<double> with_changed_values(Csr<double> a) {
     return a;
 }
 
+std::vector<double> node_positions(const Problem& problem) {
+    constexpr double spacing[] = {1, 1.1, 1.25};
+    std::vector<double> positions(problem.a.rows);
+    for (Index i = 0; i < problem.a.rows; ++i) positions[i] = spacing[i % 3] * problem.grid.point(problem.site[i])[i % 3];
+    return positions;
+}
+
 std::string failure_label(const Result& result) { return result ? "" : fmt::format(" ({})", name_of(result.status)); }
 
 /// One task's copy of a system, in a context of its own so that the peak of memory is that task's alone.
@@ -93,16 +100,19 @@ public:
         const Options& options = task.options;
         Options brief = options;
         brief.set("solver.max_iterations", std::to_string(warm_up_iterations));
-        Result result = Solver<double>(a_, brief).solve(b_, x_);
+        const std::vector<double> positions = task.coordinates ? node_positions(problem_) : std::vector<double>{};
+const Hints<double> hints{.coordinates = positions};
+Result result = Solver<double>(a_, brief, hints).solve(b_, x_);
 
         Measurement figures;
-        const auto solver = set_up<Solver<double>>(options, figures);
+        const auto solver = set_up<Solver<double>>(options, figures, hints);
         figures.run_ms = stopwatch_.median_ms([&] { x_.assign(zeros_); }, [&] { result = solver->solve(b_, x_); });
         figures.iterations = result.iterations;
         figures.label = storage_label(solver->config()) + failure_label(result);
         figures.error = relative_residual(problem_.a, x_.to_host(), problem_.b);
         figures.peak_share = peak_share();
-        if (task.columns > 1) figures.remarks.push_back(solve_columns(*solver, task.columns, figures.run_ms));
+        if (options.get("preconditioner.type") != "jacobi") figures.remarks = solver->notes();
+if (task.columns > 1) figures.remarks.push_back(solve_columns(*solver, task.columns, figures.run_ms));
         if (task.update) figures.remarks.push_back(update(*solver, figures.setup_ms));
         return figures;
     }
@@ -178,11 +188,11 @@ private:
                            failure_label(result));
     }
 
-    template <class Prepared>
-    std::unique_ptr<Prepared> set_up(const Options& options, Measurement& figures) const {
+    template <class Prepared, class... More>
+std::unique_ptr<Prepared> set_up(const Options& options, Measurement& figures, const More&... more) const {
         std::unique_ptr<Prepared> prepared;
         figures.setup_ms = stopwatch_.median_ms([&] { prepared.reset(); },
-                                                [&] { prepared = std::make_unique<Prepared>(a_, options); });
+                                                [&] { prepared = std::make_unique<Prepared>(a_, options, more...); });
         return prepared;
     }
 

@@ -26,14 +26,16 @@ constexpr const char* heading =
 
 constexpr const char* legend =
     R"(Cases: poisson5, diffusion5 (N^2 rows); poisson7, diffusion7, convection7, diffusion27, tets (N^3);
-elasticity (3 N^3); powerlaw (N). Add +dirichlet, +irregular, +masked, +holes or +shuffled to spoil one.
-Tasks: spmv, krylov (CG if the case is symmetric, else BiCGSTAB) or a method, then any options. The
+anisotropic5, anisotropic7, jumps5, jumps7; elasticity (3 N^3); powerlaw (N).
+ Add +dirichlet, +irregular, +masked, +holes or +shuffled to spoil one.
+Tasks: spmv, auto (no settings), krylov (CG if the case is symmetric, else BiCGSTAB) or a method, then any options. The
 preconditioner is Jacobi unless set, and GMRES stops after 120 iterations unless --iterations is given.
 The task toolkit times transposition, permutation, a sum, assembly and A times A, one to a row.
 Three words add a remark to a task's row:
   columns=N  a solve for N right-hand sides in one call, as a multiple of the time for one
   update     update_values from device memory, as a share of the set-up
   sweep      with spmv, the fastest named layout, and the time of auto as a multiple of its time
+The word coordinates hands the solver the nodes' positions, for elasticity's rigid-body modes.
 The vendor always works in double precision and natural order, so compare the totals where Krylite does not.
 With precision=single, both sides stop at 1e-4 unless solver.rtol is set.
 

@@ -27,6 +27,7 @@ struct Task {
     Options options;
     std::optional<VendorSolve> solve;  ///< the baseline's nearest match; nothing for a product
     int columns = 1;                   ///< if more than one, also solve for that many right-hand sides in one call
+    bool coordinates = false;
     bool update = false;               ///< also time `update_values`
     bool sweep = false;                ///< also time the named layouts
 };

@@ -40,6 +40,8 @@ public:
     /// Throws, naming `purpose`, if that much cannot be had.
     void require(double bytes, std::string_view purpose);
     [[nodiscard]] std::size_t available_bytes();
+    /// The same, within `budget`.
+    [[nodiscard]] std::size_t free_bytes();
     /// Whether loops can read this address.
     [[nodiscard]] bool reaches(const void* address) const;
     void copy_bytes(void* to, const void* from, std::size_t bytes);
@@ -131,6 +133,7 @@ public:
         std::size_t live = 0, peak = 0, allocations = 0;
     };
     Usage usage;
+    std::size_t budget = SIZE_MAX;  ///< for `usage.live`
     Gate gate;
     Native native;
 
@@ -139,17 +142,23 @@ private:
     void return_memory(void* memory);
 };
 
-/// While this lives, the device's loops are queued behind a gate.
-class Gated {
+/// While this lives, a setting of the device has another value.
+template <class Setting>
+class Override {
 public:
-    Gated(Device& device, Gate gate) : device_(device), outer_(std::exchange(device.gate, gate)) {}
-    Gated(const Gated&) = delete;
-    Gated& operator=(const Gated&) = delete;
-    ~Gated() { device_.gate = outer_; }
+    Override(Setting& setting, Setting value) : setting_(setting), outer_(std::exchange(setting, value)) {}
+    Override(const Override&) = delete;
+    Override& operator=(const Override&) = delete;
+    ~Override() { setting_ = outer_; }
 
 private:
-    Device& device_;
-    Gate outer_;
+    Setting& setting_;
+    Setting outer_;
+};
+
+/// While this lives, the device's loops are queued behind a gate.
+struct Gated : Override<Gate> {
+    Gated(Device& device, Gate gate) : Override(device.gate, gate) {}
 };
 
 /// Work that is queued over and over behind a gate, and a state that the host looks at after each round without

@@ -32,6 +32,9 @@ struct Option {
         return static_cast<int>(real(options, otherwise));
     }
     [[nodiscard]] bool flag(const Options& options) const { return is(options, "true"); }
+
+    /// `options`, with `choices` for those keys that are `auto` or not set.
+    static Options settle(Options options, const Options::Values& choices);
 };
 
 using OptionTable = std::vector<Option>;

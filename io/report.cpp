@@ -38,7 +38,8 @@ Json result_json(const Result& result) {
     return {{"status", name_of(result.status)},
             {"message", result.message},
             {"iterations", result.iterations},
-            {"relative_residual", result.relative_residual}};
+            {"relative_residual", result.relative_residual},
+{"inconsistency", result.inconsistency}};
 }
 
 }  // namespace
@@ -53,6 +54,7 @@ Result Report::overall() const {
                 results.size() == 1 ? one.message : fmt::format("right-hand side {}: {}", column + 1, one.message);
         }
         all.iterations = std::max(all.iterations, one.iterations);
+all.inconsistency = std::max(all.inconsistency, one.inconsistency);
         if (one.relative_residual > all.relative_residual || std::isnan(one.relative_residual))
             all.relative_residual = one.relative_residual;
     }

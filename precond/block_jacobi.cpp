@@ -6,23 +6,12 @@
 #include "core/algorithms.hpp"
 #include "precond/preconditioner.hpp"
 #include "sparse/analysis.hpp"
-#include "sparse/plan.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr int largest_block = 32;
 constexpr int usual_block = 4;
-
-constexpr Option size_option{
-    .key = "preconditioner.block_size",
-    .kind = Option::Kind::integer,
-    .fallback = "auto",
-    .words = "auto",
-    .low = 1,
-    .high = largest_block,
-    .help = "Rows of a block in block_jacobi; auto is the matrix's own block size, or 4 if it has none"};
 
 template <class T>
 KRYLITE_INLINE void exchange(T& a, T& b) {
@@ -144,10 +133,9 @@ struct BlockJacobi : Preconditioner<T> {
 
 template <class T>
 int block_size_for(const Ingredients<T>& given) {
-    if (!size_option.is(given.options, "auto")) return size_option.integer(given.options);
-    const std::vector<StoragePlan> plans = candidate_plans(profile_of(given.device, given.a), {});
-    const int own = std::ranges::find(plans, "bsr", &StoragePlan::format)->block_size;
-    return own > 1 ? own : usual_block;
+    if (!block_size_option.is(given.options, "auto")) return block_size_option.integer(given.options);
+    const int own = block_size_of(given.device, given.a);
+return own > 1 ? own : usual_block;
 }
 
 template <class T>
@@ -155,6 +143,7 @@ std::unique_ptr<Preconditioner<T>> make_block_jacobi(const Ingredients<T>& given
     Device& device = given.device;
     const MatrixView<T> a = given.a.view();
     const int size = block_size_for(given);
+    given.choices.emplace(block_size_option.key, std::to_string(size));
     device.require(double(a.rows) * size * sizeof(T), "the blocks of block Jacobi");
     const Block<T> values = device.block<T>({a.rows, size});
     const Squares<T> squares{values.view};
@@ -183,7 +172,7 @@ std::unique_ptr<Preconditioner<T>> make_block_jacobi(const Ingredients<T>& given
 }  // namespace
 
 PreconditionerKind block_jacobi_preconditioner() {
-    return {"block_jacobi", {size_option}, [](const auto& given) { return make_block_jacobi(given); }};
+    return {"block_jacobi", {block_size_option}, [](const auto& given) { return make_block_jacobi(given); }};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

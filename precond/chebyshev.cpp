@@ -165,7 +165,7 @@ std::unique_ptr<Preconditioner<T>> make_chebyshev(const Ingredients<T>& given) {
 }  // namespace
 
 PreconditionerKind chebyshev_preconditioner() {
-    return {"chebyshev", {degree_option}, [](const auto& given) { return make_chebyshev(given); }};
+    return {.name = "chebyshev", .options = {degree_option}, .make = [](const auto& given) { return make_chebyshev(given); }, .borrows_matrix = true};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

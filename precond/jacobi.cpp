@@ -15,7 +15,7 @@ struct Scaling : Preconditioner<T> {
     Diagonal<T> diagonal;
 
     Scaling(Device& owner, Array<T> entries)
-        : Preconditioner<T>(owner), values(entries), diagonal{values.data(), 1, 1} {}
+        : Preconditioner<T>(owner), values(std::move(entries)), diagonal{values.data(), 1, 1} {}
     Scaling(Device& owner, T uniform) : Preconditioner<T>(owner), diagonal{nullptr, uniform, T(1) / uniform} {}
 
     void apply(Input<T> x, Vectors<T> y) override {

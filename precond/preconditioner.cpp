@@ -7,7 +7,7 @@ namespace {
 constexpr Option type_option{.key = "preconditioner.type",
                              .fallback = "auto",
                              .words = "auto" KRYLITE_PRECONDITIONERS(KRYLITE_AS_WORD),
-                             .help = "The preconditioner; auto is jacobi"};
+                             .help = "The preconditioner; auto chooses from the matrix, and moves to a stronger one if the solve stalls"};
 
 std::vector<PreconditionerKind> all_kinds() {
 #define KIND(name) name##_preconditioner(),
@@ -18,8 +18,6 @@ std::vector<PreconditionerKind> all_kinds() {
 
 OptionTable preconditioner_option_table() { return with_options_of(all_kinds(), {type_option}); }
 
-PreconditionerKind choose_preconditioner(const Options& options) {
-    return kind_named(all_kinds(), type_option.is(options, "auto") ? "jacobi" : type_option.text(options));
-}
+PreconditionerKind preconditioner_named(std::string_view name) { return kind_named(all_kinds(), name); }
 
 }  // namespace krylite::KRYLITE_DEVICE

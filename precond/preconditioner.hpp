@@ -7,10 +7,28 @@
 
 #include "core/kinds.hpp"
 #include "core/option.hpp"
+#include "precond/modes.hpp"
 #include "sparse/device_csr.hpp"
 #include "sparse/operator.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
+
+constexpr int largest_block = 32;
+constexpr Option block_size_option{
+    .key = "preconditioner.block_size",
+    .kind = Option::Kind::integer,
+    .fallback = "auto",
+    .words = "auto",
+    .low = 1,
+    .high = largest_block,
+    .help = "Unknowns of one node in amg, or rows of a block in block_jacobi; auto is the matrix's own block size, or 4 for block_jacobi if it has none"};
+
+/// How far a method lets its preconditioner stray from one linear map.
+enum class Latitude {
+    none,      ///< it applies M once more at the end, to a sum of all its steps
+    rounding,  ///< M may work in single precision
+    any,
+};
 
 template <class T>
 struct Ingredients {
@@ -19,9 +37,12 @@ struct Ingredients {
     Operator<T>& stored;  ///< A again, in its fast format
     double largest_entry;
     bool must_be_definite;  ///< for the method's sake
+    Latitude latitude;
+    const Modes<Wide<T>>& modes;
     const std::function<bool()>& is_symmetric;
     const Options& options;
     std::vector<std::string>& notes;
+    Options::Values& choices;  ///< what each of its own `auto` became
 };
 
 /// An operator that comes close to the inverse of A. Its set-up throws `Failure` if the matrix defeats it.
@@ -41,6 +62,8 @@ struct PreconditionerKind {
     std::string_view name;
     OptionTable options;
     ForEachScalar<MakePreconditioner> make;
+    bool borrows_matrix = false;  ///< it multiplies by `Ingredients::stored`, so it cannot outlast that
+    bool is_long = false;         ///< one application is so many kernels that steps are not worth recording in rounds
 };
 
 /// Each is a function `PreconditionerKind NAME_preconditioner()` in a source file of this folder.
@@ -51,14 +74,14 @@ struct PreconditionerKind {
     X(chebyshev)                   \
     X(ssor)                        \
     X(ilu0)                        \
-    X(ic0)
+    X(ic0) \
+ X(amg)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();
 KRYLITE_PRECONDITIONERS(KRYLITE_DECLARE)
 #undef KRYLITE_DECLARE
 
 OptionTable preconditioner_option_table();
-/// The one that the options name.
-PreconditionerKind choose_preconditioner(const Options& options);
+PreconditionerKind preconditioner_named(std::string_view name);
 
 }  // namespace krylite::KRYLITE_DEVICE

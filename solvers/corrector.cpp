@@ -16,12 +16,6 @@ constexpr double trusted_fall_if_resumed = 0.1, trusted_fall_if_restarted = 1e-5
 
 constexpr double widest_single_range = 1e12;
 
-template <class W, class T>
-DeviceCsr<W> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
-    const T* value = a.value.data();
-    return {a, tabulate<W>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return W(scale * value[k]); })};
-}
-
 /// T is the caller's type, and W the one in which matrix, preconditioner and method work.
 template <class T, class W>
 struct KrylovCorrector : Corrector<T> {
@@ -50,37 +44,37 @@ struct KrylovCorrector : Corrector<T> {
                                           sizes.largest / sizes.smallest)};
             }
             matrix_scale = normalizer(sizes.largest);
-            return narrowed<W>(device, subject.a, matrix_scale);
+            return narrowed(device, subject.a, matrix_scale);
         } else {
             return subject.a;
         }
     }
 
-    void take(Subject<T>& subject) override {
+    void renew_preconditioner(Subject<T>& subject, const DeviceCsr<W>& matrix, Renewal renewal) {
+        if (m && renewal == Renewal::keep && !recipe.preconditioner.borrows_matrix) return;
+        this->notes.clear();
+        this->choices.clear();
+        const MethodKind& kind = recipe.method;
+        const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
+        const Ingredients<W> given{device, matrix, *a, subject.sizes.largest * matrix_scale, kind.needs_symmetry,
+                                   kind.is_flexible ? Latitude::any : kind.on_the_right ? Latitude::none : Latitude::rounding,
+                                   subject.modes, is_symmetric, recipe.options, this->notes, this->choices};
+        if (m && renewal != Renewal::rebuild && m->update_values(given)) return;
+        m.reset();
+        m = recipe.preconditioner.make.for_scalar<W>()(given);
+    }
+
+    void take(Subject<T>& subject, Renewal renewal) override {
         stepper.reset();
         method.reset();
         a_m.reset();
-        this->notes.clear();
-        rows = subject.a.rows;
+        rows =  subject.a.rows;
         const DeviceCsr<W> matrix = working_copy(subject);
         if (!a || !a->update_values(matrix)) {
             a.reset();
-            a = store(device, matrix, recipe.options, this->storage);
-        }
-        const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
-        const Ingredients<W> given{device,
-                                   matrix,
-                                   *a,
-                                   subject.sizes.largest * matrix_scale,
-                                   recipe.method.needs_symmetry,
-                                   is_symmetric,
-                                   recipe.options,
-                                   this->notes};
-        if (!m || !m->update_values(given)) {
-            m.reset();
-            m = recipe.preconditioner.make.for_scalar<W>()(given);
-        }
-        if (m->varies() && !recipe.method.is_flexible)
+            a = store(device, matrix, recipe.options, this->storage); }
+ renew_preconditioner(subject, matrix, renewal);
+if (m->varies() && !recipe.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
         if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
     }
@@ -100,7 +94,7 @@ struct KrylovCorrector : Corrector<T> {
         m->reserve(columns);
         const Array<Progress> progress = device.zeros<Progress>(columns);
         method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
-        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); });
+        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, recipe.preconditioner.is_long);
         return true_r.view;
     }
 

@@ -21,8 +21,7 @@ struct Recipe {
 template <class T>
 class Subject {
 public:
-    Subject(Device& device, const DeviceCsr<T>& matrix)
-        : a(matrix), sizes(row_sizes_of(device, matrix)), device_(&device) {}
+    Subject(Device& device, const DeviceCsr<T>& matrix, Modes<T> given) : a(matrix), sizes(row_sizes_of(device, matrix)), modes(std::move(given)), device_(&device) {}
 
     /// It takes a pass over the matrix, so it is looked for only when needed.
     const std::optional<Asymmetry<T>>& asymmetry() {
@@ -33,12 +32,16 @@ public:
 
     DeviceCsr<T> a;
     RowSizes sizes;
+    Modes<T> modes;
 
 private:
     Device* device_;
     std::optional<Asymmetry<T>> asymmetry_;
     bool is_examined_ = false;
 };
+
+/// What becomes of a preconditioner when the values change.
+enum class Renewal { keep, refresh, rebuild };
 
 template <class T>
 class Corrector {
@@ -50,7 +53,7 @@ public:
 
     /// Sets up for this matrix, keeping what it can from an earlier one with the same pattern.
     /// Throws `Failure` if the matrix defeats it.
-    virtual void take(Subject<T>& subject) = 0;
+    virtual void take(Subject<T>& subject, Renewal renewal) = 0;
     /// Makes room for exactly this many columns, and returns where their residuals go.
     virtual Vectors<T> prepare(int columns) = 0;
     /// Solves A e = r as far as each run asks and the precision allows, and adds e to x.
@@ -59,6 +62,7 @@ public:
 
     StorageReport storage;
     std::vector<std::string> notes;
+    Options::Values choices;  ///< of the preconditioner
 };
 
 /// The recipe must outlive the result.

@@ -24,14 +24,15 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
     const int iterations = referee.iterations();
     const bool is_gmres = recipe.method.name.ends_with("gmres");
     const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
-    const char* stronger =
-        recipe.preconditioner.name == "ilu0" ? "another preconditioner.type" : "preconditioner.type=ilu0";
+    const char* stronger = "a stronger preconditioner.type";
     switch (status) {
         case Status::iteration_limit:
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
                                method, iterations, reached, stronger);
+        case Status::time_limit:
+            return fmt::format("{} reached the time limit after {} iterations, at {}. Try {}, or go on from this iterate with problem.initial_guess.", method, iterations, reached, stronger);
         case Status::stagnated:
-            return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}.", method, reached, iterations,
+            return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}, unless the matrix is singular.", method, reached, iterations,
                                other_method, stronger);
         case Status::breakdown:
             return fmt::format("{} broke down again and again, at {}; the matrix may be singular. Try {} or {}.",
@@ -60,6 +61,19 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
 
 }  // namespace
 
+std::string_view setback_text(Status status) {
+    if (status == Status::not_definite) return "met an indefinite matrix or preconditioner";
+    return status == Status::breakdown ? "broke down" : status == Status::diverged ? "diverged" : "stalled";
+}
+
+Failure inconsistency_failure(double share, Index null_vectors, bool are_given) {
+    const std::string cause = are_given ? "it has the given null space"
+        : fmt::format("its rows sum to zero in {} region{}, as with pure Neumann conditions", null_vectors, null_vectors == 1 ? "" : "s");
+    return {Status::inconsistent,
+            fmt::format("there is no solution: the matrix is singular ({}), and a share of {:.1e} of b is inconsistent with it. "
+                        "Balance the load, or try solver.project_rhs=true.", cause, share)};
+}
+
 template <class T>
 std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b) {
     if (!sizes.has_zero_row) return std::nullopt;
@@ -75,15 +89,20 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 }
 
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status) {
-    if (precision_option.is(recipe.options, "single") &&
+Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status, bool is_singular) {
+ if (status == Status::cancelled) return {status, explain(status, recipe, referee)};
+ if (precision_option.is(recipe.options, "single") &&
         (status == Status::rounding_limit || status == Status::stagnated)) {
         return {Status::rounding_limit,
                 fmt::format(
                     "the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.",
                     residual_text(referee))};
     }
-    if (recipe.method.needs_symmetry && status != Status::cancelled) {
+    if (subject.sizes.is_triangular && recipe.method.needs_symmetry) {
+        return {Status::not_symmetric, fmt::format("{} needs a symmetric matrix, but only one triangle of this one has entries. "
+                                                   "Try problem.mirror=true if the other was left out.", recipe.method.title)};
+    }
+    if (recipe.method.needs_symmetry) {
         if (const auto& found = subject.asymmetry()) {
             const Index i = found->row + 1;
             const Index j = found->column + 1;
@@ -93,13 +112,15 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
                                 j, text_of(found->value), j, i, text_of(found->mirror))};
         }
     }
-    const bool may_be_precision = precision_option.is(recipe.options, "single") && status != Status::cancelled;
-    return {status, explain(status, recipe, referee) + (may_be_precision ? " Or try precision=mixed." : "")};
+    std::string message = explain(status, recipe, referee);
+    if (precision_option.is(recipe.options, "single")) message += " Or try precision=mixed.";
+    if (is_singular) message += " The matrix is singular, so b may also be inconsistent with it.";
+    return {status, message};
 }
 
 #define INSTANTIATE(T)                                                                         \
     template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*); \
-    template Failure diagnose(Subject<T>&, const Recipe&, const Referee&, Status);
+    template Failure diagnose(Subject<T>&, const Recipe&, const Referee&, Status, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

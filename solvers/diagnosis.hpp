@@ -11,7 +11,13 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b);
 
+/// Such as "broke down".
+std::string_view setback_text(Status status);
+
+/// `share` is the part of b that lies outside the range of A.
+Failure inconsistency_failure(double share, Index null_vectors, bool are_given);
+
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status);
+Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status, bool is_singular);
 
 }  // namespace krylite::KRYLITE_DEVICE

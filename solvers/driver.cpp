@@ -9,201 +9,265 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-template <class T>
-const DeviceCsr<T>& square(const DeviceCsr<T>& a) {
-    if (a.rows == a.columns) return a;
-    throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
-}
-
 constexpr int most_shortfalls = 3;
 
-/// How strongly a run in single precision suggests that it will not get there: from 0 to `most_shortfalls`.
-int shortfall_of(const Run& run, const Norms& after) {
-    if (run.stop == interrupted) return 0;
-    if (run.stop == indefinite || run.stop == blew_up || !is_finite(after.plain)) return most_shortfalls;
-    const bool is_claimed = run.stop == goal_reached || run.stop == check_due;
-    return after.reducible > (is_claimed ? greater(0.5 * run.norm, 2 * run.claimed) : 0.999 * run.norm) ? 1 : 0;
+void require_square(const Pattern& a) {
+    if (a.rows != a.columns) throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
+}
+
+bool is_claimed(const Run& run) { return run.stop == goal_reached || run.stop == check_due; }
+
+/// Whether a run in single precision suggests that it will not get there.
+bool falls_short(const Run& run, const Norms& after) {
+    return after.reducible > (is_claimed(run) ? greater(0.5 * run.norm, 2 * run.claimed) : 0.999 * run.norm);
+}
+
+/// Whether other means might do better.
+bool is_setback(std::optional<Status> verdict) {
+    return verdict && verdict != Status::converged && verdict != Status::cancelled && verdict != Status::iteration_limit;
 }
 
 }  // namespace
 
 template <class T>
-Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options)
+Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Modes<T> modes)
     : device_(device),
-      subject_(device, square(a)),
+      budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
+      subject_(device, (require_square(a), a), std::move(modes)),
       rules_(options),
-      recipe_{options, pick_method(options), choose_preconditioner(options)},
       residual_(device, a, subject_.sizes),
-      in_single_(!precision_option.is(options, "double")) {
-    set_up();
-    prepare(1);
-}
-
-template <class T>
-MethodKind Driver<T>::pick_method(const Options& options) {
-    return choose_method(options, [&] { return subject_.sizes.diagonal_is_positive && !subject_.asymmetry(); });
+      null_space_(NullSpace<T>::of(device, a, subject_.sizes, subject_.modes.null.view)),
+      means_(device, subject_, options) {
+    const Override budget(device_.budget, budget_);
+    make_room(1);
+    means_.take_values();
 }
 
 template <class T>
 void Driver<T>::update_values(const DeviceCsr<T>& a) {
-    subject_ = {device_, a};
-    residual_ = {device_, a, subject_.sizes};
-    recipe_.method = pick_method(recipe_.options);
-    set_up();
-    prepare(best_.view.shape.columns);
-}
-
-template <class T>
-void Driver<T>::set_up() {
-    // Until this has succeeded there is no corrector, so no solve can run on one that is half updated.
-    std::unique_ptr<Corrector<T>> corrector =
-        corrector_ ? std::move(corrector_) : make_corrector<T>(device_, recipe_, in_single_);
-    setup_failure_.reset();
+    const Override budget(device_.budget, budget_);
+    Subject<T> subject(device_, a, subject_.modes);
+    std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, a, subject.sizes, subject.modes.null.view);
+    residual_ = {device_, a, subject.sizes};
+    subject_ = std::move(subject);
+    null_space_ = std::move(null_space);
     has_run_ = false;
-    try {
-        corrector->take(subject_);
-        corrector_ = std::move(corrector);
-    } catch (const Failure& failure) {
-        corrector.reset();
-        setup_failure_ = failure;
-        if (may_go_double()) go_double("the set-up failed in single precision");
-    }
+    means_.take_values();
 }
 
 template <class T>
-void Driver<T>::go_double(std::string_view why) {
-    notes_.push_back(fmt::format("{}, so the solver went on in double", why));
-    in_single_ = false;
-    corrector_.reset();
-    set_up();
-}
-
-/// Returns where residuals go.
-template <class T>
-Vectors<T> Driver<T>::prepare(int columns) {
-    if (!best_.view || best_.view.shape.columns != columns) best_ = device_.block<T>({subject_.a.rows, columns});
-    if (!corrector_ && !setup_failure_) set_up();  // the last try ended in an error
-    if (corrector_) return corrector_->prepare(columns);
-    spare_ = device_.block<T>(best_.view.shape);
-    return spare_.view;
+void Driver<T>::make_room(int columns) {
+    if (best_.view && best_.view.shape.columns == columns) return;
+    if (rules_.projects_rhs) projected_b_ = device_.block<T>({subject_.a.rows, columns});
+    best_ = device_.block<T>({subject_.a.rows, columns});
 }
 
 template <class T>
 std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor) {
+    const Override budget(device_.budget, budget_);
     has_run_ = false;
-    std::vector<Column> columns = judge_guess(b, x);
-    while (std::ranges::any_of(columns, &Column::is_open)) run_once(columns, b, x, monitor);
-
+    make_room(b.shape.columns);
+    Job job{b, x, monitor};
+    judge_load(job);
+    while (std::ranges::any_of(job.columns, &Column::is_open)) {
+        run_once(job);
+        change_means(job);
+    }
     std::vector<Result> results;
-    results.reserve(columns.size());
-    for (int c = 0; c < b.shape.columns; ++c)
-        results.push_back(conclude(columns[c], x.slice(c, 1), best_.view.slice(c, 1)));
+    results.reserve(b.shape.columns);
+    for (int c = 0; c < b.shape.columns; ++c) results.push_back(conclude(job, c));
+    means_.record_solve(std::ranges::max(results, {}, &Result::iterations).iterations);
     return results;
 }
 
+/// The part of x in the null space goes first, so that the verdict is on the x that comes back.
 template <class T>
-auto Driver<T>::judge_guess(Input<T> b, Vectors<T> x) -> std::vector<Column> {
-    const std::vector<Norms> loads = residual_.norms_of(b);
-    for (int c = 0; c < b.shape.columns; ++c) {
-        if (!is_finite(loads[c].plain)) throw bad_input("the right-hand side is not finite (NaN or infinity)");
-        if (loads[c].plain == 0) device_.fill_bytes(x.column(c), 0, subject_.a.rows * sizeof(T));
-    }
-    const std::vector<Norms> residuals = residual_.recompute(b, x, prepare(b.shape.columns));
-    std::vector<Column> columns;
-    for (int c = 0; c < b.shape.columns; ++c) {
-        if (!is_finite(residuals[c].plain)) throw bad_input("the initial guess, or A times it, is not finite");
-        Column& column = columns.emplace_back(Referee(rules_, loads[c]));
-        column.referee.review(residuals[c], running, 0);
-        column.history = {loads[c].plain > 0 ? residuals[c].plain / loads[c].plain : 0};
-        if (!column.is_open()) continue;
-        column.failure = find_loaded_empty_row(device_, subject_.sizes, b.column(c));
-        if (!column.failure) column.failure = setup_failure_;
-    }
-    return columns;
+std::vector<Norms> Driver<T>::recompute(const Job& job) {
+    const Vectors<T> r = means_.prepare(job.b.shape.columns);
+    if (null_space_) null_space_->remove_from(job.x);
+    std::vector<Norms> norms = residual_.recompute(job.b, job.x, r);
+    if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(r);
+    return norms;
 }
 
 template <class T>
-void Driver<T>::run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, const Monitor& monitor) {
-    // Single precision gets half of a long budget, which leaves double a fair try.
-    const int reserved = may_go_double() && rules_.max_iterations >= 2000 ? rules_.max_iterations / 2 : 0;
-    std::vector<Run> runs(columns.size());
-    for (int c = 0; c < b.shape.columns; ++c) {
-        if (!columns[c].is_open()) continue;
-        const Referee& referee = columns[c].referee;
-        runs[c] = {referee.latest().reducible, referee.goal(), greater(1, referee.iterations_left() - reserved),
-                   columns[c].beginning};
-        if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), x.slice(c, 1));
+void Driver<T>::judge_load(Job& job) {
+    const int count = job.b.shape.columns;
+    const std::vector<Norms> given = residual_.norms_of(job.b);
+    std::vector<Norms> loads = given;
+    PerColumn<double> unmet{};
+    const bool knows_range = null_space_ && null_space_->is_two_sided;
+    for (int c = 0; c < count; ++c) {
+        if (!is_finite(given[c].plain)) throw bad_input("the right-hand side is not finite (NaN or infinity)");
+        if (knows_range) unmet.value[c] = null_space_->norm_in(job.b.slice(c, 1));
     }
-    corrector_->correct(x, runs, [&](int c, double residual) {
-        std::vector<double>& history = columns[c].history;
-        history.push_back(is_finite(residual) ? residual / columns[c].referee.b().plain : history.back());
-        return !monitor || monitor(int(history.size()) - 1, history.back());
+    if (knows_range && rules_.projects_rhs) {
+        device_.copy(projected_b_.view, job.b);
+        // The rounding errors of one pass can outweigh a small remainder.
+        for (int pass = 0; pass < 2; ++pass) null_space_->remove_from(projected_b_.view);
+        job.b = projected_b_.view;
+        loads = residual_.norms_of(job.b);
+    }
+    for (int c = 0; c < count; ++c) {
+        if (loads[c].plain <= 8 * epsilon<T> * given[c].plain) {
+            loads[c] = {};
+            device_.fill_bytes(job.x.column(c), 0, subject_.a.rows * sizeof(T));
+            if (given[c].plain > 0) device_.fill_bytes(projected_b_.view.column(c), 0, subject_.a.rows * sizeof(T));
+        }
+        Column& column = job.columns.emplace_back(Referee(rules_, loads[c]), unmet[c] > 0 ? unmet[c] / given[c].plain : 0);
+        if (!rules_.projects_rhs && unmet[c] > column.referee.target())
+            column.failure = inconsistency_failure(column.inconsistency, null_space_->dimension(), null_space_->is_given);
+    }
+    const std::vector<Norms> residuals = recompute(job);
+    for (int c = 0; c < count; ++c) {
+        if (!is_finite(residuals[c].plain)) throw bad_input("the initial guess, or A times it, is not finite");
+        job.columns[c].history = {loads[c].plain > 0 ? residuals[c].plain / loads[c].plain : 0};
+    }
+    start_afresh(job, residuals, ~0U);
+    for (int c = 0; c < count; ++c) {
+        if (job.columns[c].referee.verdict() == Status::converged) continue;
+        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c))) job.columns[c].failure = empty;
+    }
+}
+
+/// `columns` has a bit for each that begins anew, with the present means.
+template <class T>
+void Driver<T>::start_afresh(Job& job, std::span<const Norms> residuals, unsigned columns) {
+    for (std::size_t c = 0; c < residuals.size(); ++c) {
+        if ((columns >> c & 1) == 0) continue;
+        Column& column = job.columns[c];
+        column.referee.review(residuals[c], running, 0);
+        column.beginning = Beginning::first;
+        column.pace = {residuals[c].reducible, column.referee.goal(), means_.patience()};
+        column.lags = false;
+        column.shortfalls = 0;
+        if (column.is_open()) column.failure = means_.failure();
+    }
+}
+
+/// Told of each step. False only if the caller wants no more.
+template <class T>
+bool Driver<T>::may_go_on(Job& job, int column, double residual) {
+    Column& own = job.columns[column];
+    own.history.push_back(is_finite(residual) ? residual / own.referee.b().plain : own.history.back());
+    own.lags = own.lags || !own.pace.keeps_up(residual);
+    job.is_out_of_time = std::chrono::duration<double>(Clock::now() - job.start).count() > rules_.max_seconds;
+    return (!job.monitor || job.monitor(int(own.history.size()) - 1, own.history.back())) && !job.is_out_of_time;
+}
+
+template <class T>
+void Driver<T>::run_once(Job& job) {
+    // Single precision gets half of a long budget, which leaves double a fair try.
+    const int reserved = means_.may_go_double() && rules_.max_iterations >= 2000 ? rules_.max_iterations / 2 : 0;
+    std::vector<Run> runs(job.columns.size());
+    for (int c = 0; c < int(runs.size()); ++c) {
+        if (!job.columns[c].is_open()) continue;
+        const Referee& referee = job.columns[c].referee;
+        runs[c] = {referee.latest().reducible, referee.goal(), greater(1, referee.iterations_left() - reserved),
+                   job.columns[c].beginning};
+        if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
+    }
+    bool is_wanted = true;
+    means_.corrector()->correct(job.x, runs, [&](int c, double residual) {
+        is_wanted = may_go_on(job, c, residual) && is_wanted;
+        return is_wanted && !job.columns[c].lags;
     });
     has_run_ = true;
-    std::vector<Norms> residuals = residual_.recompute(b, x, prepare(b.shape.columns));
 
-    bool gives_up_single = false;
-    for (int c = 0; c < b.shape.columns && may_go_double(); ++c) {
-        const int left = columns[c].referee.iterations_left() - runs[c].steps;
-        const bool is_late = left <= reserved && runs[c].stop == out_of_steps;
-        if (!columns[c].is_open() || left <= 0) continue;
-        const int shortfall = shortfall_of(runs[c], residuals[c]);
-        columns[c].shortfalls = shortfall > 0 ? columns[c].shortfalls + shortfall : 0;
-        if (!is_late && greater(columns[c].shortfalls, columns[c].referee.fruitless_runs()) < most_shortfalls) continue;
-        gives_up_single = true;
-        runs[c].stop = out_of_steps;
-        if (!(residuals[c].plain < 1e3 * columns[c].referee.best().plain))
-            device_.copy(x.slice(c, 1), best_.view.slice(c, 1));
-    }
-    if (gives_up_single) {
-        go_double("single precision stalled");
-        residuals = residual_.recompute(b, x, prepare(b.shape.columns));
-    }
-
-    for (int c = 0; c < b.shape.columns; ++c) {
-        Column& column = columns[c];
+    const std::vector<Norms> residuals = recompute(job);
+    for (int c = 0; c < int(runs.size()); ++c) {
+        Column& column = job.columns[c];
+        Run& run = runs[c];
         if (!column.is_open()) continue;
-        const bool is_claimed = runs[c].stop == goal_reached || runs[c].stop == check_due;
-        const bool is_close = in_single_ && is_claimed && residuals[c].reducible < 2 * runs[c].claimed;
-        if (gives_up_single) column.referee.start_afresh();
-        column.referee.review(residuals[c], is_claimed && !is_close ? goal_reached : runs[c].stop, runs[c].steps);
-        column.beginning = gives_up_single ? Beginning::first : is_close ? Beginning::resume : Beginning::restart;
-        if (column.is_open()) column.failure = setup_failure_;
+        if (run.stop == interrupted && is_wanted) run.stop = out_of_steps;
+        const bool is_close = means_.is_in_single() && is_claimed(run) && residuals[c].reducible < 2 * run.claimed;
+        column.referee.review(residuals[c], is_claimed(run) && !is_close ? goal_reached : run.stop, run.steps);
+        column.beginning = is_close ? Beginning::resume : Beginning::restart;
+        if (run.stop == goal_reached) column.pace = {residuals[c].reducible, column.referee.goal(), means_.patience()};
+        if (!means_.may_go_double()) continue;
+        column.shortfalls = falls_short(run, residuals[c]) ? column.shortfalls + 1 : 0;
+        column.lags = column.lags || column.shortfalls >= most_shortfalls || column.referee.iterations_left() <= reserved;
     }
 }
 
+/// Why the present means should be given up for this column's sake.
 template <class T>
-Result Driver<T>::conclude(Column& column, Vectors<T> x, Input<T> best) {
-    const Referee& referee = column.referee;
-    Failure outcome = column.failure.value_or(Failure{referee.verdict().value_or(Status::converged), {}});
-    if (!column.failure && outcome.status != Status::converged) {
-        outcome = diagnose(subject_, recipe_, referee, outcome.status);
+std::optional<std::string> Driver<T>::complaint_of(const Job& job, int column) {
+    const Column& own = job.columns[column];
+    const Referee& referee = own.referee;
+    if (own.failure || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
+    // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
+    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.a.nonzeros() > 1'000'000 &&
+        referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
+        return std::nullopt;
     }
+    return fmt::format("{} after {} iterations in all, at a relative residual of {:.1e}",
+                       referee.verdict() ? setback_text(*referee.verdict()) : "was too slow", referee.iterations(),
+                       referee.best().plain / referee.b().plain);
+}
+
+template <class T>
+void Driver<T>::change_means(Job& job) {
+    std::optional<std::string> why;
+    for (int c = 0; c < int(job.columns.size()) && !why; ++c) why = complaint_of(job, c);
+    if (!why) return;
+    const bool minimizes_error = means_.recipe().method.minimizes_error;
+    if (!means_.move_on(*why)) {
+        for (Column& column : job.columns) column.lags = false, column.pace = {};
+        return;
+    }
+    unsigned reopened = 0;
+    for (int c = 0; c < int(job.columns.size()); ++c) {
+        const Column& column = job.columns[c];
+        if (column.failure || !(column.is_open() || is_setback(column.referee.verdict()))) continue;
+        reopened |= 1U << c;
+        const bool keeps_latest = column.referee.latest_is_best() ||
+                                  (minimizes_error && column.is_open() && column.referee.latest().plain < 1e3 * column.referee.best().plain);
+        if (!keeps_latest) device_.copy(job.x.slice(c, 1), best_.view.slice(c, 1));
+    }
+    start_afresh(job, recompute(job), reopened);
+}
+
+template <class T>
+Result Driver<T>::conclude(Job& job, int column) {
+    Column& own = job.columns[column];
+    const Referee& referee = own.referee;
+    Failure outcome = own.failure.value_or(Failure{referee.verdict().value_or(Status::converged), {}});
     const bool was_cut_short = outcome.status == Status::iteration_limit || outcome.status == Status::cancelled;
+    if (outcome.status == Status::cancelled && job.is_out_of_time) outcome.status = Status::time_limit;
+    if (!own.failure && outcome.status != Status::converged) {
+        outcome = diagnose(subject_, means_.recipe(), referee, outcome.status, null_space_ && !null_space_->is_two_sided);
+    }
     const bool keeps_latest = referee.latest_is_best() || outcome.status == Status::converged ||
-                              (was_cut_short && recipe_.method.minimizes_error);
-    if (!keeps_latest) device_.copy(x, best);
+                              (was_cut_short && outcome.status != Status::not_symmetric && means_.recipe().method.minimizes_error);
+    if (!keeps_latest) device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
     const double residual = (keeps_latest ? referee.latest() : referee.best()).plain;
     return {outcome.status, outcome.message, referee.iterations(), residual > 0 ? residual / referee.b().plain : 0,
-            std::move(column.history)};
+            std::move(own.history), own.inconsistency};
 }
 
 template <class T>
 Options::Values Driver<T>::choices() const {
-    Options::Values chosen = corrector_ ? corrector_->storage.choices : Options::Values{};
+    Options::Values chosen = means_.choices();
     chosen.merge(rules_.choices());
     chosen.emplace("device", device_.name());
-    chosen.emplace("solver.method", recipe_.method.name);
-    chosen.emplace("preconditioner.type", recipe_.preconditioner.name);
     return chosen;
 }
 
 template <class T>
 std::vector<std::string> Driver<T>::notes() const {
-    std::vector<std::string> all = notes_;
-    if (!corrector_) return all;
-    for (const auto* more : {&corrector_->storage.notes, &corrector_->notes})
-        all.insert(all.end(), more->begin(), more->end());
+    std::vector<std::string> all = means_.notes();
+    if (subject_.sizes.is_triangular)
+        all.emplace_back("only one triangle has entries; if the other was left out, set problem.mirror=true");
+    if (!null_space_) return all;
+    if (!null_space_->is_given) {
+        all.push_back(fmt::format("the matrix is singular: x has zero mean in each region whose rows sum to zero ({} found)",
+                                  null_space_->dimension()));
+    }
+    if (rules_.projects_rhs) {
+        all.emplace_back(null_space_->is_two_sided ? "the part of b that no x can meet is taken out"
+                                                   : "b is not projected, since the transpose has another null space");
+    }
     return all;
 }
 

@@ -1,9 +1,11 @@
 // The outer half of a solve: recompute the residual, ask the referee, run the method again.
 #pragma once
 
-#include "core/failure.hpp"
+#include <chrono>
+
 #include "krylite/solver.hpp"
-#include "solvers/corrector.hpp"
+#include "solvers/means.hpp"
+#include "solvers/null_space.hpp"
 #include "solvers/residual.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -11,7 +13,7 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class Driver {
 public:
-    Driver(Device& device, const DeviceCsr<T>& a, const Options& options);
+    Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Modes<T> modes);
 
     /// Up to `max_columns` right-hand sides, in device memory.
     std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor);
@@ -21,45 +23,58 @@ public:
 
     [[nodiscard]] const Pattern& pattern() const { return subject_.a; }
     [[nodiscard]] std::optional<Spectrum> spectrum() const {
-        return corrector_ && has_run_ ? corrector_->spectrum() : std::nullopt;
+        return means_.corrector() && has_run_ ? means_.corrector()->spectrum() : std::nullopt;
     }
     /// What each `auto` became.
     [[nodiscard]] Options::Values choices() const;
     [[nodiscard]] std::vector<std::string> notes() const;
 
 private:
+    using Clock = std::chrono::steady_clock;
+
     /// One right-hand side on its way.
     struct Column {
         Referee referee;
-        std::optional<Failure> failure;  ///< known before any iteration
-        std::vector<double> history;
+        double inconsistency;
+        std::optional<Failure> failure{};  ///< known before any iteration
+        std::vector<double> history{};
         Beginning beginning = Beginning::first;  ///< of its next run
-        int shortfalls = 0;                      ///< runs in a row in which single precision gained nothing
+        Pace pace{};
+        bool lags = false;   ///< the present means are too slow for it
+        int shortfalls = 0;  ///< runs in a row in which single precision gained nothing
 
         [[nodiscard]] bool is_open() const { return !referee.verdict() && !failure; }
     };
 
-    MethodKind pick_method(const Options& options);
-    void set_up();
-    void go_double(std::string_view why);
-    Vectors<T> prepare(int columns);
-    std::vector<Column> judge_guess(Input<T> b, Vectors<T> x);
-    void run_once(std::span<Column> columns, Input<T> b, Vectors<T> x, const Monitor& monitor);
-    [[nodiscard]] bool may_go_double() const { return in_single_ && precision_option.is(recipe_.options, "mixed"); }
-    Result conclude(Column& column, Vectors<T> x, Input<T> best);
+    struct Job {
+        Input<T> b;
+        Vectors<T> x;
+        const Monitor& monitor;
+        Clock::time_point start = Clock::now();
+        bool is_out_of_time = false;
+        std::vector<Column> columns{};
+    };
+
+    void make_room(int columns);
+    std::vector<Norms> recompute(const Job& job);
+    void judge_load(Job& job);
+    void start_afresh(Job& job, std::span<const Norms> residuals, unsigned columns);
+    bool may_go_on(Job& job, int column, double residual);
+    void run_once(Job& job);
+    std::optional<std::string> complaint_of(const Job& job, int column);
+    void change_means(Job& job);
+    Result conclude(Job& job, int column);
 
     Device& device_;
+    std::size_t budget_;
     Subject<T> subject_;
     StoppingRules rules_;
-    Recipe recipe_;
     Residual<T> residual_;
-    std::unique_ptr<Corrector<T>> corrector_;
-    std::optional<Failure> setup_failure_;
-    bool in_single_;
+    std::unique_ptr<NullSpace<T>> null_space_;
+    Means<T> means_;
     bool has_run_ = false;
-    std::vector<std::string> notes_;
     Block<T> best_;
-    Block<T> spare_;  ///< for residuals when there is no corrector
+    Block<T> projected_b_;
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

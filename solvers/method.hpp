@@ -130,7 +130,6 @@ KRYLITE_METHODS(KRYLITE_DECLARE)
 #undef KRYLITE_DECLARE
 
 OptionTable method_option_table();
-/// The one that the options name. For `auto`, looks_definite() decides.
-MethodKind choose_method(const Options& options, const std::function<bool()>& looks_definite);
+MethodKind method_named(std::string_view name);
 
 }  // namespace krylite::KRYLITE_DEVICE

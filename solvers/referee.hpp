@@ -23,7 +23,9 @@ struct StoppingRules {
 
     double rtol, atol;
     bool guarded;
+    bool projects_rhs;
     int max_iterations;
+    double max_seconds;
 };
 
 /// Of b, or of a residual.
@@ -38,11 +40,9 @@ class Referee {
 public:
     Referee(const StoppingRules& rules, const Norms& b);
 
-    /// Judges the residual of the guess (`last_run` is `running`), or that left by a run of `steps` iterations.
+    /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh start.
     void review(const Norms& r, Stop last_run, int steps);
 
-    /// Forgets the runs that gained nothing, since the next will be by other means.
-    void start_afresh() { fruitless_runs_ = breakdowns_ = 0; }
     [[nodiscard]] int fruitless_runs() const { return fruitless_runs_; }
 
     /// How the solve ended, once it has.
@@ -55,6 +55,7 @@ public:
     [[nodiscard]] const Norms& latest() const { return latest_; }
     [[nodiscard]] const Norms& best() const { return best_; }
     [[nodiscard]] const Norms& b() const { return b_; }
+    [[nodiscard]] double target() const { return target_; }
     /// Whether only the test of the scaled rows is still to be met.
     [[nodiscard]] bool meets_plain_test(const Norms& r) const { return r.plain <= target_; }
 

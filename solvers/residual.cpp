@@ -44,6 +44,13 @@ std::vector<Norms> Residual<T>::norms_of(Input<T> b) {
     return collect(b.shape.columns);
 }
 
+template <class T>
+double Residual<T>::floor_for(Input<T> x) {
+    const double* row_size = row_size_.data();
+    const auto rounding = [=] KRYLITE_FN(Index i) { return SafeSquares::of(epsilon<T> * row_size[i] * magnitude(x.data[i])); };
+    return a_->device.template sum<SafeSquares>(x.shape.rows, rounding).root();
+}
+
 #define INSTANTIATE(T) template class Residual<T>;
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

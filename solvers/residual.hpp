@@ -38,6 +38,8 @@ public:
     /// r = b - A x, less the entries that rounding would not let fall. Returns the norms of the whole of it.
     std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r);
     std::vector<Norms> norms_of(Input<T> b);
+    /// About the norm of the residual that rounding this one vector would leave, even if it were exact.
+    double floor_for(Input<T> x);
 
     /// Queues the sums for b - product. With no product, for b.
     void measure(Input<T> b, Vectors<T> product);

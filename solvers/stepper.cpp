@@ -4,19 +4,12 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-namespace {
-
-constexpr int steps_per_round = is_gpu ? Progress::round : 1;
-
-}  // namespace
-
-Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step)
+Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, bool steps_are_long)
     : device_(device),
-      progress_(std::move(progress)),
+      progress_(std::move(progress)),steps_per_round_(is_gpu && !steps_are_long ? Progress::round : 1),
       round_(
           device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
-          [step] {
-              for (int k = 0; k < steps_per_round; ++k) step();
+          [step, steps = steps_per_round_] { for (int k = 0; k < steps; ++k) step();
           },
           progress_.data(), progress_.bytes()) {}
 
@@ -38,7 +31,7 @@ void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
 
 void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher) {
     round_.restart();
-    int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round);
+    int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round_);
     int in_flight = 0;
     bool wanted = true;
     PerColumn<Progress> seen;

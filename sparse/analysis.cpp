@@ -2,13 +2,14 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
+#include "sparse/plan.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
 struct RowExtremes {
-    double largest, inverse_of_smallest, zero_row, diagonal_not_positive;
+    double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper, off_diagonal_weight;
 };
 
 /// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
@@ -78,6 +79,12 @@ Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix) {
 }
 
 template <class T>
+int block_size_of(Device& device, const DeviceCsr<T>& matrix) {
+    const std::vector<StoragePlan> plans = candidate_plans(profile_of(device, matrix), {});
+    return std::ranges::find(plans, "bsr", &StoragePlan::format)->block_size;
+}
+
+template <class T>
 RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const Array<double> sizes = device.array<double>(a.rows);
@@ -85,15 +92,23 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
     const auto found = device.largest<RowExtremes>(
         a.rows,
         [=] KRYLITE_FN(Index i) {
-            double size = 0;
-            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) size = greater(size, magnitude(a.value[k]));
+            double size = 0, lower = 0, upper = 0;
+            T diagonal = 0;
+            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+                const double entry = magnitude(a.value[k]);
+                size = greater(size, entry);
+                lower += a.column[k] < i ? entry : 0;
+                upper += a.column[k] > i ? entry : 0;
+                if (a.column[k] == i) diagonal = a.value[k];
+            }
             of_row[i] = size;
-            return RowExtremes{size, size > 0 ? 1 / size : 0, size > 0 ? 0.0 : 1.0,
-                               real_part(a.at(i, i)) > 0 ? 0.0 : 1.0};
+            return RowExtremes{size, size > 0 ? 1 / size : 0, double(size == 0), double(diagonal == T(0)),
+                               double(real_part(diagonal) <= 0), double(real_part(diagonal) >= 0), lower, upper,
+                               diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal)};
         },
         matrix.walk());
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
-    return {sizes, found.largest, smallest, found.zero_row > 0, found.diagonal_not_positive == 0};
+    return {sizes, found.largest, smallest, found.zero_row > 0, found.zero_diagonal > 0, found.not_positive == 0 || found.not_negative == 0, (found.lower > 0) != (found.upper > 0), found.off_diagonal_weight};
 }
 
 template <class T>
@@ -120,7 +135,8 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
 
 #define INSTANTIATE(T)                                         \
     template Profile profile_of(Device&, const DeviceCsr<T>&); \
-    template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
+    template int block_size_of(Device&, const DeviceCsr<T>&); \
+template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T)                                     \
     template RowSizes row_sizes_of(Device&, const DeviceCsr<T>&); \

@@ -9,21 +9,29 @@
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-Profile profile_of(Device& device, const DeviceCsr<T>& a);
+Profile profile_of(Device& device, const DeviceCsr<T>& matrix);
 
 template <class T>
-Array<T> diagonal_of(Device& device, const DeviceCsr<T>& a);
+Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix);
+
+/// The size of the dense blocks that the entries come in: the unknowns of one node. 1 if there are none.
+template <class T>
+int block_size_of(Device& device, const DeviceCsr<T>& matrix);
 
 struct RowSizes {
     Array<double> of_row;  ///< the largest magnitude in each row
     double largest = 0;
     double smallest = 0;  ///< among rows that are not zero
     bool has_zero_row = false;
-    bool diagonal_is_positive = false;
+    bool has_zero_diagonal = false;
+    bool diagonal_has_one_sign = false;  ///< and no zero
+    bool is_triangular = false;          ///< but not diagonal
+    /// The largest sum of a row's other magnitudes over that of its diagonal entry: at most 1 if A is dominant.
+    double off_diagonal_weight = 0;
 };
 
 template <class T>
-RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& a);
+RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix);
 
 template <class T>
 struct Asymmetry {
@@ -33,6 +41,6 @@ struct Asymmetry {
 
 /// The first entry that differs from its conjugate mirror by more than 1e-12 of the size of their two rows.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes);
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes);
 
 }  // namespace krylite::KRYLITE_DEVICE

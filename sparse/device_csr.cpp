@@ -66,6 +66,12 @@ DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values
     return result;
 }
 
+template <class T>
+DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
+    const T* value = a.value.data();
+    return {a, tabulate<Narrow<T>>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return Narrow<T>(scale * value[k]); })};
+}
+
 Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     const PatternView pattern = a.pattern();
     constexpr Offset run = is_gpu ? 4 : 256;  // entries that share one search
@@ -83,7 +89,8 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
 }
 
 #define INSTANTIATE(T)                                                    \
-    template DeviceCsr<T> with_values(Device&, const Pattern&, const T*); \
+    template DeviceCsr<Narrow<T>> narrowed(Device&, const DeviceCsr<T>&, double); \
+template DeviceCsr<T> with_values(Device&, const Pattern&, const T*); \
     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

@@ -67,6 +67,10 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
 template <class T>
 DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values);
 
+/// `scale` times `a` in single precision, on the same pattern.
+template <class T>
+DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scale);
+
 /// The row of each entry.
 Array<Index> rows_of_entries(Device& device, const Pattern& a);
 

@@ -24,6 +24,12 @@ void Operator<T>::apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors
                    [=] KRYLITE_FN(Entry i) { y[i] = alpha * product[i] + (adds ? beta * w[i] : T(0)); });
 }
 
+template <class T>
+void Operator<T>::relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) {
+    apply(x, y);
+    for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = x[i] + weight * (d[i.row] * (b[i] - y[i])); });
+}
+
 #define INSTANTIATE(T) template class Operator<T>;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

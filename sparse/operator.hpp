@@ -54,6 +54,9 @@ public:
     /// y = alpha A x + beta w. w is not read if beta is zero, and may be y itself (the default then allocates).
     virtual void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y);
 
+    /// y = x + weight D (b - A x): one step of relaxation with the diagonal d. y overlaps neither x nor b.
+    virtual void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y);
+
     /// Makes room to work on this many vectors at a time, in place of one.
     virtual void reserve(int /*columns*/) {}
     [[nodiscard]] virtual std::optional<Diagonal<T>> as_diagonal() const { return std::nullopt; }

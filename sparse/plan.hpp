@@ -94,6 +94,6 @@ std::vector<StoragePlan> candidate_plans(const Profile& profile, const Options& 
 std::vector<StoragePlan> plan_storage(const Profile& profile, const Options& options);
 
 /// Whether neighbouring rows read parts of x that are far apart, and a renumbering could change that.
-bool is_badly_numbered(const Profile& profile);
+bool is_badly_numbered(const Profile& a);
 
 }  // namespace krylite

@@ -67,7 +67,7 @@ KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const In
     }
 }
 
-/// y = alpha A x + beta w, and perhaps its inner products.
+/// y = alpha A x + beta w, and perhaps its inner products. With a diagonal `pace`, y = x + pace (alpha A x + beta w).
 template <class T>
 struct RowJob {
     Input<T> x;
@@ -75,12 +75,21 @@ struct RowJob {
     T alpha = 1;
     T beta = 0;
     Input<T> w{};
+    const T* pace = nullptr;
     DotRequest<T> dots{};
     RemainderView<T> remainder{};
 
-    [[nodiscard]] KRYLITE_INLINE T combined(T product, Entry i) const {
-        return w ? alpha * product + beta * w[i] : alpha * product;
+    /// y is `factor` times the product, plus `rest`.
+    struct Finish {
+        T factor, rest;
+        KRYLITE_INLINE T operator()(T product) const { return factor * product + rest; }
+    };
+    [[nodiscard]] KRYLITE_INLINE Finish finish_of(Entry i) const {
+        if (!w) return {alpha, T(0)};
+        if (pace == nullptr) return {alpha, beta * w[i]};
+        return {pace[i.row] * alpha, x[i] + pace[i.row] * (beta * w[i])};
     }
+    [[nodiscard]] KRYLITE_INLINE T combined(T product, Entry i) const { return finish_of(i)(product); }
 };
 
 struct RowEffort {
@@ -129,6 +138,9 @@ public:
     void apply(Input<T> x, Vectors<T> y) override { run({x, y}); }
     void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
         run({x, y, alpha, beta, beta == T(0) ? Input<T>{} : w});
+    }
+    void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
+        run({x, y, T(-weight), T(weight), b, d});
     }
     void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
         if ((is_gpu && !Layout::fused) || x.shape.columns > 1) return Operator<T>::apply_and_dot(x, y, dots);

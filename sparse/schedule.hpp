@@ -16,12 +16,12 @@ struct Schedule {
 };
 
 /// The length of the longest chain of entries in the triangle that leads to each row.
-Array<Index> levels_of(Device& device, const Pattern& a, Triangle triangle);
+Array<Index> levels_of(Device& device, const Pattern& pattern, Triangle triangle);
 
 /// One thread does best in the triangle's own order, so the CPU's schedules are empty.
 Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle);
 
 /// The upper triangle's schedule: the lower one backwards, if the pattern is symmetric enough for that.
-Schedule upper_schedule_of(Device& device, const Pattern& a, const Schedule& lower);
+Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& lower);
 
 }  // namespace krylite::KRYLITE_DEVICE

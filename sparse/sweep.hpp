@@ -21,10 +21,10 @@ constexpr int unsolved_byte = 0xff;
 template <class T>
 class Sweep {
 public:
-    Sweep(Device& owner, const Pattern& pattern, Triangle part, Schedule order);
+    Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order);
 
     /// `values` go with the whole pattern. With no `inverse_diagonal`, D is the identity.
-    void set_values(const Pattern& pattern, const T* values, const T* inverse_diagonal);
+    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal);
     void solve(const SweepVectors<T>& vectors) const;
 
     Device& device;

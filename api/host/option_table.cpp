@@ -3,6 +3,7 @@
 #include "precond/preconditioner.hpp"
 #include "solvers/method.hpp"
 #include "solvers/referee.hpp"
+#include "solvers/strategy.hpp"
 #include "sparse/plan.hpp"
 
 namespace krylite {
@@ -15,7 +16,7 @@ OptionTable solver_option_table() {
                      .help = "Where to solve; auto takes the GPU if there is one"},
                     precision_option};
     for (const OptionTable& table : {storage_option_table(), on_cpu::method_option_table(),
-                                     StoppingRules::option_table(), on_cpu::preconditioner_option_table()}) {
+                                     StoppingRules::option_table(), strategy_option_table(), on_cpu::preconditioner_option_table()}) {
         all.insert(all.end(), table.begin(), table.end());
     }
     return all;

@@ -9,7 +9,7 @@ std::string_view name_of(Status status) {
     case Status::enumerator: \
         return #enumerator
         NAME(converged);
-        NAME(iteration_limit);
+        NAME(iteration_limit);NAME(time_limit);
         NAME(cancelled);
         NAME(stagnated);
         NAME(diverged);
@@ -18,18 +18,18 @@ std::string_view name_of(Status status) {
         NAME(not_symmetric);
         NAME(not_definite);
         NAME(zero_pivot);
-        NAME(empty_row);
+        NAME(empty_row);NAME(inconsistent);
     }
     return "unknown";
 }
 
 template <class T>
-Solver<T>::Solver(const Matrix<T>& a, const Options& options)
-    : context_(a.context()), options_(options), backend_(a.backend().make_solver(options)) {}
+Solver<T>::Solver(const Matrix<T>& a, const Options& options, const Hints<T>& hints)
+    : context_(a.context()), options_(options), backend_(a.backend().make_solver(options, hints)) {}
 
 template <class T>
-Solver<T>::Solver(const CsrView<T>& a, const Options& options)
-    : Solver(Matrix<T>(Context(options.get("device")), a), options) {}
+Solver<T>::Solver(const CsrView<T>& a, const Options& options, const Hints<T>& hints)
+    : Solver(Matrix<T>(Context(options.get("device")), a), options, hints) {}
 
 template <class T>
 Solver<T>::Solver(Solver&&) noexcept = default;

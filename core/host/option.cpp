@@ -15,4 +15,12 @@ double Option::real(const Options& options, double otherwise) const {
     return otherwise;
 }
 
+Options Option::settle(Options options, const Options::Values& choices) {
+    for (const auto& [key, choice] : choices) {
+        std::string& value = options.values_.try_emplace(key, choice).first->second;
+        if (value == "auto") value = choice;
+    }
+    return options;
+}
+
 }  // namespace krylite

@@ -34,6 +34,7 @@ public:
     [[nodiscard]] const Values& values() const { return values_; }
 
 private:
+    friend struct Option;
     Values values_;
 };
 

@@ -12,6 +12,7 @@ namespace krylite {
 enum class Status {
     converged,
     iteration_limit,
+    time_limit,
     cancelled,
     stagnated,
     diverged,
@@ -21,6 +22,7 @@ enum class Status {
     not_definite,
     zero_pivot,
     empty_row,
+    inconsistent,  ///< A is singular, and b has a part that no x can meet
 };
 
 /// The enumerator's name, as reports spell it.
@@ -39,6 +41,8 @@ struct [[nodiscard]] Result {
     int iterations = 0;
     double relative_residual = 0;  ///< ||b - A x|| / ||b|| of the x that came back, recomputed
     std::vector<double> history;   ///< the method's own relative residual at the start and after each iteration
+    /// That part of b as a share of the whole, where the null space is known. `solver.project_rhs` takes it out of b.
+    double inconsistency = 0;
 
     explicit operator bool() const { return status == Status::converged; }
 };

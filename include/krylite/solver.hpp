@@ -21,15 +21,27 @@ class SolverBackend;
 /// It must not start another solve on the same context.
 using Monitor = std::function<bool(int iteration, double relative_residual)>;
 
+/// What the caller knows about A beyond its entries. Each is optional, lies in host or device memory, and is copied.
+template <class T>
+struct Hints {
+    /// Vectors, one after another, that A sends to zero. A constant on each floating region is found without this.
+    std::span<const T> null_space{};
+    /// Vectors that A makes small, for multigrid's coarse levels to keep.
+    std::span<const T> near_null_space{};
+    /// For elasticity, in place of those: the position of each node, in the order of the unknowns (x0, y0, z0, x1, ...).
+    std::span<const double> coordinates{};
+    int dimensions = 3;  ///< of the coordinates: 2 or 3
+};
+
 /// Solves A x = b for one square matrix. T is double or std::complex<double>.
 template <class T>
 class KRYLITE_API Solver {
 public:
     /// Does the whole set-up on the matrix's device. Throws `Error` for bad input. A matrix that defeats the set-up
     /// (a zero pivot, say) is not bad input: `solve` reports it.
-    explicit Solver(const Matrix<T>& a, const Options& options = {});
+    explicit Solver(const Matrix<T>& a, const Options& options = {}, const Hints<T>& hints = {});
     /// Copies the arrays to the device that the `device` option names.
-    explicit Solver(const CsrView<T>& a, const Options& options = {});
+    explicit Solver(const CsrView<T>& a, const Options& options = {}, const Hints<T>& hints = {});
     Solver(const Solver&) = delete;
     Solver(Solver&&) noexcept;
     Solver& operator=(const Solver&) = delete;

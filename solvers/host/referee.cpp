@@ -30,6 +30,17 @@ constexpr Option limit_option{.key = "solver.max_iterations",
                               .high = 2147483647,
                               .help = "Give up after this many iterations"};
 
+constexpr Option seconds_option{.key = "solver.max_seconds",
+                                .kind = Option::Kind::real,
+                                .fallback = "none",
+                                .words = "none",
+                                .help = "Give up when a solve has taken this long"};
+constexpr Option project_option{
+    .key = "solver.project_rhs",
+    .kind = Option::Kind::boolean,
+    .fallback = "false",
+    .help = "For a singular matrix, take out the part of b that no x can meet, as pressure solves need"};
+
 constexpr int most_fruitless_runs = 5;
 constexpr int most_breakdowns = 50;
 
@@ -39,11 +50,11 @@ StoppingRules::StoppingRules(const Options& options)
     : rtol(precision_option.is(options, "single") && !rtol_option.is_set(options) ? 1e-5 : rtol_option.real(options)),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
-      max_iterations(limit_option.integer(options)) {}
+      projects_rhs(project_option.flag(options)), max_iterations(limit_option.integer(options)), max_seconds(seconds_option.real(options, std::numeric_limits<double>::infinity())) {}
 
 Options::Values StoppingRules::choices() const { return {{std::string(rtol_option.key), fmt::format("{}", rtol)}}; }
 
-OptionTable StoppingRules::option_table() { return {rtol_option, atol_option, stop_option, limit_option}; }
+OptionTable StoppingRules::option_table() { return {rtol_option, atol_option, stop_option, limit_option, seconds_option, project_option}; }
 
 Referee::Referee(const StoppingRules& rules, const Norms& b)
     : rules_(rules),
@@ -64,7 +75,7 @@ void Referee::review(const Norms& r, Stop last_run, int steps) {
     const bool gained = is_guess || improves(r, factor) || r.reducible < factor * least_reducible_;
     // A check that bore the method out only interrupted it, perhaps on a hump.
     fruitless_runs_ = gained ? 0 : fruitless_runs_ + (last_run == check_due ? 0 : 1);
-    breakdowns_ += last_run == broke_down ? 1 : 0;
+    breakdowns_ = is_guess ? 0 : breakdowns_ + (last_run == broke_down ? 1 : 0);
     iterations_ += steps;
     least_reducible_ = is_guess ? r.reducible : std::min(least_reducible_, r.reducible);
     latest_ = r;

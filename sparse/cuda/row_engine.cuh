@@ -43,12 +43,15 @@ __global__ void __launch_bounds__(Layout::block_threads, resident_blocks<Layout,
         const unsigned marks = job.remainder.marks_around(row);
         const T u = What != Forms::no_dots ? load(job.dots.u.data + row) : T(0);
         const T v = What == Forms::all_dots ? load(job.dots.v.data + row) : T(0);
+        // Only single precision, in which multigrid smooths, has the registers to fetch these early too.
+        constexpr bool finishes_early = What == Forms::no_dots && sizeof(T) == 4;
+        const auto finish = finishes_early ? job.finish_of({row, 0}) : typename RowJob<T>::Finish{};
         RowSum<T> share{job.x.data};
         visit_share(layout, slot, share);
         T sum = sum_lanes(share.sum, layout.lanes);
         if (!owns) continue;
         if ((marks >> (row & 31) & 1) != 0) sum = job.remainder.amend(sum, {row, 0});
-        job.y.data[row] = What == Forms::no_dots ? job.combined(sum, {row, 0}) : sum;
+        job.y.data[row] = finishes_early ? finish(sum) : What == Forms::no_dots ? job.combined(sum, {row, 0}) : sum;
         if constexpr (What == Forms::one_dot) dots.merge(Terms<Sums>::of(inner(u, sum)), Add{});
         if constexpr (What == Forms::all_dots) dots.merge(Terms<Sums>::of(Dots<T>::of(sum, u, v)), Add{});
     }

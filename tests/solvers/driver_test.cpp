@@ -5,14 +5,14 @@
 
 namespace krylite::test {
 
-TEST_CASE("auto takes CG only for a symmetric matrix with a positive diagonal", "[driver]") {
+TEST_CASE("auto takes CG only for a symmetric matrix whose diagonal has one sign", "[driver]") {
     const Dense<double> b = random_vector<double>(63);
     const Sparse<double> symmetric = grid_matrix<double>(9, 7, 1, 2);
     const Solution<double> found = solve(symmetric, b);
     CHECK(found.config.get("solver.method") == "cg");
     CHECK(found.config.get("preconditioner.type") == "jacobi");
-    CHECK(solve(grid_matrix<double>(9, 7, 1, 2, 1e-6), b).config.get("solver.method") == "gmres");
-    CHECK(solve<double>(-symmetric, b).config.get("solver.method") == "gmres");
+    CHECK(solve(grid_matrix<double>(9, 7, 1, 2, 1e-6), b).config.get("solver.method") != "cg");
+    CHECK(solve<double>(-symmetric, b).config.get("solver.method") == "cg");
 
     Dense<double> again = Dense<double>::Zero(63);
     CHECK(Solver<double>(to_csr(symmetric).view(), found.config).solve(in(b), out(again)));
@@ -83,7 +83,7 @@ TEST_CASE("A monitor sees each iteration and can cancel", "[driver][quick]") {
 TEST_CASE("Failures name their cause", "[driver][quick]") {
     const Dense<double> b = random_vector<double>(144);
     const Result windy =
-        solve(grid_matrix<double>(12, 12, 1, 0, 9), b, "solver.method=cg solver.max_iterations=300").result;
+        solve(grid_matrix<double>(12, 12, 1, 0, 9), b, "solver.method=cg preconditioner.type=jacobi solver.max_iterations=300").result;
     CHECK(windy.status == Status::not_symmetric);
     CHECK_CONTAINS(windy.message, "A(1,2) = -1 and A(2,1) = -10");
 
@@ -91,7 +91,7 @@ TEST_CASE("Failures name their cause", "[driver][quick]") {
     const Result pivot = solve<double>(swap, b.head(2), "preconditioner.type=ilu0").result;
     CHECK(pivot.status == Status::zero_pivot);
     CHECK_CONTAINS(pivot.message, "row 1");
-    CHECK_CONTAINS(solve<double>(swap, b.head(2)).notes, "took 1 for 2 zero diagonal");
+    CHECK_CONTAINS(solve<double>(swap, b.head(2), "preconditioner.type=jacobi").notes, "took 1 for 2 zero diagonal");
 
     CHECK(solve(grid_matrix<double>(12, 12, 1, 2), b, "solver.rtol=1e-19").result.status == Status::rounding_limit);
 }

@@ -1,0 +1,26 @@
+// Two ways to gather the nodes of a graph into aggregates. Each gives the same result whatever the order of the threads.
+#pragma once
+
+#include "precond/multigrid/graph.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+struct Aggregates {
+    Array<Index> of_node;  ///< `no_group` for a node that is left out
+    Index count = 0;
+};
+
+/// Numbers the aggregates by their leaders. A leader leads itself.
+Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders);
+
+/// Pairs, then pairs of pairs, and so on `passes` times, or until no more than `enough` are left. Compact and small,
+/// as plain aggregation needs.
+Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough);
+
+/// The strong edges of a graph, and its whole diagonal.
+Graph strong_part_of(Device& device, const Graph& graph);
+
+/// Roots three strong edges apart, each with the nodes around it. Wider, as smoothed aggregation needs.
+Aggregates gather_around_roots(Device& device, const Graph& graph, const Graph& strong);
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,45 @@
+// The step from one level to the next: aggregates and patterns, which are kept, and values, which can be renewed.
+#pragma once
+
+#include <memory>
+
+#include "sparse/storage.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// What a level's unknowns stand for.
+template <class T>
+struct Nodes {
+    int size = 1;          ///< unknowns of each
+    Block<Wide<T>> modes;  ///< what the next level must keep. With none, that is a constant for each unknown of a node
+};
+
+template <class T>
+class Coarsening {
+public:
+    Coarsening() = default;
+    Coarsening(const Coarsening&) = delete;
+    Coarsening& operator=(const Coarsening&) = delete;
+    virtual ~Coarsening() = default;
+
+    /// Brings the transfers up to date with `a`, and returns R A P. `radius` is that of A, scaled by its absolute row sums.
+    virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) = 0;
+
+    Index rows = 0;  ///< of the next level
+    Nodes<T> nodes;  ///< likewise
+    std::unique_ptr<Operator<T>> restriction, prolongation;
+};
+
+/// Aggregates of about eight nodes, which stop growing once there are no more than `enough` rows. It keeps no modes.
+template <class T>
+std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+                                                bool is_symmetric, Index enough);
+template <class T>
+std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+                                                   bool is_symmetric);
+
+/// A level's matrix or transfer in its fast format.
+template <class T>
+Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a);
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,203 @@
+#include "precond/multigrid/hierarchy.hpp"
+
+#include <fmt/core.h>
+
+#include <numbers>
+
+#include "core/algorithms.hpp"
+#include "core/hash.hpp"
+#include "precond/multigrid/graph.hpp"
+#include "sparse/analysis.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+#define most_inverted Index(env("INV", 200))
+constexpr std::size_t most_levels = 20;
+
+/// A coarse diagonal entry below this share of the entries that it was summed from is a floating region's zero.
+template <class T>
+constexpr double noise = 100 * epsilon<T>;
+
+/// The inverse of each row's absolute sum, with the diagonal's sign. For a Hermitian definite A, its product with A
+/// has no eigenvalue above 1. The unknowns of a system may differ in units, so there the sums weigh that out.
+template <class T>
+Array<T> pace_of(Device& device, const DeviceCsr<T>& matrix, const T* diagonal, const T* size, bool is_system) {
+    const MatrixView<T> a = matrix.view();
+    return tabulate<T>(
+        device, a.rows,
+        [=] KRYLITE_FN(Index i) {
+            const double own = magnitude(diagonal[i]);
+            if (size != nullptr && own <= noise<T> * magnitude(size[i])) return T(0);
+            double sum = 0;
+            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+                const double other = is_system ? magnitude(diagonal[a.column[k]]) : 0;
+                sum += magnitude(a.value[k]) * (own > 0 && other > 0 ? std::sqrt(float(own / other)) : 1);
+            }
+            if (sum == 0) return T(0);
+            return own > 0 ? conjugate(diagonal[i]) / Real<T>(own) / Real<T>(sum) : T(Real<T>(1 / sum));
+        },
+        matrix.walk());
+}
+
+/// By power iteration, with a margin.
+template <class T>
+double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
+    constexpr int steps = 12;
+    const auto rows = Index(paces.size());
+    const Array<T> vector =
+        tabulate<T>(device, rows, [=] KRYLITE_FN(Index i) { return T(Real<T>(int(scramble(i) % 2001) - 1000)); });
+    const Array<T> product = device.array<T>(rows);
+    const T* pace = paces.data();
+    T* x = vector.data();
+    const T* y = product.data();
+    for (int step = 1; step <= steps; ++step) {
+        a.apply(as_vectors(x, rows), as_vectors(product.data(), rows));
+        if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = pace[i] * y[i]; });
+    }
+    const double after = device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(pace[i]) * squared(y[i]); });
+    const double before = device.sum(rows, [=] KRYLITE_FN(Index i) { return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]); });
+    return after > 0 && before > 0 ? lesser(1.0, 1.1 * std::sqrt(after / before)) : 1;
+}
+
+/// The inverse roots of Chebyshev's polynomial on the upper part of the spectrum. A complex spectrum takes plain damping.
+std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
+    const double low = (plan.is_smoothed ? env("LOWS", 0.15) : env("LOW", 0.15)) * radius;
+    std::vector<double> weights(plan.sweeps, env("DAMP", 1.7) / radius);
+    for (int k = 0; k < plan.sweeps && plan.is_symmetric; ++k)
+        weights[k] = 2 / (radius + low + (radius - low) * std::cos(std::numbers::pi * (k + 0.5) / plan.sweeps));
+    return weights;
+}
+
+/// Gauss-Jordan elimination. A pivot that is only rounding pins its unknown to zero, which suits a singular matrix.
+template <class T>
+Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* pace) {
+    using W = Wide<T>;
+    const MatrixView<T> a = matrix.view();
+    const Index n = a.rows;
+    const double smallest_pivot = is_single<T> ? 3e-5 : 1e-12;
+    Array<W> now = tabulate<W>(device, n * n, [=] KRYLITE_FN(Index e) { return W(a.at(e / n, e % n)); });
+    Array<W> next = device.array<W>(n * n);
+    for (Index k = 0; k < n; ++k, std::swap(now, next)) {
+        const W* from = now.data();
+        W* to = next.data();
+        const int lanes = is_gpu ? n : 1;
+        device.for_each(n * lanes, [=] KRYLITE_FN(Index thread) {
+            const Index i = thread / lanes;
+            const W pivot = from[k * n + k];
+            const W inverse = magnitude(pivot) * magnitude(pace[k]) > smallest_pivot ? W(1) / pivot : W(0);
+            const W factor = i == k ? inverse : -from[i * n + k] * inverse;
+            for (Index j = thread % lanes; j < n; j += lanes)
+                to[i * n + j] = (i == k ? W(0) : from[i * n + j]) + factor * from[k * n + j];
+            if (k % lanes == thread % lanes) to[i * n + k] = factor;
+        });
+    }
+    const W* value = now.data();
+    return store_csr<T>(device,
+                        {{n, n, tabulate<Offset>(device, n + 1, [=] KRYLITE_FN(Index i) { return i * n; }),
+                          tabulate<Index>(device, n * n, [=] KRYLITE_FN(Index e) { return e % n; })},
+                         tabulate<T>(device, n * n, [=] KRYLITE_FN(Index e) { return T(value[e]); })},
+                        {.format = "csr", .lanes = is_gpu ? 32 : 1});
+}
+
+/// The next level's `sizes`: what its diagonal entries are summed from.
+template <class T>
+Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagonal) {
+    Array<T> sizes = device.array<T>(below.rows);
+    below.restriction->apply(as_vectors(diagonal.data(), Index(diagonal.size())), as_vectors(sizes.data(), below.rows));
+    return sizes;
+}
+
+}  // namespace
+
+template <class T>
+Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given) : device(owner), plan(given) {
+    for (Array<T> sizes;;) {
+        Level<T>& level = levels.emplace_back();
+        level.node_size = nodes.size;
+        if (a.rows > most_inverted && levels.size() < most_levels) {
+            level.below = plan.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
+                                           : plain_coarsening(device, a, nodes, plan.is_symmetric, most_inverted);
+            if (level.below->rows == 0 || level.below->rows > 0.75 * a.rows) level.below.reset();
+        }
+        const double radius = take_values(levels.size() - 1, a, sizes);
+        if (!level.below) break;
+        a = level.below->coarsen(a, radius);
+        nodes = std::exchange(level.below->nodes, {});
+    }
+    // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they are.
+    Offset visits = 1;
+    for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary && !plan.is_smoothed; ++depth) {
+        levels[depth].takes_krylov_steps = visits < env("VISITS", 8) && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
+        if (levels[depth].takes_krylov_steps) visits *= 2;
+    }
+    reserve(1);
+}
+
+/// `sizes` comes from the level above, and goes on to the one below.
+template <class T>
+double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, Array<T>& sizes) {
+    Level<T>& level = levels[depth];
+    level.rows = a.rows;
+    level.nonzeros = a.nonzeros();
+    if (!level.a || !level.a->update_values(a)) {
+        level.a.reset();
+        level.a = store_for_cycle(device, a);
+    }
+    const Array<T> diagonal = diagonal_of(device, a);
+    if (depth > 0) sizes = restricted(device, *levels[depth - 1].below, sizes);
+    level.pace = pace_of(device, a, diagonal.data(), depth > 0 ? sizes.data() : nullptr, level.node_size > 1);
+    sizes = diagonal;
+    if (a.rows <= most_inverted) {
+        level.inverse = inverse_of(device, a, level.pace.data());
+        return 1;
+    }
+    const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1 || env("POWER", 0) > 0);
+    const double radius = is_bound_loose ? radius_of(device, *level.a, level.pace) : 1;
+    level.weights = weights_for(plan, radius);
+    return radius;
+}
+
+template <class T>
+void Hierarchy<T>::update_values(DeviceCsr<T> a) {
+    Array<T> sizes;
+    for (std::size_t depth = 0; depth < levels.size(); ++depth) {
+        const double radius = take_values(depth, a, sizes);
+        if (levels[depth].below) a = levels[depth].below->coarsen(a, radius);
+    }
+}
+
+template <class T>
+void Hierarchy<T>::reserve(int columns) {
+    for (Level<T>& level : levels) {
+        level.a->reserve(columns);
+        if (level.below) level.below->restriction->reserve(columns), level.below->prolongation->reserve(columns);
+        if (level.b.view && level.b.view.shape.columns == columns) continue;
+        for (Block<T>* vector : {&level.b, &level.x, &level.spare}) *vector = device.block<T>({level.rows, columns});
+        if (!level.takes_krylov_steps) continue;
+        for (Block<T>* vector : {&level.first_x, &level.first_product}) *vector = device.block<T>({level.rows, columns});
+        level.sums = device.zeros<KrylovSums<T>>(columns);
+    }
+}
+
+template <class T>
+std::string Hierarchy<T>::description() const {
+    std::string rows;
+    double nonzeros = 0;
+    for (const Level<T>& level : levels) {
+        rows += fmt::format("{}{}", rows.empty() ? "" : ", ", level.rows);
+        nonzeros += double(level.nonzeros);
+    }
+    return fmt::format("multigrid has levels of {} rows, and an operator complexity of {:.2f}", rows,
+                       nonzeros / greater(1.0, double(levels.front().nonzeros)));
+}
+
+#define INSTANTIATE(T)                                                               \
+    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, Nodes<T>, HierarchyPlan); \
+    template void Hierarchy<T>::update_values(DeviceCsr<T>);                         \
+    template void Hierarchy<T>::reserve(int);                                        \
+    template std::string Hierarchy<T>::description() const;
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

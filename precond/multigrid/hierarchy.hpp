@@ -1,0 +1,68 @@
+// The levels of multigrid, and the cycle over them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "precond/multigrid/coarsening.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+struct HierarchyPlan {
+    bool is_symmetric;
+    bool is_smoothed;
+    bool may_vary;  ///< so that coarse levels may take Krylov steps
+    int sweeps;     ///< before the coarse correction, and as many after
+};
+
+/// The inner products of a level's two Krylov steps.
+template <class T>
+struct KrylovSums {
+    Dots<T> first, second;
+};
+
+template <class T>
+struct Level {
+    Index rows = 0;
+    Offset nonzeros = 0;
+    int node_size = 1;
+    Stored<T> a;
+    Array<T> pace;                ///< the smoother's diagonal
+    std::vector<double> weights;  ///< of its sweeps
+    std::unique_ptr<Coarsening<T>> below;
+    Stored<T> inverse;  ///< on a last level that is small enough
+
+    bool takes_krylov_steps = false;
+    Block<T> b, x, spare, first_x, first_product;
+    Array<KrylovSums<T>> sums;
+};
+
+template <class T>
+class Hierarchy {
+public:
+    Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given);
+
+    /// Keeps the aggregates and the patterns.
+    void update_values(DeviceCsr<T> a);
+    void reserve(int columns);
+
+    /// The right-hand side and the result of `cycle` on the finest level.
+    [[nodiscard]] Vectors<T> b() const { return levels.front().b.view; }
+    [[nodiscard]] Vectors<T> x() const { return levels.front().x.view; }
+    [[nodiscard]] std::string description() const;
+
+    /// x = M b on one level.
+    void cycle(std::size_t depth, Vectors<T> x);
+    /// Leaves the level's x close to the solution, and may overwrite its b.
+    void solve(std::size_t depth);
+
+    Device& device;
+    HierarchyPlan plan;
+    std::vector<Level<T>> levels;
+
+private:
+    /// Returns the spectral radius of the smoother's diagonal times A.
+    double take_values(std::size_t depth, const DeviceCsr<T>& a, Array<T>& sizes);
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,94 @@
+// Pairwise aggregation by handshakes: each free node offers itself to its best free neighbour, and mutual offers pair.
+#include "core/algorithms.hpp"
+#include "precond/multigrid/aggregation.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+constexpr Index unpaired = -2;
+
+struct Suitors {
+    MatrixView<float> edges;
+    const float* mass;
+    const Index* leader;
+    int ignored_bits;
+    float share;
+
+    /// The best neighbour that is paired, or that is not. `no_group` if that one is far from the best of all.
+    [[nodiscard]] KRYLITE_ON_DEVICE Index choose(Index i, bool paired) const {
+        const float own = 1 / mass[i];
+        float best_of_all = 0, best = 0;
+        std::uint64_t best_rank = 0;
+        Index chosen = no_group;
+        for (Offset k = edges.begin(i), end = edges.end(i); k < end; ++k) {
+            const Index j = load(edges.column + k);
+            const float weight = load(edges.value + k);
+            if (j == i || !(weight > 0)) continue;
+            // The inverse of the pair's two-level condition number, which also favours light nodes.
+            const float quality = weight * (own + 1 / load(mass + j));
+            best_of_all = greater(best_of_all, quality);
+            if ((load(leader + j) != unpaired) != paired) continue;
+            // Near ties go to the neighbour with the most leading bits in common, so that a grid pairs up regularly.
+            std::uint32_t bits;
+            memcpy(&bits, &quality, sizeof bits);
+            const std::uint64_t rank = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32 | ~std::uint32_t(i ^ j);
+            if (rank > best_rank) best_rank = rank, best = quality, chosen = j;
+        }
+        return best >= share * best_of_all ? chosen : no_group;
+    }
+};
+
+Aggregates pair_up(Device& device, const Graph& graph) {
+    const int rounds = env("ROUNDS", 3);
+    const Index size = graph.size();
+    const float* mass = graph.mass.data();
+    const Array<Index> leaders =
+        tabulate<Index>(device, size, [=] KRYLITE_FN(Index i) { return mass[i] > 0 ? unpaired : no_group; });
+    const Array<Index> offers = device.array<Index>(size);
+    Index* leader = leaders.data();
+    Index* offer = offers.data();
+    const Suitors suitors{graph.edges.view(), mass, leader, int(env("BITS", 21)), float(env("SHARE", 0.25))};
+    for (int round = 0; round < rounds; ++round) {
+        device.for_each(
+            size, [=] KRYLITE_FN(Index i) { offer[i] = leader[i] == unpaired ? suitors.choose(i, false) : no_group; },
+            round == 0 ? graph.edges.walk() : 0);
+        device.for_each(size, [=] KRYLITE_FN(Index i) {
+            if (offer[i] != no_group && offer[offer[i]] == i) leader[i] = lesser(i, offer[i]);
+        });
+    }
+    device.for_each(size, [=] KRYLITE_FN(Index i) {
+        const Index host = leader[i] == unpaired ? suitors.choose(i, true) : i;
+        offer[i] = host == no_group ? i : leader[host];
+    });
+    return aggregates_led_by(device, offers);
+}
+
+}  // namespace
+
+Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders) {
+    const auto size = Index(leaders.size());
+    const Index* leader = leaders.data();
+    const Starts numbers = starts_of(device, size, [=] KRYLITE_FN(Index i) { return leader[i] == i; });
+    const Offset* number = numbers.start.data();
+    return {tabulate<Index>(device, size, [=] KRYLITE_FN(Index i) { return leader[i] < 0 ? no_group : Index(number[leader[i]]); }),
+            Index(numbers.total)};
+}
+
+Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough) {
+    Aggregates whole = pair_up(device, graph);
+    Aggregates latest = whole;
+    for (int pass = 1; pass < passes && whole.count > enough; ++pass) {
+        graph = contract(device, graph, groups_of(device, latest.of_node, latest.count));
+        latest = pair_up(device, graph);
+        Index* of_node = whole.of_node.data();
+        const Index* of_pair = latest.of_node.data();
+        device.for_each(whole.of_node.size(), [=] KRYLITE_FN(Offset i) {
+            if (of_node[i] != no_group) of_node[i] = of_pair[of_node[i]];
+        });
+        whole.count = latest.count;
+    }
+    return whole;
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

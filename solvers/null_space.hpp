@@ -1,0 +1,37 @@
+// The vectors that a singular matrix sends to zero: those that the caller gave, or a constant on each floating region.
+#pragma once
+
+#include <memory>
+
+#include "sparse/analysis.hpp"
+#include "sparse/storage.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class T>
+class NullSpace {
+public:
+    /// Null if none is given or found. Throws if A does not send the given vectors to zero.
+    static std::unique_ptr<NullSpace> of(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, Input<T> given);
+    /// The columns of `basis` are orthonormal.
+    NullSpace(Device& device, const DeviceCsr<T>& basis);
+
+    /// Takes its part out of each column of x.
+    void remove_from(Vectors<T> x);
+    /// The norm of its part of one vector.
+    double norm_in(Input<T> x);
+
+    [[nodiscard]] Index dimension() const { return basis_.columns; }
+
+    bool is_given = false;
+    /// Whether it is the null space of A^H too. Then its part of b is the part that no x can meet.
+    bool is_two_sided = false;
+
+private:
+    Device& device_;
+    DeviceCsr<T> basis_;
+    Stored<T> adjoint_;
+    Block<T> weights_;
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,27 @@
+// Merging groups of rows, and the same groups of columns, into one each: T^T A T, where T has a single 1 in a row.
+#pragma once
+
+#include "sparse/device_csr.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+constexpr Index no_group = -1;
+
+struct Groups {
+    Array<Index> of_row;  ///< `no_group` for a row that is left out
+    Pattern members;      ///< each group's rows, ascending
+
+    [[nodiscard]] Index count() const { return members.rows; }
+};
+
+Groups groups_of(Device& device, const Array<Index>& of_row, Index count);
+
+/// T itself.
+template <class T>
+DeviceCsr<T> indicator_of(Device& device, const Groups& groups);
+
+/// `known` may be the pattern of an earlier result for the same groups and the same pattern of `matrix`.
+template <class T>
+DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known = nullptr);
+
+}  // namespace krylite::KRYLITE_DEVICE

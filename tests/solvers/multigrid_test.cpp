@@ -1,0 +1,153 @@
+#include "tests/support/matrices.hpp"
+
+namespace krylite::test {
+
+namespace {
+
+const std::string amg = "preconditioner.type=amg ";
+
+/// Springs along the sides and diagonals of a square lattice, held at one end. Returns the nodes' positions too.
+std::pair<Sparse<double>, std::vector<double>> truss(int length, int height) {
+    Entries<double> entries;
+    std::vector<double> positions;
+    for (int node = 0; node < length * height; ++node) {
+        const int x = node / height, y = node % height;
+        positions.insert(positions.end(), {double(x), double(y)});
+        for (int axis = 0; axis < 2 && x == 0; ++axis) entries.emplace_back(2 * node + axis, 2 * node + axis, 1);
+        for (const auto& [dx, dy] : {std::pair(0, 1), {1, -1}, {1, 0}, {1, 1}}) {
+            if (x + dx >= length || y + dy < 0 || y + dy >= height) continue;
+            const int other = node + dx * height + dy;
+            const std::pair<int, double> stretch[] = {{2 * node, -dx}, {2 * node + 1, -dy}, {2 * other, dx}, {2 * other + 1, dy}};
+            for (const auto& [i, u] : stretch) {
+                for (const auto& [j, v] : stretch) entries.emplace_back(i, j, u * v);
+            }
+        }
+    }
+    return {from_entries(2 * length * height, 2 * length * height, entries), positions};
+}
+
+template <class T>
+int iterations_for(const Sparse<T>& a, const std::string& settings) {
+    const Dense<T> b = random_vector<T>(a.rows());
+    const Solution<T> found = solve(a, b, amg + settings);
+    INFO(settings << ": " << found.notes);
+    CHECK(found.result);
+    CHECK(relative_error<T>(a * found.x, b) < 1.001e-8);
+    CHECK(found.notes.find("moved on") == std::string::npos);
+    return found.result.iterations;
+}
+
+}  // namespace
+
+TEST_CASE("Multigrid's iterations hardly grow with the grid", "[multigrid]") {
+    const std::string settings = GENERATE("preconditioner.aggregation=plain", "solver.many_solves=true");
+    const int coarse = iterations_for(grid_matrix<double>(12, 12, 12, 9), settings);
+    const int fine = iterations_for(grid_matrix<double>(36, 36, 36, 9), settings);
+    CHECK(fine <= 1.5 * coarse);
+    CHECK(fine < 25);
+}
+
+TEMPLATE_TEST_CASE("Multigrid copes with wind, either sign, and each precision", "[multigrid][quick]", double, ComplexDouble) {
+    const Sparse<TestType> a = grid_matrix<TestType>(50, 45, 1, 3);
+    CHECK(iterations_for(grid_matrix<TestType>(50, 45, 1, 3, 4), "") < 40);
+    CHECK(iterations_for<TestType>(-a, "") < 30);
+    for (const char* settings : {"preconditioner.precision=double", "precision=mixed", "solver.method=cg", "solver.method=minres",
+                                 "solver.method=bicgstab", "preconditioner.sweeps=1"})
+        CHECK(iterations_for(a, settings) < 40);
+}
+
+TEST_CASE("Multigrid takes penalty rows, a dense row, and entries with no mirror", "[multigrid][quick]") {
+    Sparse<double> a = grid_matrix<double>(45, 45, 1, 3);
+    SECTION("penalty") {
+        for (int i = 0; i < 45; ++i) a.coeffRef(i, i) = 1e30;
+    }
+    SECTION("dense") {
+        for (int j = 1; j < a.rows(); ++j) {
+            a.coeffRef(0, j) -= 1e-3, a.coeffRef(j, 0) -= 1e-3;
+            a.coeffRef(0, 0) += 1e-3, a.coeffRef(j, j) += 1e-3;
+        }
+    }
+    SECTION("one-sided") {
+        for (int i = 2; i < a.rows(); ++i) a.coeffRef(i, i - 2) -= 1, a.coeffRef(i, i) += 1;
+    }
+    a.makeCompressed();
+    CHECK(iterations_for(a, "") < 40);
+    CHECK(iterations_for(a, "solver.many_solves=true") < 40);
+}
+
+TEST_CASE("Rigid-body modes make a slender beam easy", "[multigrid][quick]") {
+    const auto [a, positions] = truss(120, 12);
+    const Dense<double> b = random_vector<double>(a.rows());
+    const Options settings = options(amg + "solver.rtol=1e-7");
+    const auto iterations = [&, &matrix = a](const Hints<double>& hints) {
+        Dense<double> x = Dense<double>::Zero(b.size());
+        const Result result = Solver<double>(upload(matrix), settings, hints).solve(in(b), out(x));
+        CHECK(relative_error<double>(matrix * x, b) < 1.001e-7);
+        return result.iterations;
+    };
+    Dense<double> modes = Dense<double>::Zero(3 * a.rows());
+    for (int i = 0; i < a.rows(); ++i) {
+        modes[i % 2 * a.rows() + i] = 1;
+        modes[2 * a.rows() + i] = i % 2 == 0 ? -positions[i + 1] : positions[i - 1];
+    }
+    const int from_positions = iterations({.coordinates = positions, .dimensions = 2});
+    CHECK(from_positions < 30);
+    CHECK(std::abs(iterations({.near_null_space = in(modes)}) - from_positions) <= 2);
+    CHECK(iterations({}) > 1.5 * from_positions);
+    CHECK_CONTAINS(refusal([&, &given = positions] { iterations({.coordinates = std::span(given).first(9)}); }), "sizes differ");
+}
+
+TEST_CASE("A hierarchy is kept, refreshed or rebuilt as asked, and rebuilt by default once it has aged", "[multigrid]") {
+    const Sparse<double> first = grid_matrix<double>(60, 60, 1);
+    Sparse<double> stretched = first;
+    for (int i = 0; i < first.rows(); ++i) {
+        for (const int j : {i - 60, i + 60}) {
+            if (j >= 0 && j < first.rows()) stretched.coeffRef(i, j) -= 300;
+            stretched.coeffRef(i, i) += 300;
+        }
+    }
+    const Dense<double> b = random_vector<double>(first.rows());
+    const auto series = [&](const std::string& policy, const Sparse<double>& later) {
+        Solver<double> solver(upload(first), options(amg + "solver.many_solves=true preconditioner.update=" + policy));
+        std::vector<int> iterations;
+        for (int step = 0; step < 3; ++step) {
+            if (step > 0) solver.update_values(to_csr(later).value);
+            Dense<double> x = Dense<double>::Zero(b.size());
+            iterations.push_back(solver.solve(in(b), out(x)).iterations);
+            CHECK(relative_error<double>((step > 0 ? later : first) * x, b) < 1.001e-8);
+        }
+        return iterations;
+    };
+    const int fresh = series("rebuild", stretched)[1];
+    const std::vector<int> automatic = series("auto", stretched);
+    CHECK(automatic[1] > 2 * fresh);
+    CHECK(automatic[2] == fresh);
+    CHECK(series("refresh", stretched)[2] == automatic[1]);
+
+    Sparse<double> damped = first;
+    damped.diagonal().array() += 0.5;
+    CHECK(series("keep", damped)[1] > 2 * series("refresh", damped)[1]);
+}
+
+TEST_CASE("auto moves on from what is too slow, remembers it, and keeps within a memory limit", "[multigrid]") {
+    Sparse<double> a = grid_matrix<double>(3000, 1, 1);
+    a.diagonal().setConstant(2);
+    const Dense<double> b = Dense<double>::Ones(a.rows());
+    Solver<double> solver(upload(a));
+    Dense<double> x = Dense<double>::Zero(a.rows());
+    CHECK(solver.solve(in(b), out(x)));
+    CHECK(solver.config().get("preconditioner.type") != "jacobi");
+    CHECK_CONTAINS(solver.notes().at(0), "with jacobi was too slow");
+    solver.update_values(to_csr(a).value);
+    x.setZero();
+    CHECK(solver.solve(in(b), out(x)).iterations < 150);
+
+    const Context own(device());
+    const Matrix<double> large(own, to_csr(grid_matrix<double>(20, 20, 20, 3)).view());
+    const double limit = 2.6 * double(own.live_bytes());
+    Solver<double> lean(large, options("solver.many_solves=true").set("solver.max_bytes", limit));
+    CHECK(lean.config().get("preconditioner.type") == "jacobi");
+    CHECK(double(own.peak_bytes()) <= limit);
+}
+
+}  // namespace krylite::test
