@@ -53,7 +53,8 @@ public:
 template <class T>
 class MatrixBackend : public Interface {
 public:
-    [[nodiscard]] virtual std::unique_ptr<SolverBackend<T>> make_solver(const Options& options, const Hints<T>& hints) const = 0;
+    [[nodiscard]] virtual std::unique_ptr<SolverBackend<T>> make_solver(const Options& options,
+                                                                        const Hints<T>& hints) const = 0;
     [[nodiscard]] virtual std::unique_ptr<ProductBackend<T>> make_product(const Options& options) const = 0;
     [[nodiscard]] virtual std::unique_ptr<MultiplierBackend<T>> make_multiplier(const MatrixBackend& other) const = 0;
     [[nodiscard]] virtual std::unique_ptr<TriangularBackend<T>> make_triangular(Triangular part) const = 0;

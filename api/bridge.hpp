@@ -68,7 +68,8 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
         this->home = device.get();
         this->nonzeros = csr.nonzeros();
     }
-    [[nodiscard]] std::unique_ptr<detail::SolverBackend<T>> make_solver(const Options& options, const Hints<T>& hints) const override;
+    [[nodiscard]] std::unique_ptr<detail::SolverBackend<T>> make_solver(const Options& options,
+                                                                        const Hints<T>& hints) const override;
     [[nodiscard]] std::unique_ptr<detail::ProductBackend<T>> make_product(const Options& options) const override;
     [[nodiscard]] std::unique_ptr<detail::MultiplierBackend<T>> make_multiplier(
         const detail::MatrixBackend<T>& other) const override;

@@ -20,9 +20,10 @@ Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
                           copy_vectors(device, rows, hints.near_null_space, "near-null space")};
     if (hints.coordinates.empty()) return modes;
     if (modes.small.view) throw bad_input("give either a near-null space or coordinates, not both");
-    if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 || std::ssize(hints.coordinates) != rows) {
-        throw bad_input("sizes differ: {} rows need as many coordinates in 2 or 3 dimensions, but there are {} in {}", rows,
-                        hints.coordinates.size(), hints.dimensions);
+    if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
+        std::ssize(hints.coordinates) != rows) {
+        throw bad_input("sizes differ: {} rows need as many coordinates in 2 or 3 dimensions, but there are {} in {}",
+                        rows, hints.coordinates.size(), hints.dimensions);
     }
     modes.small = rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
     modes.node_size = hints.dimensions;
@@ -33,7 +34,11 @@ template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
     DeviceSolver(const DeviceMatrix<T>& a, const Options& options, const Hints<T>& hints)
-        : device_(a.device), rows_(a.csr.rows), driver_(*device_, a.csr, options, modes_of(*device_, rows_, hints)), b_(*device_), x_(*device_) {}
+        : device_(a.device),
+          rows_(a.csr.rows),
+          driver_(*device_, a.csr, options, modes_of(*device_, rows_, hints)),
+          b_(*device_),
+          x_(*device_) {}
 
     std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) override {
         const std::size_t size = std::size_t(rows_) * columns;
@@ -84,13 +89,15 @@ private:
 }  // namespace
 
 template <class T>
-std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options& options, const Hints<T>& hints) const {
+std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options& options,
+                                                                       const Hints<T>& hints) const {
     const Selection selection(device->native);
     return std::make_unique<DeviceSolver<T>>(*this, options, hints);
 }
 
-#define INSTANTIATE(T) \
-    template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&, const Hints<T>&) const;
+#define INSTANTIATE(T)                                                                                               \
+    template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&, const Hints<T>&) \
+        const;
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -63,7 +63,8 @@ Csr<double> with_changed_values(Csr<double> a) {
 std::vector<double> node_positions(const Problem& problem) {
     constexpr double spacing[] = {1, 1.1, 1.25};
     std::vector<double> positions(problem.a.rows);
-    for (Index i = 0; i < problem.a.rows; ++i) positions[i] = spacing[i % 3] * problem.grid.point(problem.site[i])[i % 3];
+    for (Index i = 0; i < problem.a.rows; ++i)
+        positions[i] = spacing[i % 3] * problem.grid.point(problem.site[i])[i % 3];
     return positions;
 }
 
@@ -101,8 +102,8 @@ public:
         Options brief = options;
         brief.set("solver.max_iterations", std::to_string(warm_up_iterations));
         const std::vector<double> positions = task.coordinates ? node_positions(problem_) : std::vector<double>{};
-const Hints<double> hints{.coordinates = positions};
-Result result = Solver<double>(a_, brief, hints).solve(b_, x_);
+        const Hints<double> hints{.coordinates = positions};
+        Result result = Solver<double>(a_, brief, hints).solve(b_, x_);
 
         Measurement figures;
         const auto solver = set_up<Solver<double>>(options, figures, hints);
@@ -112,7 +113,7 @@ Result result = Solver<double>(a_, brief, hints).solve(b_, x_);
         figures.error = relative_residual(problem_.a, x_.to_host(), problem_.b);
         figures.peak_share = peak_share();
         if (options.get("preconditioner.type") != "jacobi") figures.remarks = solver->notes();
-if (task.columns > 1) figures.remarks.push_back(solve_columns(*solver, task.columns, figures.run_ms));
+        if (task.columns > 1) figures.remarks.push_back(solve_columns(*solver, task.columns, figures.run_ms));
         if (task.update) figures.remarks.push_back(update(*solver, figures.setup_ms));
         return figures;
     }
@@ -189,7 +190,7 @@ private:
     }
 
     template <class Prepared, class... More>
-std::unique_ptr<Prepared> set_up(const Options& options, Measurement& figures, const More&... more) const {
+    std::unique_ptr<Prepared> set_up(const Options& options, Measurement& figures, const More&... more) const {
         std::unique_ptr<Prepared> prepared;
         figures.setup_ms = stopwatch_.median_ms([&] { prepared.reset(); },
                                                 [&] { prepared = std::make_unique<Prepared>(a_, options, more...); });

@@ -44,8 +44,8 @@ void take_word(Task& task, const std::string& word) {
     if (word == "update") {
         task.update = true;
     } else if (word == "coordinates") {
-task.coordinates = true;
-} else if (word == "sweep") {
+        task.coordinates = true;
+    } else if (word == "sweep") {
         task.sweep = true;
     } else if (setting.size() != 2) {
         throw bad_input("\"{}\" is not KEY=VALUE, coordinates, update or sweep", word);
@@ -62,7 +62,8 @@ Task parse_task(const std::string& text, const Problem& problem, std::optional<i
     const std::vector<std::string> words = split(text, ',');
     const std::string& name = words[0];
     Task task;
-    if (name != "spmv" && name != "auto") { task.options.set("solver.method", name == "krylov" ? usual_method(problem) : name);
+    if (name != "spmv" && name != "auto") {
+        task.options.set("solver.method", name == "krylov" ? usual_method(problem) : name);
         task.options.set("preconditioner.type", "jacobi");
         if (iteration_cap || name.ends_with("gmres"))
             task.options.set("solver.max_iterations", std::to_string(iteration_cap.value_or(gmres_cap)));

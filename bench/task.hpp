@@ -28,8 +28,8 @@ struct Task {
     std::optional<VendorSolve> solve;  ///< the baseline's nearest match; nothing for a product
     int columns = 1;                   ///< if more than one, also solve for that many right-hand sides in one call
     bool coordinates = false;
-    bool update = false;               ///< also time `update_values`
-    bool sweep = false;                ///< also time the named layouts
+    bool update = false;  ///< also time `update_values`
+    bool sweep = false;   ///< also time the named layouts
 };
 
 /// `text` is spmv, krylov or a method, then any options and task words, as in "cg,preconditioner.type=ilu0,update".

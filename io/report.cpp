@@ -39,7 +39,7 @@ Json result_json(const Result& result) {
             {"message", result.message},
             {"iterations", result.iterations},
             {"relative_residual", result.relative_residual},
-{"inconsistency", result.inconsistency}};
+            {"inconsistency", result.inconsistency}};
 }
 
 }  // namespace
@@ -54,7 +54,7 @@ Result Report::overall() const {
                 results.size() == 1 ? one.message : fmt::format("right-hand side {}: {}", column + 1, one.message);
         }
         all.iterations = std::max(all.iterations, one.iterations);
-all.inconsistency = std::max(all.inconsistency, one.inconsistency);
+        all.inconsistency = std::max(all.inconsistency, one.inconsistency);
         if (one.relative_residual > all.relative_residual || std::isnan(one.relative_residual))
             all.relative_residual = one.relative_residual;
     }

@@ -10,11 +10,12 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option aggregation_option{
-    .key = "preconditioner.aggregation",
-    .fallback = "auto",
-    .words = "auto|plain|smoothed",
-    .help = "In amg, plain sets up faster and smoothed solves faster; auto is smoothed for a near-null space or for many solves"};
+constexpr Option aggregation_option{.key = "preconditioner.aggregation",
+                                    .fallback = "auto",
+                                    .words = "auto|plain|smoothed",
+                                    .help =
+                                        "In amg, plain sets up faster and smoothed solves faster; auto is smoothed for "
+                                        "a near-null space or for many solves"};
 constexpr Option sweeps_option{.key = "preconditioner.sweeps",
                                .kind = Option::Kind::integer,
                                .fallback = "2",
@@ -125,7 +126,8 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
     const bool is_smoothed = aggregation_option.is(given.options, "auto")
                                  ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any)
                                  : aggregation_option.is(given.options, "smoothed");
-    if (!is_smoothed && nodes.modes.view) given.notes.emplace_back("plain aggregation makes no use of the near-null space");
+    if (!is_smoothed && nodes.modes.view)
+        given.notes.emplace_back("plain aggregation makes no use of the near-null space");
     const HierarchyPlan plan{is_symmetric, is_smoothed, !is_smoothed && given.latitude == Latitude::any,
                              sweeps_option.integer(given.options)};
     const auto make = [&]<class W>(W) -> std::unique_ptr<Preconditioner<T>> {

@@ -135,7 +135,7 @@ template <class T>
 int block_size_for(const Ingredients<T>& given) {
     if (!block_size_option.is(given.options, "auto")) return block_size_option.integer(given.options);
     const int own = block_size_of(given.device, given.a);
-return own > 1 ? own : usual_block;
+    return own > 1 ? own : usual_block;
 }
 
 template <class T>

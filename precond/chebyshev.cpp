@@ -165,7 +165,10 @@ std::unique_ptr<Preconditioner<T>> make_chebyshev(const Ingredients<T>& given) {
 }  // namespace
 
 PreconditionerKind chebyshev_preconditioner() {
-    return {.name = "chebyshev", .options = {degree_option}, .make = [](const auto& given) { return make_chebyshev(given); }, .borrows_matrix = true};
+    return {.name = "chebyshev",
+            .options = {degree_option},
+            .make = [](const auto& given) { return make_chebyshev(given); },
+            .borrows_matrix = true};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -14,14 +14,15 @@
 namespace krylite::KRYLITE_DEVICE {
 
 constexpr int largest_block = 32;
-constexpr Option block_size_option{
-    .key = "preconditioner.block_size",
-    .kind = Option::Kind::integer,
-    .fallback = "auto",
-    .words = "auto",
-    .low = 1,
-    .high = largest_block,
-    .help = "Unknowns of one node in amg, or rows of a block in block_jacobi; auto is the matrix's own block size, or 4 for block_jacobi if it has none"};
+constexpr Option block_size_option{.key = "preconditioner.block_size",
+                                   .kind = Option::Kind::integer,
+                                   .fallback = "auto",
+                                   .words = "auto",
+                                   .low = 1,
+                                   .high = largest_block,
+                                   .help =
+                                       "Unknowns of one node in amg, or rows of a block in block_jacobi; auto is the "
+                                       "matrix's own block size, or 4 for block_jacobi if it has none"};
 
 /// How far a method lets its preconditioner stray from one linear map.
 enum class Latitude {
@@ -74,8 +75,8 @@ struct PreconditionerKind {
     X(chebyshev)                   \
     X(ssor)                        \
     X(ilu0)                        \
-    X(ic0) \
- X(amg)
+    X(ic0)                         \
+    X(amg)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();
 KRYLITE_PRECONDITIONERS(KRYLITE_DECLARE)

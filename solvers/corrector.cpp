@@ -56,9 +56,19 @@ struct KrylovCorrector : Corrector<T> {
         this->choices.clear();
         const MethodKind& kind = recipe.method;
         const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
-        const Ingredients<W> given{device, matrix, *a, subject.sizes.largest * matrix_scale, kind.needs_symmetry,
-                                   kind.is_flexible ? Latitude::any : kind.on_the_right ? Latitude::none : Latitude::rounding,
-                                   subject.modes, is_symmetric, recipe.options, this->notes, this->choices};
+        const Ingredients<W> given{device,
+                                   matrix,
+                                   *a,
+                                   subject.sizes.largest * matrix_scale,
+                                   kind.needs_symmetry,
+                                   kind.is_flexible    ? Latitude::any
+                                   : kind.on_the_right ? Latitude::none
+                                                       : Latitude::rounding,
+                                   subject.modes,
+                                   is_symmetric,
+                                   recipe.options,
+                                   this->notes,
+                                   this->choices};
         if (m && renewal != Renewal::rebuild && m->update_values(given)) return;
         m.reset();
         m = recipe.preconditioner.make.for_scalar<W>()(given);
@@ -68,13 +78,14 @@ struct KrylovCorrector : Corrector<T> {
         stepper.reset();
         method.reset();
         a_m.reset();
-        rows =  subject.a.rows;
+        rows = subject.a.rows;
         const DeviceCsr<W> matrix = working_copy(subject);
         if (!a || !a->update_values(matrix)) {
             a.reset();
-            a = store(device, matrix, recipe.options, this->storage); }
- renew_preconditioner(subject, matrix, renewal);
-if (m->varies() && !recipe.method.is_flexible)
+            a = store(device, matrix, recipe.options, this->storage);
+        }
+        renew_preconditioner(subject, matrix, renewal);
+        if (m->varies() && !recipe.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
         if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
     }
@@ -94,7 +105,8 @@ if (m->varies() && !recipe.method.is_flexible)
         m->reserve(columns);
         const Array<Progress> progress = device.zeros<Progress>(columns);
         method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
-        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, recipe.preconditioner.is_long);
+        stepper =
+            std::make_unique<Stepper>(device, progress, [this] { method->step(); }, recipe.preconditioner.is_long);
         return true_r.view;
     }
 

@@ -21,7 +21,8 @@ struct Recipe {
 template <class T>
 class Subject {
 public:
-    Subject(Device& device, const DeviceCsr<T>& matrix, Modes<T> given) : a(matrix), sizes(row_sizes_of(device, matrix)), modes(std::move(given)), device_(&device) {}
+    Subject(Device& device, const DeviceCsr<T>& matrix, Modes<T> given)
+        : a(matrix), sizes(row_sizes_of(device, matrix)), modes(std::move(given)), device_(&device) {}
 
     /// It takes a pass over the matrix, so it is looked for only when needed.
     const std::optional<Asymmetry<T>>& asymmetry() {

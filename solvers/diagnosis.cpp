@@ -30,10 +30,13 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
                                method, iterations, reached, stronger);
         case Status::time_limit:
-            return fmt::format("{} reached the time limit after {} iterations, at {}. Try {}, or go on from this iterate with problem.initial_guess.", method, iterations, reached, stronger);
+            return fmt::format(
+                "{} reached the time limit after {} iterations, at {}. Try {}, or go on from this iterate with "
+                "problem.initial_guess.",
+                method, iterations, reached, stronger);
         case Status::stagnated:
-            return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}, unless the matrix is singular.", method, reached, iterations,
-                               other_method, stronger);
+            return fmt::format("{} stagnated at {} after {} iterations. Try {} or {}, unless the matrix is singular.",
+                               method, reached, iterations, other_method, stronger);
         case Status::breakdown:
             return fmt::format("{} broke down again and again, at {}; the matrix may be singular. Try {} or {}.",
                                method, reached, other_method, stronger);
@@ -67,11 +70,16 @@ std::string_view setback_text(Status status) {
 }
 
 Failure inconsistency_failure(double share, Index null_vectors, bool are_given) {
-    const std::string cause = are_given ? "it has the given null space"
-        : fmt::format("its rows sum to zero in {} region{}, as with pure Neumann conditions", null_vectors, null_vectors == 1 ? "" : "s");
-    return {Status::inconsistent,
-            fmt::format("there is no solution: the matrix is singular ({}), and a share of {:.1e} of b is inconsistent with it. "
-                        "Balance the load, or try solver.project_rhs=true.", cause, share)};
+    const std::string cause = are_given
+                                  ? "it has the given null space"
+                                  : fmt::format("its rows sum to zero in {} region{}, as with pure Neumann conditions",
+                                                null_vectors, null_vectors == 1 ? "" : "s");
+    return {
+        Status::inconsistent,
+        fmt::format(
+            "there is no solution: the matrix is singular ({}), and a share of {:.1e} of b is inconsistent with it. "
+            "Balance the load, or try solver.project_rhs=true.",
+            cause, share)};
 }
 
 template <class T>
@@ -90,8 +98,8 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 
 template <class T>
 Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status, bool is_singular) {
- if (status == Status::cancelled) return {status, explain(status, recipe, referee)};
- if (precision_option.is(recipe.options, "single") &&
+    if (status == Status::cancelled) return {status, explain(status, recipe, referee)};
+    if (precision_option.is(recipe.options, "single") &&
         (status == Status::rounding_limit || status == Status::stagnated)) {
         return {Status::rounding_limit,
                 fmt::format(
@@ -99,8 +107,10 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
                     residual_text(referee))};
     }
     if (subject.sizes.is_triangular && recipe.method.needs_symmetry) {
-        return {Status::not_symmetric, fmt::format("{} needs a symmetric matrix, but only one triangle of this one has entries. "
-                                                   "Try problem.mirror=true if the other was left out.", recipe.method.title)};
+        return {Status::not_symmetric,
+                fmt::format("{} needs a symmetric matrix, but only one triangle of this one has entries. "
+                            "Try problem.mirror=true if the other was left out.",
+                            recipe.method.title)};
     }
     if (recipe.method.needs_symmetry) {
         if (const auto& found = subject.asymmetry()) {

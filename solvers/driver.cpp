@@ -12,7 +12,8 @@ namespace {
 constexpr int most_shortfalls = 3;
 
 void require_square(const Pattern& a) {
-    if (a.rows != a.columns) throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
+    if (a.rows != a.columns)
+        throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
 }
 
 bool is_claimed(const Run& run) { return run.stop == goal_reached || run.stop == check_due; }
@@ -24,7 +25,8 @@ bool falls_short(const Run& run, const Norms& after) {
 
 /// Whether other means might do better.
 bool is_setback(std::optional<Status> verdict) {
-    return verdict && verdict != Status::converged && verdict != Status::cancelled && verdict != Status::iteration_limit;
+    return verdict && verdict != Status::converged && verdict != Status::cancelled &&
+           verdict != Status::iteration_limit;
 }
 
 }  // namespace
@@ -114,9 +116,11 @@ void Driver<T>::judge_load(Job& job) {
             device_.fill_bytes(job.x.column(c), 0, subject_.a.rows * sizeof(T));
             if (given[c].plain > 0) device_.fill_bytes(projected_b_.view.column(c), 0, subject_.a.rows * sizeof(T));
         }
-        Column& column = job.columns.emplace_back(Referee(rules_, loads[c]), unmet[c] > 0 ? unmet[c] / given[c].plain : 0);
+        Column& column =
+            job.columns.emplace_back(Referee(rules_, loads[c]), unmet[c] > 0 ? unmet[c] / given[c].plain : 0);
         if (!rules_.projects_rhs && unmet[c] > column.referee.target())
-            column.failure = inconsistency_failure(column.inconsistency, null_space_->dimension(), null_space_->is_given);
+            column.failure =
+                inconsistency_failure(column.inconsistency, null_space_->dimension(), null_space_->is_given);
     }
     const std::vector<Norms> residuals = recompute(job);
     for (int c = 0; c < count; ++c) {
@@ -126,7 +130,8 @@ void Driver<T>::judge_load(Job& job) {
     start_afresh(job, residuals, ~0U);
     for (int c = 0; c < count; ++c) {
         if (job.columns[c].referee.verdict() == Status::converged) continue;
-        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c))) job.columns[c].failure = empty;
+        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c)))
+            job.columns[c].failure = empty;
     }
 }
 
@@ -186,7 +191,8 @@ void Driver<T>::run_once(Job& job) {
         if (run.stop == goal_reached) column.pace = {residuals[c].reducible, column.referee.goal(), means_.patience()};
         if (!means_.may_go_double()) continue;
         column.shortfalls = falls_short(run, residuals[c]) ? column.shortfalls + 1 : 0;
-        column.lags = column.lags || column.shortfalls >= most_shortfalls || column.referee.iterations_left() <= reserved;
+        column.lags =
+            column.lags || column.shortfalls >= most_shortfalls || column.referee.iterations_left() <= reserved;
     }
 }
 
@@ -221,8 +227,9 @@ void Driver<T>::change_means(Job& job) {
         const Column& column = job.columns[c];
         if (column.failure || !(column.is_open() || is_setback(column.referee.verdict()))) continue;
         reopened |= 1U << c;
-        const bool keeps_latest = column.referee.latest_is_best() ||
-                                  (minimizes_error && column.is_open() && column.referee.latest().plain < 1e3 * column.referee.best().plain);
+        const bool keeps_latest =
+            column.referee.latest_is_best() ||
+            (minimizes_error && column.is_open() && column.referee.latest().plain < 1e3 * column.referee.best().plain);
         if (!keeps_latest) device_.copy(job.x.slice(c, 1), best_.view.slice(c, 1));
     }
     start_afresh(job, recompute(job), reopened);
@@ -236,13 +243,16 @@ Result Driver<T>::conclude(Job& job, int column) {
     const bool was_cut_short = outcome.status == Status::iteration_limit || outcome.status == Status::cancelled;
     if (outcome.status == Status::cancelled && job.is_out_of_time) outcome.status = Status::time_limit;
     if (!own.failure && outcome.status != Status::converged) {
-        outcome = diagnose(subject_, means_.recipe(), referee, outcome.status, null_space_ && !null_space_->is_two_sided);
+        outcome =
+            diagnose(subject_, means_.recipe(), referee, outcome.status, null_space_ && !null_space_->is_two_sided);
     }
-    const bool keeps_latest = referee.latest_is_best() || outcome.status == Status::converged ||
-                              (was_cut_short && outcome.status != Status::not_symmetric && means_.recipe().method.minimizes_error);
+    const bool keeps_latest =
+        referee.latest_is_best() || outcome.status == Status::converged ||
+        (was_cut_short && outcome.status != Status::not_symmetric && means_.recipe().method.minimizes_error);
     if (!keeps_latest) device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
     const double residual = (keeps_latest ? referee.latest() : referee.best()).plain;
-    return {outcome.status, outcome.message, referee.iterations(), residual > 0 ? residual / referee.b().plain : 0,
+    return {outcome.status,         outcome.message,
+            referee.iterations(),   residual > 0 ? residual / referee.b().plain : 0,
             std::move(own.history), own.inconsistency};
 }
 
@@ -261,8 +271,9 @@ std::vector<std::string> Driver<T>::notes() const {
         all.emplace_back("only one triangle has entries; if the other was left out, set problem.mirror=true");
     if (!null_space_) return all;
     if (!null_space_->is_given) {
-        all.push_back(fmt::format("the matrix is singular: x has zero mean in each region whose rows sum to zero ({} found)",
-                                  null_space_->dimension()));
+        all.push_back(
+            fmt::format("the matrix is singular: x has zero mean in each region whose rows sum to zero ({} found)",
+                        null_space_->dimension()));
     }
     if (rules_.projects_rhs) {
         all.emplace_back(null_space_->is_two_sided ? "the part of b that no x can meet is taken out"

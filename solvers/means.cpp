@@ -110,8 +110,10 @@ Vectors<T> Means<T>::prepare(int columns) {
 template <class T>
 Options::Values Means<T>::choices() const {
     Options::Values chosen;
-    if (corrector_) chosen = corrector_->storage.choices, chosen.insert(corrector_->choices.begin(), corrector_->choices.end());
-    for (const auto& choice : attempts_[present_].choices) chosen.emplace(choice.first, recipe_->options.values().at(choice.first));
+    if (corrector_)
+        chosen = corrector_->storage.choices, chosen.insert(corrector_->choices.begin(), corrector_->choices.end());
+    for (const auto& choice : attempts_[present_].choices)
+        chosen.emplace(choice.first, recipe_->options.values().at(choice.first));
     return chosen;
 }
 

@@ -4,11 +4,10 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option method_option{
-    .key = "solver.method",
-    .fallback = "auto",
-    .words = "auto" KRYLITE_METHODS(KRYLITE_AS_WORD),
-    .help = "The Krylov method; auto chooses from the matrix and the preconditioner"};
+constexpr Option method_option{.key = "solver.method",
+                               .fallback = "auto",
+                               .words = "auto" KRYLITE_METHODS(KRYLITE_AS_WORD),
+                               .help = "The Krylov method; auto chooses from the matrix and the preconditioner"};
 
 std::vector<MethodKind> all_kinds() {
 #define KIND(name) name##_method(),

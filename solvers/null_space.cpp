@@ -89,7 +89,8 @@ Block<T> orthonormalized(Device& device, Input<T> given) {
         }
         const double after = norm_of(device, v, rows);
         if (!(after > 1e-8 * before)) {
-            throw bad_input("vector {} of the null space is zero, not finite, or a combination of those before it", c + 1);
+            throw bad_input("vector {} of the null space is zero, not finite, or a combination of those before it",
+                            c + 1);
         }
         device.for_each(rows, [=] KRYLITE_FN(Index i) { v[i] = v[i] / after; });
     }
@@ -122,7 +123,8 @@ template <class T>
 Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
     return tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) {
         T sum = 0;
-        for (Offset k = a.begin(i); k < a.end(i); ++k) sum += a.value[k] * (double(scramble(a.column[k]) >> 40) * 0x1p-24);
+        for (Offset k = a.begin(i); k < a.end(i); ++k)
+            sum += a.value[k] * (double(scramble(a.column[k]) >> 40) * 0x1p-24);
         return sum;
     });
 }

@@ -40,7 +40,8 @@ class Referee {
 public:
     Referee(const StoppingRules& rules, const Norms& b);
 
-    /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh start.
+    /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh
+    /// start.
     void review(const Norms& r, Stop last_run, int steps);
 
     [[nodiscard]] int fruitless_runs() const { return fruitless_runs_; }

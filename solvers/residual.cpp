@@ -47,7 +47,8 @@ std::vector<Norms> Residual<T>::norms_of(Input<T> b) {
 template <class T>
 double Residual<T>::floor_for(Input<T> x) {
     const double* row_size = row_size_.data();
-    const auto rounding = [=] KRYLITE_FN(Index i) { return SafeSquares::of(epsilon<T> * row_size[i] * magnitude(x.data[i])); };
+    const auto rounding = [=]
+        KRYLITE_FN(Index i) { return SafeSquares::of(epsilon<T> * row_size[i] * magnitude(x.data[i])); };
     return a_->device.template sum<SafeSquares>(x.shape.rows, rounding).root();
 }
 

@@ -6,10 +6,12 @@ namespace krylite::KRYLITE_DEVICE {
 
 Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, bool steps_are_long)
     : device_(device),
-      progress_(std::move(progress)),steps_per_round_(is_gpu && !steps_are_long ? Progress::round : 1),
+      progress_(std::move(progress)),
+      steps_per_round_(is_gpu && !steps_are_long ? Progress::round : 1),
       round_(
           device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
-          [step, steps = steps_per_round_] { for (int k = 0; k < steps; ++k) step();
+          [step, steps = steps_per_round_] {
+              for (int k = 0; k < steps; ++k) step();
           },
           progress_.data(), progress_.bytes()) {}
 

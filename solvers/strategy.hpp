@@ -10,17 +10,19 @@
 
 namespace krylite {
 
-constexpr Option memory_option{.key = "solver.max_bytes",
-                               .kind = Option::Kind::real,
-                               .fallback = "none",
-                               .words = "none",
-                               .high = 1e18,
-                               .help = "The most device memory to hold, the matrix included; auto takes leaner choices to keep within it"};
-constexpr Option renewal_option{
-    .key = "preconditioner.update",
-    .fallback = "auto",
-    .words = "auto|keep|refresh|rebuild",
-    .help = "What update_values does with the preconditioner; auto refreshes its numbers, and rebuilds it once the iterations have grown"};
+constexpr Option memory_option{
+    .key = "solver.max_bytes",
+    .kind = Option::Kind::real,
+    .fallback = "none",
+    .words = "none",
+    .high = 1e18,
+    .help = "The most device memory to hold, the matrix included; auto takes leaner choices to keep within it"};
+constexpr Option renewal_option{.key = "preconditioner.update",
+                                .fallback = "auto",
+                                .words = "auto|keep|refresh|rebuild",
+                                .help =
+                                    "What update_values does with the preconditioner; auto refreshes its numbers, and "
+                                    "rebuilds it once the iterations have grown"};
 
 OptionTable strategy_option_table();
 

@@ -9,7 +9,8 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 struct RowExtremes {
-    double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper, off_diagonal_weight;
+    double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper,
+        off_diagonal_weight;
 };
 
 /// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
@@ -102,13 +103,26 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                 if (a.column[k] == i) diagonal = a.value[k];
             }
             of_row[i] = size;
-            return RowExtremes{size, size > 0 ? 1 / size : 0, double(size == 0), double(diagonal == T(0)),
-                               double(real_part(diagonal) <= 0), double(real_part(diagonal) >= 0), lower, upper,
+            return RowExtremes{size,
+                               size > 0 ? 1 / size : 0,
+                               double(size == 0),
+                               double(diagonal == T(0)),
+                               double(real_part(diagonal) <= 0),
+                               double(real_part(diagonal) >= 0),
+                               lower,
+                               upper,
                                diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal)};
         },
         matrix.walk());
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
-    return {sizes, found.largest, smallest, found.zero_row > 0, found.zero_diagonal > 0, found.not_positive == 0 || found.not_negative == 0, (found.lower > 0) != (found.upper > 0), found.off_diagonal_weight};
+    return {sizes,
+            found.largest,
+            smallest,
+            found.zero_row > 0,
+            found.zero_diagonal > 0,
+            found.not_positive == 0 || found.not_negative == 0,
+            (found.lower > 0) != (found.upper > 0),
+            found.off_diagonal_weight};
 }
 
 template <class T>
@@ -135,8 +149,8 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
 
 #define INSTANTIATE(T)                                         \
     template Profile profile_of(Device&, const DeviceCsr<T>&); \
-    template int block_size_of(Device&, const DeviceCsr<T>&); \
-template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
+    template int block_size_of(Device&, const DeviceCsr<T>&);  \
+    template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T)                                     \
     template RowSizes row_sizes_of(Device&, const DeviceCsr<T>&); \

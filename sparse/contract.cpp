@@ -60,7 +60,8 @@ struct Merger {
                 }
             }
             if constexpr (WithSums) {
-                for (int k = 0; k < size; ++k) column[length + k] = window.column[k], value[length + k] = T(window.sum[k]);
+                for (int k = 0; k < size; ++k)
+                    column[length + k] = window.column[k], value[length + k] = T(window.sum[k]);
             }
             length += size;
             if (size < window.room) return length;
@@ -69,11 +70,14 @@ struct Merger {
 };
 
 bool has_long_group(Device& device, PatternView a, PatternView members) {
-    return longest_merged < device.largest(members.rows, [=] KRYLITE_FN(Index group) {
-        Offset entries = 0;
-        for (Offset m = members.begin(group); m < members.end(group); ++m) entries += a.length(members.column[m]);
-        return double(entries);
-    });
+    return longest_merged < device.largest(
+                                members.rows,
+                                [=] KRYLITE_FN(Index group) {
+                                    Offset entries = 0;
+                                    for (Offset m = members.begin(group); m < members.end(group); ++m)
+                                        entries += a.length(members.column[m]);
+                                    return double(entries);
+                                });
 }
 
 }  // namespace
@@ -81,7 +85,8 @@ bool has_long_group(Device& device, PatternView a, PatternView members) {
 Groups groups_of(Device& device, const Array<Index>& of_row, Index count) {
     const auto rows = Index(of_row.size());
     const Index* group = of_row.data();
-    Array<Index> keys = tabulate<Index>(device, rows, [=] KRYLITE_FN(Index i) { return group[i] == no_group ? count : group[i]; });
+    Array<Index> keys =
+        tabulate<Index>(device, rows, [=] KRYLITE_FN(Index i) { return group[i] == no_group ? count : group[i]; });
     const Array<Index> order = sort_with_order(device, keys, count);
     const Array<Offset> starts = device.array<Offset>(Offset{count} + 1);
     const Index* key = keys.data();
@@ -95,10 +100,11 @@ Groups groups_of(Device& device, const Array<Index>& of_row, Index count) {
 template <class T>
 DeviceCsr<T> indicator_of(Device& device, const Groups& groups) {
     const Index* group = groups.of_row.data();
-    return collect_rows<T>(device, groups.members.columns, groups.count(), [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
-        writer.begin(i);
-        if (group[i] != no_group) writer.add(T(1), group[i]);
-    });
+    return collect_rows<T>(device, groups.members.columns, groups.count(),
+                           [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
+                               writer.begin(i);
+                               if (group[i] != no_group) writer.add(T(1), group[i]);
+                           });
 }
 
 template <class T>
@@ -113,7 +119,8 @@ DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& 
     DeviceCsr<T> merged{known != nullptr ? *known : Pattern{}, {}};
     if (known == nullptr) {
         const Starts rows = starts_of(
-            device, count, [=] KRYLITE_FN(Index g) { return merger.template merge<false>(g, nullptr, nullptr); }, walk / 2);
+            device, count, [=] KRYLITE_FN(Index g) { return merger.template merge<false>(g, nullptr, nullptr); },
+            walk / 2);
         merged = {{count, count, rows.start, device.array<Index>(rows.total)}, {}};
     }
     merged.value = device.array<T>(merged.nonzeros());
@@ -125,7 +132,7 @@ DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& 
     return merged;
 }
 
-#define INSTANTIATE(T)                                              \
+#define INSTANTIATE(T)                                             \
     template DeviceCsr<T> indicator_of<T>(Device&, const Groups&); \
     template DeviceCsr<T> contract(Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

@@ -69,7 +69,7 @@ struct Remainder {
 /// Takes row i of `a` from its entry number from[i] on, or not at all where that is `none`.
 /// Gives nothing if that comes to more than `most_share` of the entries.
 template <class T>
-std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from, bool replaces,
-                                         double most_share);
+std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
+                                         bool replaces, double most_share);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -69,7 +69,8 @@ DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values
 template <class T>
 DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
     const T* value = a.value.data();
-    return {a, tabulate<Narrow<T>>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return Narrow<T>(scale * value[k]); })};
+    return {
+        a, tabulate<Narrow<T>>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return Narrow<T>(scale * value[k]); })};
 }
 
 Array<Index> rows_of_entries(Device& device, const Pattern& a) {
@@ -88,9 +89,9 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     return rows;
 }
 
-#define INSTANTIATE(T)                                                    \
+#define INSTANTIATE(T)                                                            \
     template DeviceCsr<Narrow<T>> narrowed(Device&, const DeviceCsr<T>&, double); \
-template DeviceCsr<T> with_values(Device&, const Pattern&, const T*); \
+    template DeviceCsr<T> with_values(Device&, const Pattern&, const T*);         \
     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

@@ -15,8 +15,9 @@ OptionTable solver_option_table() {
                      .words = "auto|cpu|cuda",
                      .help = "Where to solve; auto takes the GPU if there is one"},
                     precision_option};
-    for (const OptionTable& table : {storage_option_table(), on_cpu::method_option_table(),
-                                     StoppingRules::option_table(), strategy_option_table(), on_cpu::preconditioner_option_table()}) {
+    for (const OptionTable& table :
+         {storage_option_table(), on_cpu::method_option_table(), StoppingRules::option_table(), strategy_option_table(),
+          on_cpu::preconditioner_option_table()}) {
         all.insert(all.end(), table.begin(), table.end());
     }
     return all;

@@ -9,7 +9,8 @@ std::string_view name_of(Status status) {
     case Status::enumerator: \
         return #enumerator
         NAME(converged);
-        NAME(iteration_limit);NAME(time_limit);
+        NAME(iteration_limit);
+        NAME(time_limit);
         NAME(cancelled);
         NAME(stagnated);
         NAME(diverged);
@@ -18,7 +19,8 @@ std::string_view name_of(Status status) {
         NAME(not_symmetric);
         NAME(not_definite);
         NAME(zero_pivot);
-        NAME(empty_row);NAME(inconsistent);
+        NAME(empty_row);
+        NAME(inconsistent);
     }
     return "unknown";
 }

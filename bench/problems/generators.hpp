@@ -27,10 +27,10 @@ Problem on_grid(Grid grid, Csr<double> a, int block = 1);
 /// Makes row and column `order[i]` the i-th, and drops those that `order` leaves out.
 void renumber(Problem& problem, const std::vector<Index>& order);
 
-Problem poisson(Grid grid);      ///< the Laplacian, with constant coefficients
+Problem poisson(Grid grid);  ///< the Laplacian, with constant coefficients
 Problem diffusion(Grid grid);
 Problem anisotropic(Grid grid);
-Problem jumps(Grid grid);    ///< finite volumes, a random coefficient from 1 to 100 in each cell
+Problem jumps(Grid grid);        ///< finite volumes, a random coefficient from 1 to 100 in each cell
 Problem convection(Grid grid);   ///< convection and diffusion, with an upwinded recirculating wind
 Problem diffusion27(Grid grid);  ///< trilinear elements, a random coefficient from 1 to 10 in each cell
 Problem elasticity(Grid grid);   ///< trilinear elasticity, Young's modulus from 1 to 10, clamped on one face

@@ -22,12 +22,19 @@ struct Spoiler {
 };
 
 constexpr Family families[] = {
-    {"poisson5", 2, poisson},       {"poisson7", 3, poisson},
-    {"diffusion5", 2, diffusion},   {"diffusion7", 3, diffusion},
-    {"convection7", 3, convection}, {"diffusion27", 3, diffusion27},
-    {"elasticity", 3, elasticity},  {"tets", 3, tets},
-    {"anisotropic5", 2, anisotropic}, {"anisotropic7", 3, anisotropic}, {"jumps5", 2, jumps}, {"jumps7", 3, jumps},
-{"powerlaw", 1, powerlaw},
+    {"poisson5", 2, poisson},
+    {"poisson7", 3, poisson},
+    {"diffusion5", 2, diffusion},
+    {"diffusion7", 3, diffusion},
+    {"convection7", 3, convection},
+    {"diffusion27", 3, diffusion27},
+    {"elasticity", 3, elasticity},
+    {"tets", 3, tets},
+    {"anisotropic5", 2, anisotropic},
+    {"anisotropic7", 3, anisotropic},
+    {"jumps5", 2, jumps},
+    {"jumps7", 3, jumps},
+    {"powerlaw", 1, powerlaw},
 };
 
 constexpr Spoiler spoilers[] = {

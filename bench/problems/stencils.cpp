@@ -21,7 +21,8 @@ Problem finite_volumes(Grid grid, Coefficient coefficient, Wind wind, Vec stretc
                 Point q = p;
                 q[axis] += side;
                 const double other = grid.holds(q) ? k[grid.index(q)] : k[i];
-                const double face = stretch[axis] * 2 * (k[i] * other) / (k[i] + other) + std::max(0.0, -side * w[axis]);
+                const double face =
+                    stretch[axis] * 2 * (k[i] * other) / (k[i] + other) + std::max(0.0, -side * w[axis]);
                 diagonal += face;
                 if (grid.holds(q)) row.emplace_back(grid.index(q), -face);
             }

@@ -28,7 +28,8 @@ struct Hints {
     std::span<const T> null_space{};
     /// Vectors that A makes small, for multigrid's coarse levels to keep.
     std::span<const T> near_null_space{};
-    /// For elasticity, in place of those: the position of each node, in the order of the unknowns (x0, y0, z0, x1, ...).
+    /// For elasticity, in place of those: the position of each node, in the order of the unknowns (x0, y0, z0, x1,
+    /// ...).
     std::span<const double> coordinates{};
     int dimensions = 3;  ///< of the coordinates: 2 or 3
 };

@@ -1,4 +1,5 @@
-// Two ways to gather the nodes of a graph into aggregates. Each gives the same result whatever the order of the threads.
+// Two ways to gather the nodes of a graph into aggregates. Each gives the same result whatever the order of the
+// threads.
 #pragma once
 
 #include "precond/multigrid/graph.hpp"

@@ -108,8 +108,10 @@ DeviceCsr<T> jacobi_step(Device& device, const DeviceCsr<T>& matrix, const Patte
             }
             for (; to < s.end(i); ++to) value[to] = T(0);
             const double own = magnitude(diagonal);
-            const T pace = size > 0 && own > 0 ? Real<T>(-weight / (size + own)) * (conjugate(diagonal) / Real<T>(own)) : T(0);
-            for (to = s.begin(i); to < s.end(i); ++to) value[to] = s.column[to] == i ? T(1) + pace * diagonal : pace * value[to];
+            const T pace =
+                size > 0 && own > 0 ? Real<T>(-weight / (size + own)) * (conjugate(diagonal) / Real<T>(own)) : T(0);
+            for (to = s.begin(i); to < s.end(i); ++to)
+                value[to] = s.column[to] == i ? T(1) + pace * diagonal : pace * value[to];
         },
         2 * matrix.walk());
     return step;
@@ -137,7 +139,8 @@ struct Smoothed : Coarsening<T> {
     }
 
     DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) override {
-        DeviceCsr<T> right = multiply_on(p, jacobi_step(device, a, smoothed_along, env("OMEGA", 4.0 / 3) / radius), tentative);
+        DeviceCsr<T> right =
+            multiply_on(p, jacobi_step(device, a, smoothed_along, env("OMEGA", 4.0 / 3) / radius), tentative);
         renew(this->prolongation, right);
         if (r.row_start.empty()) r = transpose_pattern(device, p);
         const DeviceCsr<T> left = transpose_values(device, r, right.value.data(), true);
@@ -167,11 +170,13 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceC
     const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
     const Graph graph = node_graph_of(device, rows, nodes.size);
     const Graph strong = strong_part_of(device, graph);
-    const Groups groups = rows_of(device, gather_around_roots(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size);
+    const Groups groups =
+        rows_of(device, gather_around_roots(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size);
 
     auto step = std::make_unique<Smoothed<T>>(device);
     step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
-    step->tentative = has_modes ? fit_modes<T>(device, groups, nodes.modes.view, step->nodes.modes) : indicator_of<T>(device, groups);
+    step->tentative =
+        has_modes ? fit_modes<T>(device, groups, nodes.modes.view, step->nodes.modes) : indicator_of<T>(device, groups);
     step->rows = step->tentative.columns;
     // Dropping weak entries keeps only a constant exactly.
     step->smoothed_along = nodes.size == 1 && !has_modes ? static_cast<const Pattern&>(strong.edges) : a;
@@ -188,7 +193,8 @@ Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
 }
 
 #define INSTANTIATE(T)                                                                                                \
-    template std::unique_ptr<Coarsening<T>> plain_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool, Index); \
+    template std::unique_ptr<Coarsening<T>> plain_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool,     \
+                                                             Index);                                                  \
     template std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool); \
     template Stored<T> store_for_cycle(Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

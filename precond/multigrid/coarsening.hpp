@@ -22,7 +22,8 @@ public:
     Coarsening& operator=(const Coarsening&) = delete;
     virtual ~Coarsening() = default;
 
-    /// Brings the transfers up to date with `a`, and returns R A P. `radius` is that of A, scaled by its absolute row sums.
+    /// Brings the transfers up to date with `a`, and returns R A P. `radius` is that of A, scaled by its absolute row
+    /// sums.
     virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) = 0;
 
     Index rows = 0;  ///< of the next level

@@ -32,7 +32,9 @@ struct TwoSteps {
         const bool is_new = real_part(ratio(fresh, energy)) > 1e-3;
         return is_new ? ratio(conjugate(is_symmetric ? sums.second.vu : sums.second.vy), fresh) : W(0);
     }
-    [[nodiscard]] KRYLITE_INLINE W along_first() const { return alpha() - along_second() * ratio(overlap(), first_energy()); }
+    [[nodiscard]] KRYLITE_INLINE W along_first() const {
+        return alpha() - along_second() * ratio(overlap(), first_energy());
+    }
 };
 
 }  // namespace
@@ -40,7 +42,7 @@ struct TwoSteps {
 template <class T>
 void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
     Level<T>& level = levels[depth];
-    
+
     const Input<T> b = level.b.view;
     if (level.inverse) return level.inverse->apply(b, x);
 
@@ -61,7 +63,9 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
         level.below->restriction->apply(other, next.b.view);
         solve(depth + 1);
         // A correction that is constant on each aggregate comes out too small.
-        const double boost = plan.is_smoothed ? 1 : next.takes_krylov_steps || next.inverse ? env("BOOSTK", 1) : env("BOOST", 1.5);
+        const double boost = plan.is_smoothed                          ? 1
+                             : next.takes_krylov_steps || next.inverse ? env("BOOSTK", 1)
+                                                                       : env("BOOST", 1.5);
         level.below->prolongation->apply_and_add(T(Real<T>(boost)), next.x.view, T(1), now, other);
     } else {
         level.a->relax(now, b, pace, Real<T>(level.weights.front()), other);
@@ -92,7 +96,7 @@ void Hierarchy<T>::solve(std::size_t depth) {
     });
 }
 
-#define INSTANTIATE(T)                                           \
+#define INSTANTIATE(T)                                          \
     template void Hierarchy<T>::cycle(std::size_t, Vectors<T>); \
     template void Hierarchy<T>::solve(std::size_t);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

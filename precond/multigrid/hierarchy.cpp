@@ -57,11 +57,13 @@ double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
         if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = pace[i] * y[i]; });
     }
     const double after = device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(pace[i]) * squared(y[i]); });
-    const double before = device.sum(rows, [=] KRYLITE_FN(Index i) { return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]); });
+    const double before =
+        device.sum(rows, [=] KRYLITE_FN(Index i) { return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]); });
     return after > 0 && before > 0 ? lesser(1.0, 1.1 * std::sqrt(after / before)) : 1;
 }
 
-/// The inverse roots of Chebyshev's polynomial on the upper part of the spectrum. A complex spectrum takes plain damping.
+/// The inverse roots of Chebyshev's polynomial on the upper part of the spectrum. A complex spectrum takes plain
+/// damping.
 std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
     const double low = (plan.is_smoothed ? env("LOWS", 0.15) : env("LOW", 0.15)) * radius;
     std::vector<double> weights(plan.sweeps, env("DAMP", 1.7) / radius);
@@ -112,7 +114,8 @@ Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagon
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given) : device(owner), plan(given) {
+Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given)
+    : device(owner), plan(given) {
     for (Array<T> sizes;;) {
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
@@ -126,10 +129,12 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
         a = level.below->coarsen(a, radius);
         nodes = std::exchange(level.below->nodes, {});
     }
-    // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they are.
+    // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
+    // are.
     Offset visits = 1;
     for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary && !plan.is_smoothed; ++depth) {
-        levels[depth].takes_krylov_steps = visits < env("VISITS", 8) && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
+        levels[depth].takes_krylov_steps =
+            visits < env("VISITS", 8) && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
     }
     reserve(1);
@@ -176,7 +181,8 @@ void Hierarchy<T>::reserve(int columns) {
         if (level.b.view && level.b.view.shape.columns == columns) continue;
         for (Block<T>* vector : {&level.b, &level.x, &level.spare}) *vector = device.block<T>({level.rows, columns});
         if (!level.takes_krylov_steps) continue;
-        for (Block<T>* vector : {&level.first_x, &level.first_product}) *vector = device.block<T>({level.rows, columns});
+        for (Block<T>* vector : {&level.first_x, &level.first_product})
+            *vector = device.block<T>({level.rows, columns});
         level.sums = device.zeros<KrylovSums<T>>(columns);
     }
 }
@@ -193,10 +199,10 @@ std::string Hierarchy<T>::description() const {
                        nonzeros / greater(1.0, double(levels.front().nonzeros)));
 }
 
-#define INSTANTIATE(T)                                                               \
+#define INSTANTIATE(T)                                                                \
     template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, Nodes<T>, HierarchyPlan); \
-    template void Hierarchy<T>::update_values(DeviceCsr<T>);                         \
-    template void Hierarchy<T>::reserve(int);                                        \
+    template void Hierarchy<T>::update_values(DeviceCsr<T>);                          \
+    template void Hierarchy<T>::reserve(int);                                         \
     template std::string Hierarchy<T>::description() const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

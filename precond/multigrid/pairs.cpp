@@ -71,7 +71,8 @@ Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders) {
     const Index* leader = leaders.data();
     const Starts numbers = starts_of(device, size, [=] KRYLITE_FN(Index i) { return leader[i] == i; });
     const Offset* number = numbers.start.data();
-    return {tabulate<Index>(device, size, [=] KRYLITE_FN(Index i) { return leader[i] < 0 ? no_group : Index(number[leader[i]]); }),
+    return {tabulate<Index>(device, size,
+                            [=] KRYLITE_FN(Index i) { return leader[i] < 0 ? no_group : Index(number[leader[i]]); }),
             Index(numbers.total)};
 }
 

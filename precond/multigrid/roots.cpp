@@ -18,8 +18,10 @@ constexpr Standing beaten = 0, root = UINT64_MAX;
 void claim_neighbourhoods(Device& device, PatternView strong, Index* leader, int least_followers) {
     const Array<Standing> standings = tabulate<Standing>(device, strong.rows, [=] KRYLITE_FN(Index i) {
         int followers = -1;
-        for (Offset k = strong.begin(i); k < strong.end(i); ++k) followers += leader[strong.column[k]] == unclaimed ? 1 : 0;
-        return leader[i] == unclaimed && followers >= least_followers ? scramble(i) >> 33 << 32 | Standing(i + 1) : beaten;
+        for (Offset k = strong.begin(i); k < strong.end(i); ++k)
+            followers += leader[strong.column[k]] == unclaimed ? 1 : 0;
+        return leader[i] == unclaimed && followers >= least_followers ? scramble(i) >> 33 << 32 | Standing(i + 1)
+                                                                      : beaten;
     });
     const Array<Standing> nearest = device.array<Standing>(strong.rows);
     Standing* standing = standings.data();
@@ -74,7 +76,8 @@ Graph strong_part_of(Device& device, const Graph& graph) {
     const MatrixView<float> edges = graph.edges.view();
     const Array<float> peaks = tabulate<float>(device, edges.rows, [=] KRYLITE_FN(Index i) {
         float peak = 0;
-        for (Offset k = edges.begin(i); k < edges.end(i); ++k) peak = greater(peak, edges.column[k] == i ? 0 : edges.value[k]);
+        for (Offset k = edges.begin(i); k < edges.end(i); ++k)
+            peak = greater(peak, edges.column[k] == i ? 0 : edges.value[k]);
         return std::sqrt(peak);
     });
     const float* root_of_peak = peaks.data();
@@ -97,7 +100,8 @@ Aggregates gather_around_roots(Device& device, const Graph& graph, const Graph& 
         tabulate<Index>(device, graph.size(), [=] KRYLITE_FN(Index i) { return mass[i] > 0 ? unclaimed : no_group; });
     claim_neighbourhoods(device, strong.edges.pattern(), leaders.data(), 1);
     // Roots that are picked at random leave gaps, and those that are large enough get aggregates of their own.
-    claim_neighbourhoods(device, strong.edges.pattern(), leaders.data(), greater(2, int(env("GAP", 0.5) * strong.edges.mean_length())));
+    claim_neighbourhoods(device, strong.edges.pattern(), leaders.data(),
+                         greater(2, int(env("GAP", 0.5) * strong.edges.mean_length())));
     leaders = join_neighbours(device, strong.edges.view(), leaders.data(), false);
     return aggregates_led_by(device, join_neighbours(device, graph.edges.view(), leaders.data(), true));
 }

@@ -50,11 +50,15 @@ StoppingRules::StoppingRules(const Options& options)
     : rtol(precision_option.is(options, "single") && !rtol_option.is_set(options) ? 1e-5 : rtol_option.real(options)),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
-      projects_rhs(project_option.flag(options)), max_iterations(limit_option.integer(options)), max_seconds(seconds_option.real(options, std::numeric_limits<double>::infinity())) {}
+      projects_rhs(project_option.flag(options)),
+      max_iterations(limit_option.integer(options)),
+      max_seconds(seconds_option.real(options, std::numeric_limits<double>::infinity())) {}
 
 Options::Values StoppingRules::choices() const { return {{std::string(rtol_option.key), fmt::format("{}", rtol)}}; }
 
-OptionTable StoppingRules::option_table() { return {rtol_option, atol_option, stop_option, limit_option, seconds_option, project_option}; }
+OptionTable StoppingRules::option_table() {
+    return {rtol_option, atol_option, stop_option, limit_option, seconds_option, project_option};
+}
 
 Referee::Referee(const StoppingRules& rules, const Norms& b)
     : rules_(rules),

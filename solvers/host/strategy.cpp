@@ -36,13 +36,15 @@ private:
     [[nodiscard]] bool looks_definite() const { return a_.diagonal_has_one_sign && a_.is_hermitian(); }
 
     Attempt& add(const std::string& type, const char* method, int patience) {
-        return attempts_.emplace_back(Options::Values{{"preconditioner.type", type}, {"solver.method", method}}, patience);
+        return attempts_.emplace_back(Options::Values{{"preconditioner.type", type}, {"solver.method", method}},
+                                      patience);
     }
 
     void add_multigrid(int patience) {
         Attempt& attempt = add("amg", looks_definite() ? "fcg" : "fgmres", patience);
         if (!looks_definite()) attempt.choices.emplace("solver.restart", "6");  // each step keeps two vectors
-        if (many_option.flag(options_) && looks_definite()) attempt.choices.emplace("preconditioner.aggregation", "smoothed");
+        if (many_option.flag(options_) && looks_definite())
+            attempt.choices.emplace("preconditioner.aggregation", "smoothed");
         if (!is_open(options_, "preconditioner.precision")) return;
         attempts_.push_back(attempts_.back());
         attempts_.back().choices.emplace("preconditioner.precision", "double");

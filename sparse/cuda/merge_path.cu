@@ -64,7 +64,7 @@ __global__ void __launch_bounds__(1024, 1)
     T* staged = terms + steps;
     const unsigned staged_count = lesser<unsigned>(staged_per_thread * blockDim.x, a.columns);
     const Index middle_row = row + whole_rows / 2;
-const auto middle = Index(float(middle_row) * (float(a.columns) / float(a.rows)));
+    const auto middle = Index(float(middle_row) * (float(a.columns) / float(a.rows)));
     const Index staged_first = greater(0, lesser(middle - Index(staged_count / 2), a.columns - Index(staged_count)));
     if constexpr (Staged) {
 #pragma unroll

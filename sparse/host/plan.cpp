@@ -51,7 +51,7 @@ std::vector<StoragePlan> plan_storage(const Profile& profile, const Options& opt
         // With nothing left to fall back on, the last plan is held to the least that still deserves the format's name.
         for (StoragePlan& plan : plans) plan.reason.clear();
         plans.push_back(plans.back());
-StoragePlan& last = plans.back();
+        StoragePlan& last = plans.back();
         const auto full = std::ranges::find(plans, "full", &StoragePlan::values);
         if (full != plans.end()) last = *full;
         if (format == "sell" && option::column_bits.is(options, "auto")) last.column_bits = 32;

@@ -82,8 +82,9 @@ TEST_CASE("A monitor sees each iteration and can cancel", "[driver][quick]") {
 
 TEST_CASE("Failures name their cause", "[driver][quick]") {
     const Dense<double> b = random_vector<double>(144);
-    const Result windy =
-        solve(grid_matrix<double>(12, 12, 1, 0, 9), b, "solver.method=cg preconditioner.type=jacobi solver.max_iterations=300").result;
+    const Result windy = solve(grid_matrix<double>(12, 12, 1, 0, 9), b,
+                               "solver.method=cg preconditioner.type=jacobi solver.max_iterations=300")
+                             .result;
     CHECK(windy.status == Status::not_symmetric);
     CHECK_CONTAINS(windy.message, "A(1,2) = -1 and A(2,1) = -10");
 

@@ -17,7 +17,8 @@ std::pair<Sparse<double>, std::vector<double>> truss(int length, int height) {
         for (const auto& [dx, dy] : {std::pair(0, 1), {1, -1}, {1, 0}, {1, 1}}) {
             if (x + dx >= length || y + dy < 0 || y + dy >= height) continue;
             const int other = node + dx * height + dy;
-            const std::pair<int, double> stretch[] = {{2 * node, -dx}, {2 * node + 1, -dy}, {2 * other, dx}, {2 * other + 1, dy}};
+            const std::pair<int, double> stretch[] = {
+                {2 * node, -dx}, {2 * node + 1, -dy}, {2 * other, dx}, {2 * other + 1, dy}};
             for (const auto& [i, u] : stretch) {
                 for (const auto& [j, v] : stretch) entries.emplace_back(i, j, u * v);
             }
@@ -47,12 +48,13 @@ TEST_CASE("Multigrid's iterations hardly grow with the grid", "[multigrid]") {
     CHECK(fine < 25);
 }
 
-TEMPLATE_TEST_CASE("Multigrid copes with wind, either sign, and each precision", "[multigrid][quick]", double, ComplexDouble) {
+TEMPLATE_TEST_CASE("Multigrid copes with wind, either sign, and each precision", "[multigrid][quick]", double,
+                   ComplexDouble) {
     const Sparse<TestType> a = grid_matrix<TestType>(50, 45, 1, 3);
     CHECK(iterations_for(grid_matrix<TestType>(50, 45, 1, 3, 4), "") < 40);
     CHECK(iterations_for<TestType>(-a, "") < 30);
-    for (const char* settings : {"preconditioner.precision=double", "precision=mixed", "solver.method=cg", "solver.method=minres",
-                                 "solver.method=bicgstab", "preconditioner.sweeps=1"})
+    for (const char* settings : {"preconditioner.precision=double", "precision=mixed", "solver.method=cg",
+                                 "solver.method=minres", "solver.method=bicgstab", "preconditioner.sweeps=1"})
         CHECK(iterations_for(a, settings) < 40);
 }
 
@@ -94,10 +96,12 @@ TEST_CASE("Rigid-body modes make a slender beam easy", "[multigrid][quick]") {
     CHECK(from_positions < 30);
     CHECK(std::abs(iterations({.near_null_space = in(modes)}) - from_positions) <= 2);
     CHECK(iterations({}) > 1.5 * from_positions);
-    CHECK_CONTAINS(refusal([&, &given = positions] { iterations({.coordinates = std::span(given).first(9)}); }), "sizes differ");
+    CHECK_CONTAINS(refusal([&, &given = positions] { iterations({.coordinates = std::span(given).first(9)}); }),
+                   "sizes differ");
 }
 
-TEST_CASE("A hierarchy is kept, refreshed or rebuilt as asked, and rebuilt by default once it has aged", "[multigrid]") {
+TEST_CASE("A hierarchy is kept, refreshed or rebuilt as asked, and rebuilt by default once it has aged",
+          "[multigrid]") {
     const Sparse<double> first = grid_matrix<double>(60, 60, 1);
     Sparse<double> stretched = first;
     for (int i = 0; i < first.rows(); ++i) {

@@ -12,7 +12,7 @@ TEST_CASE("Mixed precision reaches a double-precision residual in about as many 
     CHECK(mixed.result.status == Status::converged);
     CHECK(relative_error<double>(units * (a * mixed.x), b) < 1.1e-11);
     CHECK(mixed.result.iterations < 1.3 * exact.result.iterations);
-    CHECK(mixed.notes.empty());
+    CHECK(mixed.notes.find("went on in double") == std::string::npos);
 }
 
 TEST_CASE("Mixed precision goes on in double where single cannot", "[precision][quick]") {

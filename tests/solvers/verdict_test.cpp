@@ -56,7 +56,8 @@ TEST_CASE("Units make no difference", "[verdict][quick]") {
     for (const MethodChoice& method : methods) {
         for (const std::string type : {"none", "jacobi", "ilu0", "amg"}) {
             INFO(method.name << " " << type << " " << of_a);
-            const Solution<double> found = solve<double>(of_a * a, of_b * b, "solver.method=" + method.name + " preconditioner.type=" + type);
+            const Solution<double> found =
+                solve<double>(of_a * a, of_b * b, "solver.method=" + method.name + " preconditioner.type=" + type);
             CHECK(found.result);
             CHECK(relative_error<double>(found.x * (of_a / of_b), exact) < 1e-5);
         }
@@ -80,7 +81,8 @@ TEST_CASE("Each way to fail has its status, and leaves x finite", "[verdict][qui
         CHECK_CONTAINS(found.result.message, cause);
         CHECK(found.x.allFinite());
     };
-    fails(grid.triangularView<Eigen::Lower>(), "solver.method=cg preconditioner.type=none", Status::not_symmetric, "problem.mirror");
+    fails(grid.triangularView<Eigen::Lower>(), "solver.method=cg preconditioner.type=none", Status::not_symmetric,
+          "problem.mirror");
     Sparse<double> changed = grid;
     changed.diagonal().array() -= 3;
     fails(changed, "solver.method=cg preconditioner.type=none", Status::not_definite, "indefinite");
@@ -88,8 +90,8 @@ TEST_CASE("Each way to fail has its status, and leaves x finite", "[verdict][qui
     changed.row(16) *= 0;
     fails(changed, "", Status::empty_row, "row 17");
     fails(floating(grid), "", Status::inconsistent, "solver.project_rhs");
-    fails(from_entries<double>(2, 2, {{0, 1, 1}, {1, 0, -1}}), "solver.method=gmres solver.restart=1 preconditioner.type=none",
-          Status::stagnated, "solver.restart");
+    fails(from_entries<double>(2, 2, {{0, 1, 1}, {1, 0, -1}}),
+          "solver.method=gmres solver.restart=1 preconditioner.type=none", Status::stagnated, "solver.restart");
 }
 
 TEST_CASE("Each floating region is found, and has zero mean in x", "[verdict][quick]") {
@@ -141,7 +143,8 @@ TEMPLATE_TEST_CASE("A null space can be given, and is checked", "[verdict][quick
     CHECK(relative_error<TestType>(a * x, b - null * (null.dot(b) / null.squaredNorm())) < 1.1e-8);
 
     CHECK_CONTAINS(refusal([&] { Solver<TestType>(upload(a), {}, {.null_space = in(scale)}); }), "is not zero");
-    CHECK_CONTAINS(refusal([&] { Solver<TestType>(upload(a), {}, {.null_space = in(null).first(7)}); }), "sizes differ");
+    CHECK_CONTAINS(refusal([&] { Solver<TestType>(upload(a), {}, {.null_space = in(null).first(7)}); }),
+                   "sizes differ");
 }
 
 TEST_CASE("A solve that runs out of time can be taken up again", "[verdict][quick]") {
@@ -162,7 +165,8 @@ TEST_CASE("A solve that runs out of time can be taken up again", "[verdict][quic
 TEST_CASE("Running out of memory names the amount, and leaves the context usable", "[verdict]") {
     const Sparse<double> a = grid_matrix<double>(20, 20, 1, 2);
     CHECK_CONTAINS(refusal([] { (void)context().allocate(std::size_t{1} << 50); }, Fault::machine), "needs 1");
-    CHECK_CONTAINS(refusal([&] { Solver<double>(upload(a), options("solver.max_bytes=1000")); }, Fault::machine), "out of memory");
+    CHECK_CONTAINS(refusal([&] { Solver<double>(upload(a), options("solver.max_bytes=1000")); }, Fault::machine),
+                   "out of memory");
     CHECK(solve(a, random_vector<double>(a.rows())).result);
 }
 

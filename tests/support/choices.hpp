@@ -61,7 +61,7 @@ inline const std::vector<std::string> preconditioners{
     "ilu0 preconditioner.ordering=multicolor",
     "ssor preconditioner.ordering=rcm preconditioner.omega=1.3",
     "ic0",
-"amg",
+    "amg",
 };
 
 }  // namespace krylite::test
