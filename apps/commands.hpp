@@ -26,6 +26,11 @@ Exit inspect(const InspectArguments& arguments);
 
 Exit bench(const InputArguments& arguments);
 
+struct ConvertArguments : InputArguments {
+    std::string output;
+};
+Exit convert(const ConvertArguments& arguments);
+
 struct OptionsArguments {
     bool markdown = false;
 };

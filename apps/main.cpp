@@ -17,12 +17,16 @@ void add_input(CLI::App& command, InputArguments& arguments) {
     command.add_option("--set", arguments.settings, "Set a key; `krylite options` lists them")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+}
+
+void add_input_and_report(CLI::App& command, InputArguments& arguments) {
+    add_input(command, arguments);
     command.add_flag("--json", arguments.json, "Print the report as JSON");
 }
 
 void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
     CLI::App* command = program.add_subcommand("solve", "Solve A x = b");
-    add_input(*command, arguments);
+    add_input_and_report(*command, arguments);
     const auto add_shorthand = [&](const std::string& flag, const std::string& key, const std::string& help) {
         const auto set = [&arguments, key](const std::string& value) {
             arguments.settings.push_back(key + '=' + value);
@@ -39,15 +43,24 @@ void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
 
 void add_inspect(CLI::App& program, InspectArguments& arguments, Exit& outcome) {
     CLI::App* command = program.add_subcommand("inspect", "Describe a matrix, and what each format makes of it");
-    add_input(*command, arguments);
+    add_input_and_report(*command, arguments);
     command->add_option("--picture", arguments.picture, "Where to draw the sparsity pattern")->type_name("FILE.svg");
     command->callback([&] { outcome = inspect(arguments); });
 }
 
 void add_bench(CLI::App& program, InputArguments& arguments, Exit& outcome) {
     CLI::App* command = program.add_subcommand("bench", "Time the product A x in every format and kernel");
-    add_input(*command, arguments);
+    add_input_and_report(*command, arguments);
     command->callback([&] { outcome = bench(arguments); });
+}
+
+void add_convert(CLI::App& program, ConvertArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("convert", "Write a matrix or a vector in another format");
+    add_input(*command, arguments);
+    command->add_option("output", arguments.output, "Its ending tells the format: .mtx, .npz, .npy or .petsc")
+        ->type_name("FILE")
+        ->required();
+    command->callback([&] { outcome = convert(arguments); });
 }
 
 void add_options(CLI::App& program, OptionsArguments& arguments, Exit& outcome) {
@@ -72,6 +85,8 @@ Exit parse_and_run(int argc, char** argv) {
     add_inspect(program, inspect_arguments, outcome);
     InputArguments bench_arguments;
     add_bench(program, bench_arguments, outcome);
+    ConvertArguments convert_arguments;
+    add_convert(program, convert_arguments, outcome);
     OptionsArguments options_arguments;
     add_options(program, options_arguments, outcome);
     try {

@@ -1,4 +1,5 @@
 #include "apps/input.hpp"
+#include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
 #include "core/error.hpp"
 #include "io/outputs.hpp"
@@ -10,12 +11,11 @@ namespace {
 io::Report run_with_progress(const Options& options, const SolveArguments& arguments) {
     io::RunSettings settings{.repeats = arguments.repeats, .config_file = arguments.input};
     ProgressLine progress;
-    if (ProgressLine::has_terminal()) {
-        settings.monitor = [&](int iteration, double residual) {
-            progress.show(fmt::format("iteration {}, relative residual {:.2e}", iteration, residual));
-            return true;
-        };
-    }
+    settings.on_iterating = defer_interrupts;
+    settings.monitor = [&, shows = ProgressLine::has_terminal()](int iteration, double residual) {
+        if (shows) progress.show(fmt::format("iteration {}, relative residual {:.2e}", iteration, residual));
+        return !was_interrupted();
+    };
     return io::run(options, settings).report;
 }
 
@@ -56,6 +56,7 @@ void print_summary(const io::Report& report) {
 }  // namespace
 
 Exit solve(const SolveArguments& arguments) {
+    catch_interrupts();
     const io::Report report = run_with_progress(configure(arguments), arguments);
     if (arguments.json) {
         fmt::print("{}", io::report_json(report));

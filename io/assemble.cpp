@@ -1,13 +1,11 @@
 #include "io/assemble.hpp"
 
-#include <omp.h>
-
 #include <atomic>
 #include <functional>
 #include <numeric>
 #include <span>
 
-#include "io/host_memory.hpp"
+#include "core/error.hpp"
 #include "io/parallel.hpp"
 
 namespace krylite::io {
@@ -17,7 +15,7 @@ namespace {
 /// are needed. Files are mostly sorted, which lets a thread pass over the runs that hold none of its rows.
 template <class T, class Visit>
 void for_each_entry(Index rows, const std::vector<Triplets<T>>& runs, Symmetry symmetry, Visit visit) {
-    const auto bands = std::min<std::size_t>(omp_get_max_threads(), runs.size());
+    const auto bands = std::min(thread_count(), runs.size());
     parallel_tasks(bands, [&](std::size_t band) {
         const auto begin = static_cast<Index>(rows * band / bands);
         const auto end = static_cast<Index>(rows * (band + 1) / bands);
@@ -56,6 +54,9 @@ bool sort_and_sum_row(std::span<Index> column, std::span<T> value, std::vector<R
     for (const RowEntry<T>& entry : scratch) {
         if (kept > 0 && column[kept - 1] == entry.column) {
             value[kept - 1] += entry.value;
+            if (!is_finite(value[kept - 1])) {
+                throw bad_input("repeated entries in column {} add up to infinity", entry.column + 1);
+            }
         } else {
             column[kept] = entry.column;
             value[kept++] = entry.value;

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/host_memory.hpp"
 #include "io/matrix_data.hpp"
 
 namespace krylite::io {
@@ -41,11 +42,38 @@ struct Triplets {
     std::vector<T> value;
     IndexBounds row_bounds;
     IndexBounds column_bounds;
+
+    void reserve(std::size_t count) {
+        row.reserve(count);
+        column.reserve(count);
+        value.reserve(count);
+    }
+    void add(Index i, Index j, T entry) {
+        row.push_back(i);
+        column.push_back(j);
+        value.push_back(entry);
+        row_bounds.include(i);
+        column_bounds.include(j);
+    }
 };
+
+/// The memory that `assemble` and its input take.
+template <class T>
+double assembly_bytes(double rows, double entries, Symmetry symmetry) {
+    const double stored = symmetry == Symmetry::general ? entries : 2 * entries;
+    return entries * (2 * sizeof(Index) + sizeof(T)) + csr_bytes<T>(rows, stored);
+}
 
 /// Entries off the diagonal are mirrored unless the matrix is general. Then as `sort_and_sum_rows`.
 template <class T>
 Csr<T> assemble(Index rows, Index columns, std::vector<Triplets<T>> runs, Symmetry symmetry);
+
+template <class T>
+Csr<T> assemble(Index rows, Index columns, Triplets<T> entries, Symmetry symmetry = Symmetry::general) {
+    std::vector<Triplets<T>> runs;
+    runs.push_back(std::move(entries));
+    return assemble(rows, columns, std::move(runs), symmetry);
+}
 
 /// Sorts each row by column, and adds repeated entries in the order given, so every thread count gives the same bits.
 template <class T>

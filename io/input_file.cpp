@@ -1,6 +1,7 @@
 #include "io/input_file.hpp"
 
 #include <archive.h>
+#include <archive_entry.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -10,6 +11,7 @@
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
+#include "io/text.hpp"
 
 namespace krylite::io {
 namespace {
@@ -26,9 +28,20 @@ Error damaged(std::string_view name, archive* stream) {
     return bad_input("{}: the file is damaged or cut short: {}", name, cause != nullptr ? cause : "cannot unpack it");
 }
 
+std::shared_ptr<archive> new_stream() {
+    std::shared_ptr<archive> stream(archive_read_new(), archive_read_free);
+    for (const auto enable :
+         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
+          archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
+          archive_read_support_format_raw, archive_read_support_format_empty}) {
+        enable(stream.get());
+    }
+    return stream;
+}
+
 }  // namespace
 
-InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
+InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string()), stream_(new_stream()) {
     std::FILE* opened = std::fopen(path.c_str(), "rbe");
     if (opened == nullptr) throw unreadable(name_, errno);
     file_.reset(opened, [](std::FILE* file) { static_cast<void>(std::fclose(file)); });
@@ -36,61 +49,79 @@ InputFile::InputFile(const std::filesystem::path& path) : name_(path.string()) {
     if (fstat(fileno(opened), &status) != 0) throw unreadable(name_, errno);
     if (S_ISDIR(status.st_mode)) throw unreadable(name_, EISDIR);
 
-    stream_.reset(archive_read_new(), archive_read_free);
-    for (const auto enable :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_format_raw, archive_read_support_format_empty}) {
-        enable(stream_.get());
-    }
-    if (archive_read_open_fd(stream_.get(), fileno(opened), block_bytes) != ARCHIVE_OK) {
-        throw damaged(name_, stream_.get());
-    }
-    archive_entry* entry = nullptr;
-    const int found = archive_read_next_header(stream_.get(), &entry);
-    if (found < ARCHIVE_OK) throw damaged(name_, stream_.get());
-
     const auto size = static_cast<std::size_t>(status.st_size);
-    if (found == ARCHIVE_EOF) {
-        stream_.reset();
-    } else if (archive_filter_code(stream_.get(), 0) == ARCHIVE_FILTER_NONE && S_ISREG(status.st_mode) && size > 0) {
-        stream_.reset();
-        void* start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(opened), 0);
-        if (start == MAP_FAILED) throw unreadable(name_, errno);
-        mapping_.reset(static_cast<char*>(start), [size](char* mapped) { munmap(mapped, size); });
-        ahead_ = {mapping_.get(), size};
-    }
+    const bool is_plain = start(archive_read_open_fd(stream_.get(), fileno(opened), block_bytes));
+    if (!is_plain || !S_ISREG(status.st_mode) || size == 0) return;
+    void* first = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(opened), 0);
+    if (first == MAP_FAILED) throw unreadable(name_, errno);
+    mapping_.reset(static_cast<char*>(first), [size](char* mapped) { munmap(mapped, size); });
+    ahead_ = {mapping_.get(), size};
+    unpacking_ = false;
+}
+
+InputFile::InputFile(std::string name, std::string_view bytes) : file_name_(std::move(name)), stream_(new_stream()) {
+    if (!start(archive_read_open_memory(stream_.get(), bytes.data(), bytes.size()))) return;
+    ahead_ = bytes;
+    unpacking_ = false;
+}
+
+bool InputFile::start(int open_status) {
+    if (open_status != ARCHIVE_OK) throw damaged(name_, stream_.get());
+    next_member();
+    return archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW &&
+           archive_filter_code(stream_.get(), 0) == ARCHIVE_FILTER_NONE;
+}
+
+void InputFile::next_member() {
+    name_ = file_name_;
+    member_.clear();
+    buffer_.clear();
+    ahead_ = {};
+    archive_entry* entry = nullptr;
+    do {
+        const int found = archive_read_next_header(stream_.get(), &entry);
+        unpacking_ = found != ARCHIVE_EOF;
+        if (!unpacking_) return;
+        // A warning is about a name that the locale cannot spell.
+        if (found != ARCHIVE_OK && found != ARCHIVE_WARN) throw damaged(name_, stream_.get());
+    } while (archive_entry_filetype(entry) != AE_IFREG);
+    if (archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW) return;
+    const char* path = archive_entry_pathname(entry);
+    member_ = path != nullptr && *path != 0 ? path : "unnamed";
+    name_ = fmt::format("{}({})", file_name_, printable(member_.string()));
 }
 
 std::string_view InputFile::peek(std::size_t count) {
-    if (stream_ && ahead_.size() < count) unpack_until(count);
+    if (unpacking_ && ahead_.size() < count) unpack_until(count);
     return ahead_.substr(0, count);
 }
 
 void InputFile::unpack_until(std::size_t count) {
     buffer_.erase(0, buffer_.size() - ahead_.size());
-    while (stream_ && buffer_.size() < count) {
+    while (unpacking_ && buffer_.size() < count) {
         const std::size_t filled = buffer_.size();
-        require_memory(3 * static_cast<double>(filled), "unpacking " + name_);  // a growing buffer is copied
+        if (filled + block_bytes > buffer_.capacity()) {
+            require_memory(2 * static_cast<double>(filled), "unpacking " + name_);
+        }
         buffer_.resize(filled + block_bytes);
         const la_ssize_t got = archive_read_data(stream_.get(), &buffer_[filled], block_bytes);
         if (got < 0) throw damaged(name_, stream_.get());
         buffer_.resize(filled + static_cast<std::size_t>(got));
-        if (got == 0) stream_.reset();
+        unpacking_ = got > 0;
     }
     ahead_ = buffer_;
 }
 
 void InputFile::skip(std::size_t count) {
-    if (mapping_ && count >= block_bytes) {
-        const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-        const auto position = static_cast<std::size_t>(ahead_.data() - mapping_.get());
-        madvise(mapping_.get() + position / page * page, count, MADV_DONTNEED);
-    }
     ahead_.remove_prefix(count);
+    if (!mapping_) return;
+    const std::size_t passed = static_cast<std::size_t>(ahead_.data() - mapping_.get()) / block_bytes * block_bytes;
+    if (passed > released_) madvise(mapping_.get() + released_, passed - released_, MADV_DONTNEED);
+    released_ = passed;
 }
 
 std::optional<std::size_t> InputFile::bytes_left() const {
-    if (stream_) return std::nullopt;
+    if (unpacking_) return std::nullopt;
     return ahead_.size();
 }
 

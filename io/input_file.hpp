@@ -13,25 +13,39 @@ struct archive;
 namespace krylite::io {
 
 /// The bytes of a plain or compressed file, or of a pipe, from front to back. Skipped bytes hold no memory.
+/// Of a tar or zip archive, they are those of one member at a time.
 class InputFile {
 public:
     explicit InputFile(const std::filesystem::path& path);
+    /// A file that is in memory, and stays there.
+    InputFile(std::string name, std::string_view bytes);
 
-    /// The next `count` bytes, or all that are left if those are fewer. Valid until the next call on this file.
+    /// The next `count` bytes, or all that are left if those are fewer. Valid until the next `peek`.
     std::string_view peek(std::size_t count);
     void skip(std::size_t count);
 
-    /// Unknown for a compressed file or a pipe.
+    /// Unknown for a compressed file, an archive or a pipe.
     [[nodiscard]] std::optional<std::size_t> bytes_left() const;
+    /// For messages. Within an archive it is "ARCHIVE(MEMBER)".
     [[nodiscard]] const std::string& name() const { return name_; }
 
+    /// The path within the archive. Empty if this is no archive, and after its last member.
+    [[nodiscard]] const std::filesystem::path& member() const { return member_; }
+    void next_member();
+
 private:
+    /// Returns whether the bytes are neither compressed nor an archive.
+    bool start(int open_status);
     void unpack_until(std::size_t count);
 
-    std::string name_;
+    std::string file_name_;
+    std::string name_ = file_name_;
+    std::filesystem::path member_;
     std::shared_ptr<std::FILE> file_;
-    std::shared_ptr<archive> stream_;  ///< null once it has ended, or if the file is mapped
+    std::shared_ptr<archive> stream_;
+    bool unpacking_ = false;  ///< whether the stream has more than `ahead_`
     std::shared_ptr<char> mapping_;
+    std::size_t released_ = 0;  ///< the bytes of the mapping that were handed back
     std::string buffer_;
     std::string_view ahead_;  ///< the unread part of the mapping or the buffer
 };

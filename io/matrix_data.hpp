@@ -31,11 +31,27 @@ struct Dense {
 using AnyCsr = std::variant<Csr<double>, Csr<Complex>>;
 using AnyDense = std::variant<Dense<double>, Dense<Complex>>;
 
+template <class Any>
+std::pair<Index, Index> shape_of(const Any& any) {
+    return std::visit([](const auto& array) { return std::pair(array.rows, array.columns); }, any);
+}
+
+/// Real or complex, from the numbers that next() gives.
+template <class T, class Next>
+T value_from(Next next) {
+    if constexpr (is_complex<T>) {
+        return {next(), next()};
+    } else {
+        return next();
+    }
+}
+
 /// A file's first object in the form that it has there, and what comes with it.
 struct FileContents {
     std::variant<AnyCsr, AnyDense> first;
     std::optional<AnyDense> rhs{};
     std::vector<std::string> notes{};  ///< what the reader had to assume
+    std::optional<AnyDense> guess{};
 };
 
 }  // namespace krylite::io

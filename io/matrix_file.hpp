@@ -3,7 +3,9 @@
 
 #include <filesystem>
 
+#include "io/input_file.hpp"
 #include "io/matrix_data.hpp"
+#include "io/petsc_binary.hpp"
 
 namespace krylite::io {
 
@@ -11,6 +13,7 @@ struct MatrixFile {
     AnyCsr matrix;
     std::optional<AnyDense> rhs{};     ///< if the file holds one
     std::vector<std::string> notes{};  ///< what the reader had to assume
+    std::optional<AnyDense> guess{};
 };
 
 struct VectorFile {
@@ -18,10 +21,17 @@ struct VectorFile {
     std::vector<std::string> notes{};
 };
 
+/// Plain text does not say which it is.
+enum class Wanted { matrix, vectors };
+
+FileContents read_contents(InputFile& file, Wanted wanted, PetscValues petsc_values);
+
 /// The zeros of a dense matrix are left out; those that a sparse one stores are kept.
-MatrixFile read_matrix(const std::filesystem::path& path);
+MatrixFile as_matrix(FileContents contents);
+
+MatrixFile read_matrix(const std::filesystem::path& path, PetscValues petsc_values = PetscValues::unknown);
 
 /// The file's vectors. Of a file with a matrix and a right-hand side, that is the right-hand side.
-VectorFile read_vectors(const std::filesystem::path& path);
+VectorFile read_vectors(const std::filesystem::path& path, PetscValues petsc_values = PetscValues::unknown);
 
 }  // namespace krylite::io

@@ -2,14 +2,15 @@
 #include "io/matrix_market.hpp"
 
 #include "core/error.hpp"
+#include "io/amgx_vectors.hpp"
 #include "io/host_memory.hpp"
+#include "io/line_reader.hpp"
 #include "io/matrix_market_lines.hpp"
 #include "io/parallel.hpp"
 
 namespace krylite::io {
 namespace {
 
-constexpr std::size_t window_bytes = 32'000'000;
 constexpr std::size_t piece_bytes = 250'000;
 
 std::vector<std::string_view> cut_at_line_ends(std::string_view text) {
@@ -38,9 +39,11 @@ public:
         return std::move(runs_);
     }
 
+    [[nodiscard]] std::int64_t lines_read() const { return lines_read_; }
+
 private:
     bool read_window() {
-        const std::string_view window = peek_lines(file_, window_bytes, lines_read_ + 1);
+        const std::string_view window = peek_lines(file_, lines_read_ + 1);
         const std::vector<std::string_view> pieces = cut_at_line_ends(window);
         std::vector<MarketLines<T>> parsed(pieces.size());
         const auto parse = [&](std::size_t i) { parsed[i] = parse_market_lines<T>(pieces[i], header_, entries_left_); };
@@ -49,7 +52,11 @@ private:
             // Only now is it known how many entries this piece may hold, and so which line is the first too many.
             const auto found = std::ssize(parsed[i].entries.value);
             if (parsed[i].bad_line != 0 || found > entries_left_) parse(i);
+            const std::optional<std::size_t> vectors_start = parsed[i].vectors_start;
             append(std::move(parsed[i]));
+            if (!vectors_start) continue;
+            file_.skip(pieces[i].data() - window.data() + *vectors_start);
+            return false;
         }
         file_.skip(window.size());
         return !pieces.empty();
@@ -104,9 +111,16 @@ Dense<T> fill_array(const MarketHeader& header, const std::vector<Triplets<T>>& 
 
 template <class T>
 FileContents read_body(InputFile& file, const MarketHeader& header) {
-    std::vector<Triplets<T>> runs = BodyReader<T>(file, header).read();
+    BodyReader<T> body(file, header);
+    std::vector<Triplets<T>> runs = body.read();
     if (header.is_array) return {AnyDense(fill_array(header, runs))};
-    return {AnyCsr(assemble(header.rows, header.columns, std::move(runs), header.symmetry))};
+    LineReader rest(file, body.lines_read());
+    AmgxVectors<T> vectors = read_amgx_vectors<T>(rest, header);
+    runs.push_back(std::move(vectors.diagonal));
+    return {AnyCsr(assemble(header.rows, header.columns, std::move(runs), header.symmetry)),
+            std::move(vectors.rhs),
+            {},
+            std::move(vectors.guess)};
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 
 #include "io/input_file.hpp"
 #include "io/matrix_data.hpp"
-#include "io/output_file.hpp"
+#include "io/packer.hpp"
 
 namespace krylite::io {
 
@@ -12,7 +12,8 @@ bool is_matrix_market(std::string_view start);
 
 FileContents read_matrix_market(InputFile& file);
 
-/// As an array, in the fewest digits that read back exactly.
-void write_matrix_market(OutputFile& file, const AnyDense& vectors);
+/// In the fewest digits that read back exactly.
+void write_matrix_market(Packer& out, const AnyDense& vectors);
+void write_matrix_market(Packer& out, const AnyCsr& matrix);
 
 }  // namespace krylite::io

@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
+#include "io/line_reader.hpp"
 #include "io/matrix_market.hpp"
 #include "io/text.hpp"
 
@@ -12,41 +13,28 @@ namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
 
-std::string_view without_byte_order_mark(std::string_view text) {
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    return text.starts_with(mark) ? text.substr(mark.size()) : text;
-}
-
 class HeaderReader {
 public:
-    explicit HeaderReader(InputFile& file) : file_(file) {}
+    explicit HeaderReader(InputFile& file) : file_(file), lines_(file) {}
 
     MarketHeader read() {
-        std::string line;
-        while (trimmed(line).empty()) line = without_byte_order_mark(next_line());
-        read_banner(lower_case(line));
-        line.clear();
-        while (trimmed(line).empty()) {
-            line = next_line();
-            line.resize(std::min(line.size(), line.find('%')));
-        }
-        read_sizes(line);
+        read_banner(lower_case(next_line()));
+        std::string_view line = next_line();
+        for (; line.starts_with('%'); line = next_line()) read_comment(lower_case(line));
+        header_.size_line = lines_.number();
+        read_sizes(line.substr(0, line.find('%')));
+        check_amgx();
         check_room();
         return header_;
     }
 
 private:
-    [[nodiscard]] Error error(std::string_view cause) const {
-        return bad_input("{}:{}: {}", file_.name(), header_.size_line, cause);
-    }
+    [[nodiscard]] Error error(std::string_view cause) const { return lines_.error(cause); }
 
-    std::string next_line() {
-        const std::string_view ahead = peek_lines(file_, MarketHeader::longest_line, header_.size_line + 1);
-        if (ahead.empty()) throw error("the file ends before its size line");
-        ++header_.size_line;
-        std::string line(ahead.substr(0, ahead.find('\n')));
-        file_.skip(std::min(line.size() + 1, ahead.size()));
-        return line;
+    std::string_view next_line() {
+        const std::optional<std::string_view> line = lines_.next();
+        if (!line) throw error("the file ends before its size line");
+        return trimmed(*line);
     }
 
     /// The place of `word` among the `choices`.
@@ -57,9 +45,6 @@ private:
     }
 
     void read_banner(std::string_view line) {
-        if (trimmed(line).find('\r') != std::string_view::npos) {
-            throw error("the lines end in CR alone; save the file with LF or CRLF line ends");
-        }
         const std::vector<std::string_view> words = split(line, "% \t\r");
         if (words.size() != 5 || words[1] != "matrix") {
             throw error("expected a header like \"%%MatrixMarket matrix coordinate real general\"");
@@ -73,13 +58,32 @@ private:
         if (header_.is_array && header_.numbers_per_value == 0) throw error("an array cannot be a pattern");
     }
 
-    [[nodiscard]] std::int64_t count(std::string_view word, std::string_view what, double most) const {
-        const std::optional<double> number = parse_number(word);
-        if (!number || !(*number >= 0) || *number != std::floor(*number)) {
-            throw error(fmt::format("the number of {} must be a whole number, not {}", what, in_quotes(word)));
+    void read_comment(std::string_view line) {
+        if (!line.starts_with("%%amgx") && !line.starts_with("%%nvamg")) return;
+        AmgxHeader& amgx = header_.amgx;
+        for (const std::string_view word : split(line, blanks)) {
+            amgx.diagonal |= word == "diagonal";
+            amgx.rhs |= word == "rhs";
+            amgx.solution |= word == "solution";
+            if (word == "base0") amgx.first_index = 0;
+            if (!parse_number(word)) continue;
+            const auto size = static_cast<Index>(lines_.count(word, "rows in a block", 1024));
+            has_square_blocks_ &= amgx.block_size == 1 || amgx.block_size == size;
+            amgx.block_size = size;
         }
-        if (*number > most) throw error(fmt::format("{} {} are too many: the limit is {}", word, what, most));
-        return static_cast<std::int64_t>(*number);
+    }
+
+    void check_amgx() const {
+        const AmgxHeader& amgx = header_.amgx;
+        if (amgx.has_vectors() && header_.is_array) throw error("AmgX's vectors can only follow a coordinate matrix");
+        if (!amgx.diagonal) return;
+        if (!has_square_blocks_ || header_.rows != header_.columns || amgx.block_size == 0 ||
+            header_.rows % amgx.block_size != 0) {
+            throw error("AmgX's separate diagonal needs a square matrix of whole square blocks");
+        }
+        if (amgx.block_size > 1 && header_.symmetry != Symmetry::general) {
+            throw error("AmgX's separate diagonal blocks need a general matrix");
+        }
     }
 
     void read_sizes(std::string_view line) {
@@ -88,15 +92,15 @@ private:
             throw error(fmt::format("expected the size line \"rows columns{}\", but found {}",
                                     header_.is_array ? "" : " entries", in_quotes(trimmed(line))));
         }
-        const std::int64_t rows = count(words[0], "rows", std::numeric_limits<Index>::max());
-        const std::int64_t columns = count(words[1], "columns", std::numeric_limits<Index>::max());
+        const std::int64_t rows = lines_.count(words[0], "rows", std::numeric_limits<Index>::max());
+        const std::int64_t columns = lines_.count(words[1], "columns", std::numeric_limits<Index>::max());
         header_.rows = static_cast<Index>(rows);
         header_.columns = static_cast<Index>(columns);
         if (header_.symmetry != Symmetry::general && rows != columns) {
             throw error(fmt::format("the header declares a symmetry, but {} x {} is not square", rows, columns));
         }
         if (!header_.is_array) {
-            header_.entries = count(words[2], "entries", 1e15);
+            header_.entries = lines_.count(words[2], "entries", 1e15);
         } else if (header_.symmetry == Symmetry::general) {
             header_.entries = rows * columns;
         } else {
@@ -119,7 +123,9 @@ private:
     }
 
     InputFile& file_;
+    LineReader lines_;
     MarketHeader header_;
+    bool has_square_blocks_ = true;
 };
 
 }  // namespace
@@ -131,13 +137,5 @@ bool is_matrix_market(std::string_view start) {
 }
 
 MarketHeader read_market_header(InputFile& file) { return HeaderReader(file).read(); }
-
-std::string_view peek_lines(InputFile& file, std::size_t most, std::int64_t line) {
-    const std::string_view text = file.peek(most);
-    if (text.size() < most) return text;
-    const std::size_t last_end = text.rfind('\n');
-    if (last_end != std::string_view::npos) return text.substr(0, last_end + 1);
-    throw bad_input("{}:{}: the line is longer than {}", file.name(), line, byte_text(static_cast<double>(most)));
-}
 
 }  // namespace krylite::io

@@ -8,9 +8,18 @@
 
 namespace krylite::io {
 
-struct MarketHeader {
-    static constexpr std::size_t longest_line = 1'000'000;
+/// What a line such as "%%AMGX 2 2 diagonal rhs solution" declares.
+struct AmgxHeader {
+    Index block_size = 1;
+    int first_index = 1;
+    bool diagonal = false;  ///< the diagonal blocks come after the other entries
+    bool rhs = false;
+    bool solution = false;
 
+    [[nodiscard]] bool has_vectors() const { return diagonal || rhs || solution; }
+};
+
+struct MarketHeader {
     bool is_array = false;
     int numbers_per_value = 1;  ///< 0 for a pattern, 2 for complex values
     Symmetry symmetry = Symmetry::general;
@@ -18,14 +27,12 @@ struct MarketHeader {
     Index columns = 0;
     std::int64_t entries = 0;    ///< the lines of data that must follow
     std::int64_t size_line = 0;  ///< the number of the header's last line
+    AmgxHeader amgx;
 
     [[nodiscard]] int numbers_per_entry() const { return numbers_per_value + (is_array ? 0 : 2); }
 };
 
 /// Reads up to and including the size line. Refuses sizes that the file or the memory cannot hold.
 MarketHeader read_market_header(InputFile& file);
-
-/// Of the next `most` bytes, those that form whole lines. Empty only at the end of the file.
-std::string_view peek_lines(InputFile& file, std::size_t most, std::int64_t line);
 
 }  // namespace krylite::io

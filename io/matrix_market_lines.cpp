@@ -22,6 +22,7 @@ public:
         : at_(text.data()), end_(text.data() + text.size()), header_(header) {}
 
     [[nodiscard]] bool at_end() const { return at_ == end_; }
+    [[nodiscard]] const char* place() const { return at_; }
 
     bool line_has_more() {
         while (is_blank(*at_)) ++at_;
@@ -39,11 +40,12 @@ public:
         const char* stop = at_;
         std::uint64_t number = 0;
         while (is_digit(*stop)) number = number * 10 + static_cast<std::uint64_t>(*stop++ - '0');
-        if (stop - at_ > 18 || !ends_word(*stop) || number - 1 >= static_cast<std::uint64_t>(count)) [[unlikely]] {
+        number -= header_.amgx.first_index;
+        if (stop - at_ > 18 || !ends_word(*stop) || number >= static_cast<std::uint64_t>(count)) [[unlikely]] {
             return unusual_index(take_word(), count, axis);
         }
         at_ = stop;
-        return static_cast<Index>(number - 1);
+        return static_cast<Index>(number);
     }
 
     double real() {
@@ -64,16 +66,19 @@ private:
         return {start, at_};
     }
 
-    static Index unusual_index(std::string_view word, Index count, const char* axis) {
+    [[nodiscard]] Index unusual_index(std::string_view word, Index count, const char* axis) const {
+        const int first = header_.amgx.first_index;
         const std::optional<double> number = parse_number(word);
         if (!number || *number != std::floor(*number)) {
             throw bad_input("the {} index {} is not a whole number", axis, in_quotes(word));
         }
-        if (*number == 0) throw bad_input("the {} index is 0, but Matrix Market indices start at 1", axis);
-        if (*number < 1 || *number > count) {
-            throw bad_input("the {} index {} is outside the range 1 to {}", axis, word, count);
+        if (*number == 0 && first == 1) {
+            throw bad_input("the {} index is 0, but Matrix Market indices start at 1", axis);
         }
-        return static_cast<Index>(*number) - 1;
+        if (*number < first || *number - first >= count) {
+            throw bad_input("the {} index {} is outside the range {} to {}", axis, word, first, count - 1 + first);
+        }
+        return static_cast<Index>(*number) - first;
     }
 
     static double unusual_real(std::string_view word) {
@@ -96,11 +101,7 @@ private:
 
 template <class T>
 T read_value(Cursor& cursor, const MarketHeader& header) {
-    if constexpr (is_complex<T>) {
-        return {cursor.real(), cursor.real()};
-    } else {
-        return header.numbers_per_value == 0 ? 1 : cursor.real();
-    }
+    return value_from<T>([&] { return header.numbers_per_value == 0 ? 1 : cursor.real(); });
 }
 
 template <class T>
@@ -116,12 +117,7 @@ void read_coordinate_entry(Cursor& cursor, const MarketHeader& header, MarketLin
             throw bad_input("a skew-symmetric matrix has only zeros on its diagonal");
         }
     }
-    Triplets<T>& entries = lines.entries;
-    entries.row.push_back(row);
-    entries.column.push_back(column);
-    entries.value.push_back(value);
-    entries.row_bounds.include(row);
-    entries.column_bounds.include(column);
+    lines.entries.add(row, column, value);
 }
 
 /// Sums bytes into bytes, which vectorises far better than std::count does.
@@ -152,6 +148,10 @@ MarketLines<T> parse_market_lines(std::string_view text, const MarketHeader& hea
         for (Cursor cursor(text, header); !cursor.at_end(); cursor.next_line(), ++lines.line_ends) {
             if (!cursor.line_has_more()) continue;
             if (std::ssize(lines.entries.value) == most_entries) {
+                if (header.amgx.has_vectors()) {
+                    lines.vectors_start = cursor.place() - text.data();
+                    break;
+                }
                 throw bad_input("there are more entries than the {} that line {} declares", header.entries,
                                 header.size_line);
             }

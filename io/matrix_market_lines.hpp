@@ -18,9 +18,10 @@ struct MarketLines {
     std::int64_t first_below_diagonal = 0;
     std::int64_t bad_line = 0;  ///< where parsing stopped
     std::string complaint;
+    std::optional<std::size_t> vectors_start;  ///< the place in the text where AmgX's vectors start
 };
 
-/// Parses whole lines. An entry after the first `most_entries` makes a bad line.
+/// Parses whole lines. An entry after the first `most_entries` makes a bad line, unless vectors are due.
 template <class T>
 MarketLines<T> parse_market_lines(std::string_view text, const MarketHeader& header, std::int64_t most_entries);
 

@@ -3,54 +3,60 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
-#include <span>
 
 #include "io/matrix_market.hpp"
-#include "io/parallel.hpp"
 
 namespace krylite::io {
 namespace {
 
-void append_number(std::string& text, double number, char separator) {
+template <class Number>
+void append_number(std::string& text, Number number, char separator) {
     std::array<char, 32> digits;
     text.append(digits.data(), std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
     text += separator;
 }
 
 template <class T>
-std::string lines_of(std::span<const T> values) {
-    std::string text;
-    text.reserve(values.size_bytes() * 3);
-    for (const T& value : values) {
-        append_number(text, std::real(value), is_complex<T> ? ' ' : '\n');
-        if (is_complex<T>) append_number(text, std::imag(value), '\n');
-    }
-    return text;
+void append_value(std::string& text, T value) {
+    append_number(text, std::real(value), is_complex<T> ? ' ' : '\n');
+    if (is_complex<T>) append_number(text, std::imag(value), '\n');
 }
 
 template <class T>
-void write_array(OutputFile& file, const Dense<T>& vectors) {
-    file.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n", is_complex<T> ? "complex" : "real",
-                           vectors.rows, vectors.columns));
-    constexpr std::size_t piece_size = 16384;
-    constexpr std::size_t pieces_at_once = 64;
-    std::span<const T> left = vectors.value;
-    while (!left.empty()) {
-        std::vector<std::span<const T>> pieces;
-        while (!left.empty() && pieces.size() < pieces_at_once) {
-            pieces.push_back(left.first(std::min(piece_size, left.size())));
-            left = left.subspan(pieces.back().size());
+std::string banner(std::string_view layout) {
+    return fmt::format("%%MatrixMarket matrix {} {} general", layout, is_complex<T> ? "complex" : "real");
+}
+
+template <class T>
+void write_array(Packer& out, const Dense<T>& vectors) {
+    out.write(fmt::format("{}\n{} {}\n", banner<T>("array"), vectors.rows, vectors.columns));
+    out.write_items(vectors.value.size(), [&](std::string& text, std::size_t begin, std::size_t end) {
+        for (std::size_t k = begin; k < end; ++k) append_value(text, vectors.value[k]);
+    });
+}
+
+template <class T>
+void write_coordinates(Packer& out, const Csr<T>& a) {
+    out.write(fmt::format("{}\n{} {} {}\n", banner<T>("coordinate"), a.rows, a.columns, a.nonzeros()));
+    out.write_items(a.value.size(), [&](std::string& text, Offset begin, Offset end) {
+        auto row_from_one = std::ranges::upper_bound(a.row_start, begin) - a.row_start.begin();
+        for (Offset k = begin; k < end; ++k) {
+            while (a.row_start[row_from_one] <= k) ++row_from_one;
+            append_number(text, row_from_one, ' ');
+            append_number(text, a.column[k] + 1, ' ');
+            append_value(text, a.value[k]);
         }
-        std::vector<std::string> texts(pieces.size());
-        parallel_tasks(pieces.size(), [&](std::size_t i) { texts[i] = lines_of(pieces[i]); });
-        for (const std::string& text : texts) file.write(text);
-    }
+    });
 }
 
 }  // namespace
 
-void write_matrix_market(OutputFile& file, const AnyDense& vectors) {
-    std::visit([&](const auto& dense) { write_array(file, dense); }, vectors);
+void write_matrix_market(Packer& out, const AnyDense& vectors) {
+    std::visit([&](const auto& dense) { write_array(out, dense); }, vectors);
+}
+
+void write_matrix_market(Packer& out, const AnyCsr& matrix) {
+    std::visit([&](const auto& a) { write_coordinates(out, a); }, matrix);
 }
 
 }  // namespace krylite::io

@@ -15,6 +15,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr const char* open_files = "/proc/self/fd";  // through which a file with no name can be given one
+
 /// /dev/stdout may lead to a regular file, which must not be replaced under the shell that opened it.
 bool is_stream(const fs::path& path) {
     std::error_code ignored;
@@ -52,7 +54,11 @@ OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     } else {
         target_ = target_of(path_);
         draft_ = target_.parent_path() / fmt::format(".krylite-{}-{:08x}", getpid(), std::random_device{}());
-        descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        if (access(open_files, X_OK) == 0) {
+            descriptor_ = open(target_.parent_path().c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+        }
+        is_unnamed_ = descriptor_ >= 0;
+        if (!is_unnamed_) descriptor_ = open(draft_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     }
     if (descriptor_ < 0) fail();
     struct stat earlier{};
@@ -75,7 +81,10 @@ void OutputFile::write(std::string_view bytes) {
 void OutputFile::commit() {
     if (draft_.empty()) return;
     // Some file systems report a full disk only when the data reaches it.
-    if (fdatasync(descriptor_) != 0 || rename(draft_.c_str(), target_.c_str()) != 0) fail();
+    if (fdatasync(descriptor_) != 0) fail();
+    const std::string unnamed = fmt::format("{}/{}", open_files, descriptor_);
+    if (is_unnamed_ && linkat(AT_FDCWD, unnamed.c_str(), AT_FDCWD, draft_.c_str(), AT_SYMLINK_FOLLOW) != 0) fail();
+    if (rename(draft_.c_str(), target_.c_str()) != 0) fail();
     draft_.clear();
 }
 

@@ -8,7 +8,8 @@ namespace krylite::io {
 /// Throws, as bad input, unless an `OutputFile` can be made at `path`. Creates nothing.
 void check_writable(const std::filesystem::path& path);
 
-/// A file that appears whole or not at all: it is written under another name, and `commit` renames it.
+/// A file that appears whole or not at all: it has no name until `commit`, so even a killed process leaves nothing.
+/// Where the file system cannot do that, it has a temporary name.
 /// A device or a pipe, such as /dev/stdout, is written directly.
 class OutputFile {
 public:
@@ -22,12 +23,15 @@ public:
     void write(std::string_view bytes);
     void commit();
 
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
 private:
     [[noreturn]] void fail() const;
 
     std::filesystem::path path_;
     std::filesystem::path target_;  ///< `path_` with links followed
     std::filesystem::path draft_;   ///< empty when writing directly, and once committed
+    bool is_unnamed_ = false;
     int descriptor_ = -1;
 };
 

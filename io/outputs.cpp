@@ -4,7 +4,7 @@
 #include <map>
 
 #include "core/error.hpp"
-#include "io/matrix_market.hpp"
+#include "io/matrix_writer.hpp"
 #include "io/output_file.hpp"
 #include "io/problem.hpp"
 #include "io/schema.hpp"
@@ -14,10 +14,11 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr Option solution_option{.key = "output.solution",
-                                 .kind = Option::Kind::path,
-                                 .fallback = "",
-                                 .help = "Where to write x, as a Matrix Market array"};
+constexpr Option solution_option{
+    .key = "output.solution",
+    .kind = Option::Kind::path,
+    .fallback = "",
+    .help = "Where to write x: as .npy, .npz or .petsc by its ending, or else as Matrix Market"};
 constexpr Option history_option{.key = "output.history",
                                 .kind = Option::Kind::path,
                                 .fallback = "",
@@ -73,7 +74,7 @@ void write_outputs(const Report& report, const AnyDense& solution) {
     const Options& options = report.config;
     std::list<OutputFile> files;
     const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
-    if (solution_option.is_set(options)) write_matrix_market(open(solution_option), solution);
+    if (solution_option.is_set(options)) write_vectors(open(solution_option), solution);
     if (history_option.is_set(options)) open(history_option).write(history_csv(report.results));
     if (report_option.is_set(options)) open(report_option).write(report_json(report));
     for (OutputFile& file : files) file.commit();

@@ -1,10 +1,22 @@
 #include "io/parallel.hpp"
 
+#ifdef _OPENMP  // the fuzzer is built without
+#include <omp.h>
+#endif
+
 #include <algorithm>
 #include <exception>
 #include <vector>
 
 namespace krylite::io {
+
+std::size_t thread_count() {
+#ifdef _OPENMP
+    return omp_get_max_threads();
+#else
+    return 1;
+#endif
+}
 
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task) {
     std::vector<std::exception_ptr> failures(count);

@@ -6,6 +6,8 @@
 
 namespace krylite::io {
 
+std::size_t thread_count();
+
 /// Calls task(0) to task(count - 1). If any throw, the exception of the lowest is thrown once all have ended.
 void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& task);
 

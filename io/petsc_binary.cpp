@@ -1,5 +1,6 @@
 // All numbers are big-endian. A matrix is: class, rows, columns, non-zeros, row lengths, columns, values.
-// A vector is: class, rows, values. The file does not record how wide its numbers are.
+// A dense one has -1 for non-zeros, and then its values row by row. A vector is: class, rows, values.
+// The file does not record how wide its numbers are.
 #include "io/petsc_binary.hpp"
 
 #include <algorithm>
@@ -7,19 +8,20 @@
 #include <bit>
 #include <cstring>
 #include <limits>
+#include <set>
+#include <utility>
 
 #include "core/error.hpp"
 #include "io/assemble.hpp"
 #include "io/host_memory.hpp"
+#include "io/matrix_forms.hpp"
 #include "io/parallel.hpp"
+#include "io/petsc_classes.hpp"
 
 namespace krylite::io {
 namespace {
 
-constexpr std::int64_t vector_class = 1211214;
-constexpr std::int64_t matrix_class = 1211216;
-constexpr std::int64_t least_class = 1211211;
-constexpr std::int64_t greatest_class = 1211230;
+using namespace petsc;
 
 template <class Number>
 Number big_endian(const char* at) {
@@ -45,16 +47,41 @@ std::int64_t class_at(std::string_view bytes, std::size_t width) {
 
 std::size_t index_width_of(std::string_view start) { return class_at(start, 4) != 0 ? 4 : 8; }
 
+std::size_t width_of(PetscValues type) {
+    return type == PetscValues::real_single ? 4 : type == PetscValues::complex_double ? 16 : 8;
+}
+
+bool is_real(PetscValues type) { return type == PetscValues::real_single || type == PetscValues::real_double; }
+
+/// Tells doubles from pairs of floats, if the values allow it. The second half of a double is as good as random, so
+/// as a float it is near the first half in size about one time in eight. An imaginary part mostly is.
+PetscValues type_of_eight_bytes(std::string_view values) {
+    constexpr std::size_t samples = 4096;
+    constexpr double near = 65536;
+    std::set<std::int32_t> seen{0};
+    std::size_t alike = 0;
+    for (std::size_t k = 0; k < values.size(); k += 8 * (values.size() / (8 * samples) + 1)) {
+        if (!seen.insert(big_endian<std::int32_t>(&values[k + 4])).second) continue;
+        const double first = std::abs(big_endian<float>(&values[k]));
+        const double second = std::abs(big_endian<float>(&values[k + 4]));
+        if (first == 0 || (second < first * near && first < second * near)) ++alike;
+    }
+    const std::size_t distinct = seen.size() - 1;
+    if (2 * alike >= distinct + 6) return PetscValues::complex_single;
+    return distinct >= 6 && 3 * alike <= distinct ? PetscValues::real_double : PetscValues::unknown;
+}
+
 class PetscReader {
 public:
-    explicit PetscReader(InputFile& file) : file_(file), index_width_(index_width_of(rest())) {}
+    PetscReader(InputFile& file, PetscValues declared)
+        : file_(file), index_width_(index_width_of(rest())), declared_(declared) {}
 
     FileContents read() {
         if (class_at(rest(), index_width_) == vector_class) return {read_vector(), {}, notes_};
-        AnyCsr matrix = read_matrix();
-        std::optional<AnyDense> rhs;
-        if (class_at(rest(), index_width_) == vector_class) rhs = read_vector();
-        return {std::move(matrix), std::move(rhs), notes_};
+        FileContents contents = read_matrix();
+        if (class_at(rest(), index_width_) == vector_class) contents.rhs = read_vector();
+        contents.notes = notes_;
+        return contents;
     }
 
 private:
@@ -76,22 +103,51 @@ private:
         return static_cast<Index>(size);
     }
 
-    /// The width at which `count` values, after `indices` integers, end where the file ends or another object starts.
-    std::size_t find_value_width(std::size_t indices, std::size_t count, std::string_view object) {
+    /// Whether `count` values, `start` bytes ahead, end where the file ends or another object starts.
+    bool fits(std::size_t start, std::size_t count, PetscValues type) {
         const std::string_view bytes = rest();
-        for (const std::size_t width : std::array<std::size_t, 3>{8, 16, 4}) {
-            if (count > bytes.size()) break;
-            const std::size_t end = indices * index_width_ + count * width;
-            if (end > bytes.size() || (end < bytes.size() && class_at(bytes.substr(end), index_width_) == 0)) continue;
-            if (width == 4) {
-                notes_.push_back(fmt::format("{}: by its size, the {} is in single precision", file_.name(), object));
+        const std::size_t end = start + count * width_of(type);
+        if (count > bytes.size() || end > bytes.size()) return false;
+        return end == bytes.size() || class_at(bytes.substr(end), index_width_) != 0;
+    }
+
+    PetscValues find_type(std::size_t indices, std::size_t count, std::string_view object) {
+        const std::size_t start = indices * index_width_;
+        const bool is_first = !std::exchange(has_read_values_, true);
+        if (declared_ != PetscValues::unknown && fits(start, count, declared_)) return declared_;
+        // The narrowest first: a wider type could end at the end of the next object.
+        for (const PetscValues type :
+             {PetscValues::real_single, PetscValues::real_double, PetscValues::complex_double}) {
+            if (!fits(start, count, type)) continue;
+            if (count == 0) return PetscValues::real_double;
+            if (is_first && declared_ != PetscValues::unknown) {
+                throw error(
+                    fmt::format("problem.petsc_values names a type of {} bytes, but the values of the {} have {}",
+                                width_of(declared_), object, width_of(type)));
             }
-            return width;
+            if (is_first) state_doubts(type, rest().substr(start, count * width_of(type)));
+            return type;
         }
         throw error(
             fmt::format("the {} declares {} entries, which do not match the {} bytes that follow: the file is "
                         "cut short or damaged",
-                        object, count, bytes.size()));
+                        object, count, rest().size()));
+    }
+
+    void state_doubts(PetscValues type, std::string_view values) {
+        const auto note = [&](std::string_view text) { notes_.push_back(fmt::format("{}: {}", file_.name(), text)); };
+        if (type == PetscValues::real_single) note("by their size, the values are in single precision");
+        if (type == PetscValues::complex_double) note("values of 16 bytes are read as complex, not as __float128");
+        if (type != PetscValues::real_double) return;
+        const PetscValues likely = type_of_eight_bytes(values);
+        if (likely == PetscValues::complex_single) {
+            throw error(
+                "the values look like complex single precision, which has the size of real double; set "
+                "problem.petsc_values to complex_single or double");
+        }
+        if (likely == PetscValues::unknown) {
+            note("read as real double, though complex single has the same size; problem.petsc_values settles it");
+        }
     }
 
     /// Fills an array with decode(bytes, position) for each of the next `count` items.
@@ -107,21 +163,29 @@ private:
     }
 
     template <class T>
-    std::vector<T> read_values(std::size_t count, std::size_t width, std::string_view object) {
-        return read_array<T>(count, width, [&](const char* at, std::size_t k) {
-            T value = width == 4 ? big_endian<float>(at) : big_endian<double>(at);
-            if constexpr (is_complex<T>) value.imag(big_endian<double>(at + 8));
+    std::vector<T> read_values(std::size_t count, PetscValues type, std::string_view object) {
+        const std::size_t part = width_of(type) / (is_complex<T> ? 2 : 1);
+        require_memory(static_cast<double>(count) * sizeof(T), "reading " + file_.name());
+        return read_array<T>(count, width_of(type), [&](const char* at, std::size_t k) {
+            const T value = value_from<T>([&]() -> double {
+                const char* number = std::exchange(at, at + part);
+                return part == 4 ? big_endian<float>(number) : big_endian<double>(number);
+            });
             if (!is_finite(value)) throw error(fmt::format("value {} of the {} is NaN or infinite", k + 1, object));
             return value;
         });
     }
 
+    AnyDense read_dense(Index rows, Index columns, std::string_view object) {
+        const std::size_t count = static_cast<std::size_t>(rows) * columns;
+        const PetscValues type = find_type(0, count, object);
+        if (is_real(type)) return from_rows(rows, columns, read_values<double>(count, type, object));
+        return from_rows(rows, columns, read_values<Complex>(count, type, object));
+    }
+
     AnyDense read_vector() {
         read_integer();
-        const Index rows = read_size("rows");
-        const std::size_t width = find_value_width(0, rows, "vector");
-        if (width == 16) return Dense<Complex>{rows, 1, read_values<Complex>(rows, width, "vector")};
-        return Dense<double>{rows, 1, read_values<double>(rows, width, "vector")};
+        return read_dense(read_size("rows"), 1, "vector");
     }
 
     std::vector<Offset> read_row_starts(Index rows, Offset nonzeros) {
@@ -144,7 +208,7 @@ private:
     }
 
     template <class T>
-    Csr<T> read_rows(Index rows, Index columns, Offset nonzeros, std::size_t value_width) {
+    Csr<T> read_rows(Index rows, Index columns, Offset nonzeros, PetscValues type) {
         require_memory(csr_bytes<T>(rows, static_cast<double>(nonzeros)), "reading " + file_.name());
         Csr<T> a{rows, columns, read_row_starts(rows, nonzeros), {}, {}};
         a.column = read_array<Index>(nonzeros, index_width_, [&](const char* at, std::size_t k) {
@@ -153,25 +217,28 @@ private:
             throw error(
                 fmt::format("entry {} has column index {}, outside the range 0 to {}", k + 1, column, columns - 1));
         });
-        a.value = read_values<T>(nonzeros, value_width, "matrix");
+        a.value = read_values<T>(nonzeros, type, "matrix");
         sort_and_sum_rows(a);
         return a;
     }
 
-    AnyCsr read_matrix() {
+    FileContents read_matrix() {
         read_integer();
         const Index rows = read_size("rows");
         const Index columns = read_size("columns");
         const Offset nonzeros = read_integer();
-        if (nonzeros < 0) throw error("this is no sparse matrix; have PETSc write it in the AIJ format");
+        if (nonzeros == dense_marker) return {read_dense(rows, columns, "matrix")};
+        if (nonzeros < 0) throw error("the matrix is neither sparse nor dense; have PETSc write it in the AIJ format");
         const auto count = static_cast<std::size_t>(nonzeros);
-        const std::size_t width = find_value_width(rows + count, count, "matrix");
-        if (width == 16) return read_rows<Complex>(rows, columns, nonzeros, width);
-        return read_rows<double>(rows, columns, nonzeros, width);
+        const PetscValues type = find_type(rows + count, count, "matrix");
+        if (is_real(type)) return {AnyCsr(read_rows<double>(rows, columns, nonzeros, type))};
+        return {AnyCsr(read_rows<Complex>(rows, columns, nonzeros, type))};
     }
 
     InputFile& file_;
     std::size_t index_width_;
+    PetscValues declared_;
+    bool has_read_values_ = false;
     std::vector<std::string> notes_;
 };
 
@@ -182,6 +249,6 @@ bool is_petsc_binary(std::string_view start) {
     return id == matrix_class || id == vector_class;
 }
 
-FileContents read_petsc_binary(InputFile& file) { return PetscReader(file).read(); }
+FileContents read_petsc_binary(InputFile& file, PetscValues values) { return PetscReader(file, values).read(); }
 
 }  // namespace krylite::io

@@ -4,12 +4,20 @@
 
 #include "io/input_file.hpp"
 #include "io/matrix_data.hpp"
+#include "io/packer.hpp"
 
 namespace krylite::io {
 
+/// The type of the values, which the file does not record.
+enum class PetscValues { unknown, real_single, real_double, complex_single, complex_double };
+
 bool is_petsc_binary(std::string_view start);
 
-/// A vector, or a sparse matrix with the vector that follows it, if one does. Later objects are ignored.
-FileContents read_petsc_binary(InputFile& file);
+/// A vector, or a matrix with the vector that follows it, if one does. Later objects are ignored.
+FileContents read_petsc_binary(InputFile& file, PetscValues values);
+
+/// In double precision, and with 32-bit integers where those suffice. Several vectors make a dense matrix.
+void write_petsc_binary(Packer& out, const AnyDense& vectors);
+void write_petsc_binary(Packer& out, const AnyCsr& matrix, const AnyDense* rhs);
 
 }  // namespace krylite::io

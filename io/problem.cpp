@@ -4,6 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
+#include "io/matrix_forms.hpp"
 #include "io/text.hpp"
 #include "problems/poisson.hpp"
 #include "problems/random_matrix.hpp"
@@ -14,7 +15,18 @@ namespace {
 constexpr Option matrix_option{.key = "problem.matrix",
                                .kind = Option::Kind::path,
                                .fallback = "",
-                               .help = "The matrix: Matrix Market or PETSc binary, plain or compressed"};
+                               .help =
+                                   "The matrix: Matrix Market, Harwell-Boeing, PETSc binary, .npz, .npy or triplets; "
+                                   "plain, compressed or in an archive"};
+constexpr Option mirror_option{.key = "problem.mirror",
+                               .kind = Option::Kind::boolean,
+                               .fallback = "false",
+                               .words = "symmetric|hermitian",
+                               .help = "Complete a matrix of which only one triangle is stored"};
+constexpr Option petsc_option{.key = "problem.petsc_values",
+                              .fallback = "auto",
+                              .words = "auto|single|double|complex_single|complex_double",
+                              .help = "The type of the values in PETSc files, which those do not record"};
 constexpr Option equation_option{.key = "problem.equation",
                                  .fallback = "",
                                  .words = "poisson",
@@ -29,12 +41,12 @@ constexpr Option rhs_option{.key = "problem.rhs",
 constexpr Option guess_option{.key = "problem.initial_guess",
                               .kind = Option::Kind::path,
                               .fallback = "zeros",
-                              .words = "zeros",
+                              .words = "zeros|matrix_file",
                               .help = "Where the iteration starts"};
 
-template <class Any>
-std::pair<Index, Index> shape_of(const Any& any) {
-    return std::visit([](const auto& array) { return std::pair(array.rows, array.columns); }, any);
+PetscValues petsc_values(const Options& options) {
+    const std::vector<std::string_view> words = split(petsc_option.words, "|");
+    return static_cast<PetscValues>(std::ranges::find(words, petsc_option.text(options)) - words.begin());
 }
 
 /// A single row of the right length is taken as a column.
@@ -49,9 +61,16 @@ AnyDense with_length(AnyDense vectors, Index length, std::string_view file, std:
     return vectors;
 }
 
-AnyDense load_vectors(const std::string& path, Index length, std::string_view role, std::vector<std::string>& notes) {
-    VectorFile file = read_vectors(path);
-    notes.insert(notes.end(), file.notes.begin(), file.notes.end());
+AnyDense load_vectors(const Options& options, const Option& source, std::string_view role, MatrixFile& system,
+                      std::optional<AnyDense>& embedded) {
+    const Index length = shape_of(system.matrix).first;
+    const std::string path = source.text(options);
+    if (path == "matrix_file") {
+        if (!embedded) throw bad_input("{} is matrix_file, but no {} comes with the matrix", source.key, role);
+        return with_length(std::move(*embedded), length, matrix_option.text(options), role);
+    }
+    VectorFile file = read_vectors(path, petsc_values(options));
+    system.notes.insert(system.notes.end(), file.notes.begin(), file.notes.end());
     return with_length(std::move(file.vectors), length, path, role);
 }
 
@@ -71,18 +90,16 @@ AnyDense load_rhs(const Options& options, MatrixFile& file) {
     const std::string source = rhs_option.text(options);
     if (source == "ones") return Dense<double>{rows, 1, std::vector<double>(rows, 1)};
     if (source == "row_sums") return std::visit([](const auto& a) { return row_sums(a); }, file.matrix);
-    if (source != "matrix_file") return load_vectors(source, rows, "right-hand side", file.notes);
-    if (!file.rhs) throw bad_input("{} is matrix_file, but no right-hand side comes with the matrix", rhs_option.key);
-    return with_length(std::move(*file.rhs), rows, matrix_option.text(options), "right-hand side");
+    return load_vectors(options, rhs_option, "right-hand side", file, file.rhs);
 }
 
-AnyDense load_guess(const Options& options, const AnyDense& b, std::vector<std::string>& notes) {
+AnyDense load_guess(const Options& options, const AnyDense& b, MatrixFile& file) {
     const auto [rows, columns] = shape_of(b);
     const std::string source = guess_option.text(options);
     if (source == "zeros") {
         return Dense<double>{rows, columns, large_array<double>(static_cast<std::size_t>(rows) * columns)};
     }
-    AnyDense guess = load_vectors(source, rows, "initial guess", notes);
+    AnyDense guess = load_vectors(options, guess_option, "initial guess", file, file.guess);
     if (shape_of(guess).second != columns) {
         throw bad_input("{}: sizes differ: the initial guess has {} columns, but the right-hand side has {}", source,
                         shape_of(guess).second, columns);
@@ -113,13 +130,13 @@ decltype(Problem::system) of_one_type(AnyCsr a, AnyDense b, AnyDense x) {
 }  // namespace
 
 OptionTable problem_option_table() {
-    OptionTable table{matrix_option, rhs_option, guess_option, equation_option};
+    OptionTable table{matrix_option, rhs_option, guess_option, mirror_option, petsc_option, equation_option};
     for (const Option& option : problems::grid_option_table()) table.push_back(option);
     for (const Option& option : problems::random_option_table()) table.push_back(option);
     return table;
 }
 
-MatrixFile load_matrix(const Options& options) {
+FileContents load_contents(const Options& options) {
     std::vector<std::string_view> given;
     for (const Option& source : {matrix_option, equation_option, problems::generator_option}) {
         if (source.is_set(options)) given.push_back(source.key);
@@ -129,10 +146,20 @@ MatrixFile load_matrix(const Options& options) {
                         problems::generator_option.key);
     }
     if (given.size() > 1) throw bad_input("there are two problems: give either {} or {}", given[0], given[1]);
-    if (equation_option.is_set(options)) return {problems::poisson(options)};
-    if (problems::generator_option.is_set(options)) return {problems::random_matrix(options)};
-    return read_matrix(matrix_option.text(options));
+    if (equation_option.is_set(options)) return {AnyCsr(problems::poisson(options))};
+    if (problems::generator_option.is_set(options)) return {AnyCsr(problems::random_matrix(options))};
+    InputFile file(matrix_option.text(options));
+    FileContents contents = read_contents(file, Wanted::matrix, petsc_values(options));
+    if (mirror_option.is(options, "false")) return contents;
+    std::optional<Symmetry> symmetry;
+    if (!mirror_option.flag(options)) {
+        symmetry = mirror_option.is(options, "hermitian") ? Symmetry::hermitian : Symmetry::symmetric;
+    }
+    contents.first = mirror_triangle(as_sparse(std::move(contents.first)), symmetry, file.name());
+    return contents;
 }
+
+MatrixFile load_matrix(const Options& options) { return as_matrix(load_contents(options)); }
 
 Problem load_problem(const Options& options) {
     MatrixFile file = load_matrix(options);
@@ -143,7 +170,7 @@ Problem load_problem(const Options& options) {
     Options config = options;
     if (file.rhs && !rhs_option.is_set(options)) config.set(rhs_option.key, "matrix_file");
     AnyDense b = load_rhs(config, file);
-    AnyDense x = load_guess(config, b, file.notes);
+    AnyDense x = load_guess(config, b, file);
     return {of_one_type(std::move(file.matrix), std::move(b), std::move(x)), config, std::move(file.notes)};
 }
 

@@ -21,7 +21,10 @@ struct Problem {
 
 OptionTable problem_option_table();
 
-/// Reads or builds the matrix alone, which may have any shape.
+/// Reads or builds the matrix alone, which may have any shape, and is dense if its file is.
+FileContents load_contents(const Options& options);
+
+/// The same, as a sparse matrix.
 MatrixFile load_matrix(const Options& options);
 
 /// Reads or builds the system, and checks that it is square and that its sizes agree.

@@ -29,11 +29,13 @@ Run solve(const Context& context, System<T> system, const Options& options, cons
     std::vector<double> setup_seconds;
     std::vector<double> solve_seconds;
     for (int pass = 0; pass <= settings.repeats; ++pass) {
+        if (settings.on_iterating) settings.on_iterating(false);
         if (pass > 0) x.assign(system.x.value);
         stopwatch.lap();
         Solver<T> solver(a, options);
         setup_seconds.push_back(stopwatch.lap());
         if (settings.monitor) solver.set_monitor(settings.monitor);
+        if (settings.on_iterating) settings.on_iterating(true);
         report.results = solver.solve(b, x, system.x.columns);
         solve_seconds.push_back(stopwatch.lap());
         report.config = solver.config();

@@ -10,9 +10,10 @@
 namespace krylite::io {
 
 struct RunSettings {
-    int repeats = 0;                      ///< further set-ups and solves, whose median times are reported
-    Monitor monitor{};                    ///< may be empty
-    std::filesystem::path config_file{};  ///< where the options came from, which no output may replace
+    int repeats = 0;                           ///< further set-ups and solves, whose median times are reported
+    Monitor monitor{};                         ///< may be empty
+    std::filesystem::path config_file{};       ///< where the options came from, which no output may replace
+    std::function<void(bool)> on_iterating{};  ///< told true as a solve starts, and false as a set-up does
 };
 
 struct Run {

@@ -44,11 +44,15 @@ std::string one_of(const std::vector<std::string_view>& choices) {
     return text;
 }
 
+std::string printable(std::string_view text) {
+    std::string shown(text);
+    std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
+    return shown;
+}
+
 std::string in_quotes(std::string_view text) {
     constexpr std::size_t longest = 60;
-    std::string shown(text.substr(0, longest));
-    std::ranges::replace_if(shown, [](unsigned char c) { return c < ' ' || c == 127; }, '?');
-    return fmt::format("\"{}{}\"", shown, text.size() > longest ? "..." : "");
+    return fmt::format("\"{}{}\"", printable(text.substr(0, longest)), text.size() > longest ? "..." : "");
 }
 
 std::optional<double> parse_number(std::string_view text) {

@@ -19,6 +19,9 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 /// "a, b or c".
 std::string one_of(const std::vector<std::string_view>& choices);
 
+/// With no control characters.
+std::string printable(std::string_view text);
+
 /// Someone's text in quotes for a message: shortened, and with no control characters.
 std::string in_quotes(std::string_view text);
 

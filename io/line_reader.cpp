@@ -1,0 +1,60 @@
+#include "io/line_reader.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/error.hpp"
+#include "io/text.hpp"
+
+namespace krylite::io {
+
+std::string_view without_byte_order_mark(std::string_view text) {
+    constexpr std::string_view mark = "\xEF\xBB\xBF";
+    return text.starts_with(mark) ? text.substr(mark.size()) : text;
+}
+
+std::optional<std::string_view> LineReader::next() {
+    constexpr std::size_t usual_line = 65536;
+    std::string_view line;
+    while (line.empty()) {
+        std::string_view ahead = file_.peek(usual_line);
+        if (ahead.empty()) return std::nullopt;
+        ++number_;
+        if (ahead.find('\n') == std::string_view::npos) ahead = peek_lines(file_, number_);
+        line = ahead.substr(0, ahead.find('\n'));
+        file_.skip(std::min(line.size() + 1, ahead.size()));
+        line = without_byte_order_mark(line);
+        line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
+    }
+    if (line.find('\r') != std::string_view::npos) {
+        throw error("the lines end in CR alone; save the file with LF or CRLF line ends");
+    }
+    return line;
+}
+
+Error LineReader::error(std::string_view cause) const { return bad_input("{}:{}: {}", file_.name(), number_, cause); }
+
+double LineReader::value(std::string_view word) const {
+    const std::optional<double> number = parse_number(word);
+    if (!number || !std::isfinite(*number)) throw error("the value " + number_complaint(word));
+    return *number;
+}
+
+std::int64_t LineReader::count(std::string_view word, std::string_view what, double most) const {
+    const std::optional<double> number = parse_number(word);
+    if (!number || !(*number >= 0) || *number != std::floor(*number)) {
+        throw error(fmt::format("the number of {} must be a whole number, not {}", what, in_quotes(word)));
+    }
+    if (*number > most) throw error(fmt::format("{} {} are too many: the limit is {}", word, what, most));
+    return static_cast<std::int64_t>(*number);
+}
+
+std::string_view peek_lines(InputFile& file, std::int64_t line) {
+    const std::string_view text = file.peek(LineReader::longest_line);
+    if (text.size() < LineReader::longest_line) return text;
+    const std::size_t last_end = text.rfind('\n');
+    if (last_end != std::string_view::npos) return text.substr(0, last_end + 1);
+    throw bad_input("{}:{}: the line is longer than {}", file.name(), line, byte_text(LineReader::longest_line));
+}
+
+}  // namespace krylite::io

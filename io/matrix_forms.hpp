@@ -1,0 +1,22 @@
+// From the form that a file has to the form that is wanted.
+#pragma once
+
+#include "io/assemble.hpp"
+
+namespace krylite::io {
+
+/// The zeros of a dense matrix are left out; those that a sparse one stores are kept.
+AnyCsr as_sparse(std::variant<AnyCsr, AnyDense> matrix);
+AnyDense as_dense(std::variant<AnyCsr, AnyDense> matrix);
+
+/// As `as_dense`, but refuses a sparse matrix that is too large both ways to be meant as vectors.
+AnyDense as_vectors(std::variant<AnyCsr, AnyDense> matrix, std::string_view file);
+
+/// From values that are listed row by row.
+template <class T>
+Dense<T> from_rows(Index rows, Index columns, std::vector<T> values);
+
+/// Completes a matrix of which one triangle is stored. With no `symmetry` given, the values must leave only one.
+AnyCsr mirror_triangle(AnyCsr triangle, std::optional<Symmetry> symmetry, std::string_view file);
+
+}  // namespace krylite::io
