@@ -6,8 +6,13 @@ option(KRYLITE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(KRYLITE_BENCHMARKS "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(KRYLITE_WERROR "Treat compiler warnings as errors" OFF)
 option(KRYLITE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KRYLITE_FUZZ "Build nothing but the fuzzer of the file parsers, with clang" OFF)
 
 include(cmake/settings.cmake)
+if(KRYLITE_FUZZ)
+    add_subdirectory(tests/fuzz)
+    return()
+endif()
 include(cmake/find_cuda.cmake)
 
 find_package(OpenMP REQUIRED COMPONENTS CXX)

@@ -1,19 +1,21 @@
 #include "io/host_memory.hpp"
 
 #include <sys/mman.h>
-#include <unistd.h>
 
 #include <memory>
 
 #include "core/error.hpp"
+#include "core/host_memory.hpp"
 
 namespace krylite::io {
 
 void require_memory(double bytes, std::string_view purpose) {
-    const double installed = static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-    if (bytes <= installed) return;
-    throw machine_failure("out of memory: {} needs {}, and this machine has {}", purpose, byte_text(bytes),
-                          byte_text(installed));
+    constexpr double not_worth_asking = 4e6;
+    if (bytes < not_worth_asking) return;
+    const auto available = static_cast<double>(available_host_bytes());
+    if (bytes <= available) return;
+    throw machine_failure("out of memory: {} needs {}, and {} are free", purpose, byte_text(bytes),
+                          byte_text(available));
 }
 
 void prefer_huge_pages(void* start, std::size_t bytes) {

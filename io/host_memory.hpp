@@ -9,7 +9,7 @@
 
 namespace krylite::io {
 
-/// Throws if the machine has less memory than `purpose` needs. Linux would grant it, and then kill the process.
+/// Throws if less memory is free than `purpose` needs. Linux would grant it, and then kill the process.
 void require_memory(double bytes, std::string_view purpose);
 
 void prefer_huge_pages(void* start, std::size_t bytes);

@@ -23,9 +23,9 @@ struct Outcome {
     std::string err;
 };
 
-inline Outcome run_program(const Scratch& folder, const std::string& arguments) {
+inline Outcome run_program(const Scratch& folder, const std::string& arguments, const std::string& launcher = "") {
     const Scratch streams;
-    const std::string command = fmt::format("cd '{}' && '{}' {} >'{}' 2>'{}'", folder.path(),
+    const std::string command = fmt::format("cd '{}' && {} '{}' {} >'{}' 2>'{}'", folder.path(), launcher,
                                             path_from("KRYLITE_PROGRAM", KRYLITE_PROGRAM).string(), arguments,
                                             streams.path("out"), streams.path("err"));
     const int status = std::system(command.c_str());

@@ -1,5 +1,7 @@
 #include "tests/apps/program.hpp"
 
+#include <sys/stat.h>
+
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <numbers>
@@ -179,6 +181,51 @@ TEST_CASE("bad input exits with 2, names the cause and writes nothing") {
         CHECK(outcome.out.empty());
         CHECK(scratch.file_count() == files);
     }
+}
+
+TEST_CASE("convert writes the format of the name, and a solution follows its name too") {
+    const test::Scratch scratch;
+    const std::string matrix = "%%MatrixMarket matrix coordinate real general\n2 2 3\n1 1 0.1\n2 1 0\n2 2 4\n";
+    scratch.write("A.mtx", matrix);
+    scratch.write("run.yaml", "problem.matrix: A.mtx");
+    for (const char* step : {"run.yaml A.npz", "A.npz A.petsc", "A.petsc again.mtx"}) {
+        CHECK(run_program(scratch, std::string("convert ") + step).status == 0);
+    }
+    CHECK(test::contents_of(scratch.path("again.mtx")) == matrix);
+    CHECK(solve(scratch, "A.npz", "-o x.npy").status == 0);
+    CHECK(test::contents_of(scratch.path("x.npy")).starts_with("\x93NUMPY"));
+    CHECK(std::abs(vector_in(scratch.path("x.npy")).at(1) - 0.25) < 1e-7);
+
+    const auto files = scratch.file_count();
+    for (const char* step : {"A.mtx A.xls", "A.mtx A.mtx", "run.yaml A.mtx", "missing.mtx B.mtx"}) {
+        CHECK(run_program(scratch, std::string("convert ") + step).status == 2);
+    }
+    CHECK(scratch.file_count() == files);
+}
+
+TEST_CASE("a signal ends a solve with its iterate, and a read with nothing") {
+    const std::string signal = GENERATE("INT", "TERM");
+    const test::Scratch scratch;
+    const auto interrupted = [&](const std::string& arguments, double seconds) {
+        return run_program(scratch, "solve --set device=cpu -o x.npy " + arguments,
+                           fmt::format("timeout --preserve-status -k 20 -s {} {}", signal, seconds));
+    };
+    REQUIRE(mkfifo(scratch.path("silent").c_str(), 0600) == 0);
+    // A busy machine may need longer to get as far.
+    Outcome outcome{};
+    for (double wait = 0.2; wait < 20 && outcome.err.empty(); wait *= 2) outcome = interrupted("silent", wait);
+    CHECK(outcome.status == 1);
+    CHECK_CONTAINS(outcome.err, "nothing was written");
+    CHECK(scratch.file_count() == 1);
+
+    scratch.write("slow.yaml",
+                  "problem: {equation: poisson, grid: {dimensions: 1, points: 2e5}}\n"
+                  "solver: {method: cg, max_iterations: 1e6}\npreconditioner.type: none\n");
+    for (double wait = 0.3; wait < 20 && outcome.out.empty(); wait *= 2)
+        outcome = interrupted("slow.yaml --json", wait);
+    CHECK(outcome.status == 1);
+    CHECK(Json::parse(outcome.out)["status"] == "cancelled");
+    CHECK(vector_in(scratch.path("x.npy")).size() == 200'000);
 }
 
 TEST_CASE("a GPU that is not there exits with 3") {

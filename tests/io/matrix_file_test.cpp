@@ -3,58 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <map>
 #include <random>
 
-#include "io/matrix_market.hpp"
-#include "tests/io/scratch.hpp"
-#include "tests/support/catch.hpp"
+#include "io/matrix_writer.hpp"
+#include "tests/io/samples.hpp"
 
 namespace krylite::io {
 namespace {
 
-using Reals = std::vector<double>;
-using Complexes = std::vector<Complex>;
-
-std::string market(std::string_view kind, std::string_view body) {
-    return fmt::format("%%MatrixMarket matrix {}\n{}", kind, body);
-}
-std::string general(std::string_view body) { return market("coordinate real general", body); }
-
-MatrixFile read(std::string_view contents) { return read_matrix(test::Scratch().write("A", contents)); }
-std::string refusal_of(std::string_view contents, Fault fault = Fault::bad_input) {
-    return test::refusal([&] { read(contents); }, fault);
-}
-
-/// All entries, row by row.
-template <class T = double>
-std::vector<T> entries_of(std::string_view contents) {
-    const auto a = std::get<Csr<T>>(read(contents).matrix);
-    std::vector<T> entries(a.rows * a.columns);
-    for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
-            entries[row * a.columns + a.column[k]] = a.value[k];
-    }
-    return entries;
-}
-
-std::string gzipped(std::string_view contents) {
-    const test::Scratch scratch;
-    REQUIRE(std::system(("gzip -1 '" + scratch.write("A", contents) + "'").c_str()) == 0);
-    return test::contents_of(scratch.path("A.gz"));
-}
-
-template <class Number>
-std::string big_endian(std::initializer_list<Number> numbers) {
-    std::string bytes;
-    for (const Number number : numbers) {
-        const auto raw = std::bit_cast<std::array<char, sizeof(Number)>>(number);
-        bytes.append(raw.rbegin(), raw.rend());
-    }
-    return bytes;
-}
+using namespace test;
 
 TEST_CASE("Matrix Market: every field and symmetry") {
     CHECK(entries_of(market("coordinate pattern general", "2 3 2\n1 3\n2 1\n")) == Reals{0, 0, 1, 1, 0, 0});
@@ -79,7 +38,7 @@ TEST_CASE("Matrix Market: spelling makes no difference") {
 
 TEST_CASE("Matrix Market: what is wrong or ambiguous is refused with its line") {
     CHECK_CONTAINS(refusal_of(""), "empty");
-    CHECK_CONTAINS(refusal_of("2 2 1\n1 1 1\n"), "unknown format");
+    CHECK_CONTAINS(refusal_of("some words\n"), "unknown format");
     CHECK_CONTAINS(refusal_of(market("coordinate real lower", "")), "A:1: the header has \"lower\"");
     CHECK_CONTAINS(refusal_of(general("% only a comment\n")), "ends before its size line");
     CHECK_CONTAINS(refusal_of(general("2 2\n")), "A:2: expected the size line");
@@ -141,7 +100,7 @@ TEST_CASE("written vectors read back to the bit") {
     }
     const test::Scratch scratch;
     OutputFile file(scratch.path("x.mtx"));
-    write_matrix_market(file, written);
+    write_vectors(file, written);
     file.commit();
     const auto back = std::get<Dense<Complex>>(read_vectors(scratch.path("x.mtx")).vectors);
     CHECK(back.columns == 2);

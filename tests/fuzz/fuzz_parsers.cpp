@@ -1,0 +1,104 @@
+// Any bytes must give a valid result or an `Error`. KRYLITE_PARSER names the parser.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "api/option_table.hpp"
+#include "core/error.hpp"
+#include "core/host_memory.hpp"
+#include "io/harwell_boeing.hpp"
+#include "io/matrix_file.hpp"
+#include "io/matrix_market.hpp"
+#include "io/outputs.hpp"
+#include "io/plain_text.hpp"
+#include "io/problem.hpp"
+
+// In place of the rest of the library: a small machine, and one key of each kind.
+namespace krylite {
+
+std::size_t available_host_bytes(const std::filesystem::path&) { return 0; }
+
+OptionTable solver_option_table() {
+    return {{.key = "device", .kind = Option::Kind::device, .fallback = "auto", .help = ""},
+            {.key = "solver.method", .fallback = "auto", .words = "auto|cg|gmres", .help = ""},
+            {.key = "solver.rtol", .kind = Option::Kind::real, .fallback = "1e-8", .help = ""}};
+}
+OptionTable io::problem_option_table() {
+    return {{.key = "problem.matrix", .kind = Option::Kind::path, .fallback = "", .help = ""},
+            {.key = "problem.mirror", .kind = Option::Kind::boolean, .fallback = "false", .help = ""},
+            {.key = "problem.grid.points", .kind = Option::Kind::integer, .fallback = "1", .help = ""}};
+}
+OptionTable io::output_option_table() { return {}; }
+
+}  // namespace krylite
+
+namespace krylite::io {
+namespace {
+
+void expect(bool holds) {
+    if (!holds) std::abort();
+}
+
+template <class T>
+void check(const Dense<T>& a) {
+    expect(a.rows >= 0 && a.columns >= 0 && a.value.size() == static_cast<std::size_t>(a.rows) * a.columns);
+    expect(std::all_of(a.value.begin(), a.value.end(), is_finite));
+}
+
+template <class T>
+void check(const Csr<T>& a) {
+    expect(a.rows >= 0 && a.columns >= 0 && a.row_start.size() == static_cast<std::size_t>(a.rows) + 1);
+    expect(a.row_start[0] == 0 && a.nonzeros() == std::ssize(a.column) && a.nonzeros() == std::ssize(a.value));
+    expect(std::all_of(a.value.begin(), a.value.end(), is_finite));
+    for (Index row = 0; row < a.rows; ++row) {
+        expect(a.row_start[row] <= a.row_start[row + 1]);
+        Index previous = -1;
+        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; previous = a.column[k++]) {
+            expect(a.column[k] > previous && a.column[k] < a.columns);
+        }
+    }
+}
+
+template <class... Kinds>
+void check(const std::variant<Kinds...>& any) {
+    std::visit([](const auto& one) { check(one); }, any);
+}
+
+void parse_yaml(std::string_view bytes) {
+    static const int file = memfd_create("config", 0);
+    expect(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
+    Options::from_file(fmt::format("/proc/self/fd/{}", file));
+}
+
+FileContents parse_text(InputFile& file, std::size_t size) {
+    return size % 2 == 0 ? read_text_matrix(file) : FileContents{read_text_vectors(file)};
+}
+
+void parse(std::string_view parser, std::string_view bytes) {
+    if (parser == "yaml") return parse_yaml(bytes);
+    InputFile file("file", bytes);
+    const auto values = static_cast<PetscValues>(bytes.size() % 5);
+    const FileContents contents = parser == "matrix_market"    ? read_matrix_market(file)
+                                  : parser == "harwell_boeing" ? read_harwell_boeing(file)
+                                  : parser == "petsc"          ? read_petsc_binary(file, values)
+                                  : parser == "text"           ? parse_text(file, bytes.size())
+                                                               : read_contents(file, Wanted::matrix, values);
+    check(contents.first);
+    if (contents.rhs) check(*contents.rhs);
+    if (contents.guess) check(*contents.guess);
+}
+
+}  // namespace
+}  // namespace krylite::io
+
+extern "C" int LLVMFuzzerTestOneInput(const char* bytes, std::size_t size) {
+    static const char* const parser = std::getenv("KRYLITE_PARSER");
+    try {
+        krylite::io::parse(parser != nullptr ? parser : "any", {bytes, size});
+    } catch (const krylite::Error& error) {
+        krylite::io::expect(*error.what() != 0);
+    }
+    return 0;
+}
