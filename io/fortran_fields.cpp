@@ -80,7 +80,10 @@ std::string_view FortranFields::next() {
         // Programs in other languages, SciPy among them, keep the count on a line but not always the width.
         const std::size_t expected = std::min(format_.per_line, count_ - taken_);
         fields_ = split(*line, " \t");
-        if (fields_.size() != expected) cut_columns(*line, expected);
+        const auto is_too_wide = [&](std::string_view word) { return word.size() > format_.width; };
+        const bool numbers_touch =
+            line->size() == expected * format_.width && std::ranges::any_of(fields_, is_too_wide);
+        if (fields_.size() != expected || numbers_touch) cut_columns(*line, expected);
     }
     ++taken_;
     return fields_[place];

@@ -7,6 +7,11 @@
 #include "io/text.hpp"
 
 namespace krylite::io {
+namespace {
+
+std::size_t line_length(std::string_view text) { return std::ranges::find_if(text, ends_line) - text.begin(); }
+
+}  // namespace
 
 std::string_view without_byte_order_mark(std::string_view text) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
@@ -20,14 +25,11 @@ std::optional<std::string_view> LineReader::next() {
         std::string_view ahead = file_.peek(usual_line);
         if (ahead.empty()) return std::nullopt;
         ++number_;
-        if (ahead.find('\n') == std::string_view::npos) ahead = peek_lines(file_, number_);
-        line = ahead.substr(0, ahead.find('\n'));
-        file_.skip(std::min(line.size() + 1, ahead.size()));
+        if (line_length(ahead) + 1 >= ahead.size()) ahead = peek_lines(file_, number_);
+        line = ahead.substr(0, line_length(ahead));
+        file_.skip(std::min(line.size() + (ahead.substr(line.size()).starts_with("\r\n") ? 2 : 1), ahead.size()));
         line = without_byte_order_mark(line);
-        line = line.substr(0, line.find_last_not_of(" \t\r") + 1);
-    }
-    if (line.find('\r') != std::string_view::npos) {
-        throw error("the lines end in CR alone; save the file with LF or CRLF line ends");
+        line = line.substr(0, line.find_last_not_of(" \t") + 1);
     }
     return line;
 }
@@ -52,7 +54,8 @@ std::int64_t LineReader::count(std::string_view word, std::string_view what, dou
 std::string_view peek_lines(InputFile& file, std::int64_t line) {
     const std::string_view text = file.peek(LineReader::longest_line);
     if (text.size() < LineReader::longest_line) return text;
-    const std::size_t last_end = text.rfind('\n');
+    // A CR in the last place may be half of a CRLF.
+    const std::size_t last_end = text.find_last_of("\r\n", text.size() - (text.back() == '\r' ? 2 : 1));
     if (last_end != std::string_view::npos) return text.substr(0, last_end + 1);
     throw bad_input("{}:{}: the line is longer than {}", file.name(), line, byte_text(LineReader::longest_line));
 }

@@ -9,6 +9,9 @@
 
 namespace krylite::io {
 
+/// Lines end in LF, CRLF or CR.
+inline bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
 std::string_view without_byte_order_mark(std::string_view text);
 
 /// The lines of a text file that are not blank, with their numbers for messages.

@@ -47,7 +47,9 @@ private:
     void read_banner(std::string_view line) {
         const std::vector<std::string_view> words = split(line, "% \t\r");
         if (words.size() != 5 || words[1] != "matrix") {
-            throw error("expected a header like \"%%MatrixMarket matrix coordinate real general\"");
+            throw error(
+                "expected a header like \"%%MatrixMarket matrix coordinate real general\", in ASCII, but found " +
+                in_quotes(line));
         }
         header_.is_array = choose(words[2], {"coordinate", "array"}) == 1;
         constexpr std::array numbers_per_value{1, 1, 1, 1, 2, 0};
@@ -133,7 +135,7 @@ private:
 bool is_matrix_market(std::string_view start) {
     const std::string text = lower_case(trimmed(without_byte_order_mark(start)));
     const std::vector<std::string_view> words = split(text, "% \t\r\n");
-    return text.starts_with('%') && !words.empty() && words.front() == "matrixmarket";
+    return text.starts_with('%') && !words.empty() && words.front().starts_with("matrixmarket");
 }
 
 MarketHeader read_market_header(InputFile& file) { return HeaderReader(file).read(); }

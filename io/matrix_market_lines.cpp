@@ -4,17 +4,18 @@
 #include <charconv>
 
 #include "core/error.hpp"
+#include "io/line_reader.hpp"
 #include "io/text.hpp"
 
 namespace krylite::io {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool ends_data(char c) { return c == '\n' || c == '%'; }
+bool ends_data(char c) { return ends_line(c) || c == '%'; }
 bool ends_word(char c) { return is_blank(c) || ends_data(c); }
 
-/// Walks over text that ends in a line end, so that no loop needs to test for the end of the text as well.
+/// Walks over text that ends in LF, so that no loop needs to test for the end of the text as well.
 /// Each kind of number has a fast path for its usual spelling, and leaves the others to `parse_number`.
 class Cursor {
 public:
@@ -31,8 +32,8 @@ public:
 
     void next_line() {
         if (line_has_more()) refuse_length("more");
-        while (*at_ != '\n') ++at_;
-        ++at_;
+        while (!ends_line(*at_)) ++at_;
+        if (*at_++ == '\r' && *at_ == '\n') ++at_;
     }
 
     Index index(Index count, const char* axis) {

@@ -18,8 +18,23 @@ char separator_in(std::string_view line) {
     const std::vector<std::string_view> fields = split(line, ",");
     const auto has_blank = [](std::string_view field) { return split(field, blanks).size() > 1; };
     if (fields.size() < 2 || std::ranges::any_of(fields, has_blank)) return ' ';
-    const auto has_point = [](std::string_view field) { return field.find('.') != std::string_view::npos; };
-    return fields.size() > 2 || has_point(fields[0]) || fields[1].starts_with(' ') ? ',' : ' ';
+    const bool first_is_complete = fields[0].find('.') != std::string_view::npos || fields[0].ends_with('"');
+    return std::ranges::count(line, ',') > 1 || first_is_complete || fields[1].starts_with(' ') ? ',' : ' ';
+}
+
+/// Neither "50%" nor a spreadsheet's "#N/A" or "#DIV/0!" starts one.
+std::size_t comment_start(std::string_view line) {
+    const std::size_t mark = line.find_first_of("%#");
+    if (mark == std::string_view::npos) return line.size();
+    const std::string_view word = line.substr(mark, line.find_first_of(" \t,;", mark) - mark);
+    const bool is_error =
+        word == "#N/A" || (word.size() > 4 && word[0] == '#' && (word.ends_with('!') || word.ends_with('?')));
+    const bool is_percent = line[mark] == '%' && mark > 0 && line[mark - 1] >= '0' && line[mark - 1] <= '9';
+    return is_error || is_percent ? line.size() : mark;
+}
+
+std::string_view unquoted(std::string_view field) {
+    return field.size() > 1 && field.front() == '"' && field.back() == '"' ? field.substr(1, field.size() - 2) : field;
 }
 
 /// The lines of numbers, which must all be as long as the first.
@@ -32,13 +47,14 @@ public:
     /// Goes to the next line, if there is one.
     bool advance() {
         while (const std::optional<std::string_view> whole = lines_.next()) {
-            const std::size_t comment = std::min(whole->find_first_of("%#"), whole->size());
+            const std::size_t comment = comment_start(*whole);
             if (lower_case(whole->substr(comment)).starts_with("%%matrixmarket")) {
                 throw lines_.error("the Matrix Market header must be the first line");
             }
             const std::string_view data = whole->substr(0, comment);
             const std::string_view line = trimmed(data.substr(0, data.find_last_not_of(" \t,;") + 1));
             if (line.empty()) continue;
+            if (height_ == 0) start(trimmed(data));
             read_numbers(line);
             return true;
         }
@@ -53,14 +69,13 @@ public:
 
 private:
     void read_numbers(std::string_view line) {
-        if (height_ == 0) start(line);
         numbers_.clear();
         if (separator_ == ' ') {
-            for (const std::string_view word : split(line, blanks)) numbers_.push_back(lines_.value(word));
+            for (const std::string_view word : split(line, blanks)) numbers_.push_back(lines_.value(unquoted(word)));
         }
         for (std::size_t at = 0; separator_ != ' ' && at < line.size();) {
             const std::string_view field = line.substr(at, line.find(separator_, at) - at);
-            numbers_.push_back(lines_.value(trimmed(field)));
+            numbers_.push_back(lines_.value(unquoted(trimmed(field))));
             at += field.size() + 1;
         }
         if (height_++ == 0) width_ = numbers_.size();
@@ -71,7 +86,7 @@ private:
     void start(std::string_view line) {
         first_line_ = lines_.number();
         separator_ = separator_in(line);
-        if (parse_number(line.substr(0, line.find_first_of(" \t,;")))) return;
+        if (parse_number(unquoted(line.substr(0, line.find_first_of(" \t,;"))))) return;
         throw error(
             fmt::format("unknown format: {} is neither a header like \"%%MatrixMarket matrix coordinate real general\" "
                         "nor a line of "

@@ -77,6 +77,7 @@ TEST_CASE("plain text: triplets and vectors") {
     CHECK(std::get<Csr<double>>(read("1 1 4\n3 3 0\n").matrix).row_start == std::vector<Offset>{0, 1, 1, 1});
     CHECK(entries_of<Complex>("1 2 3 4\n") == Complexes{0, {3, 4}});
     CHECK(vectors_in("1\n+2.5\n\n3d0") == Reals{1, 2.5, 3});
+    CHECK(vectors_in("\"1\",\"2\"\r\"3\",\"4\"\r") == Reals{1, 3, 2, 4});
     CHECK(vectors_in("1.5,2\n3,4\n") == Reals{1.5, 3, 2, 4});
 
     CHECK_CONTAINS(refusal_of("1 1 1\n0 1 1\n"), "A:2: the row index is 0");
@@ -86,7 +87,8 @@ TEST_CASE("plain text: triplets and vectors") {
         CHECK_CONTAINS(refusal_of(text), "comma");
     CHECK_CONTAINS(refusal_of("2 2 1\n1 1 1\n"), "A:1: this looks like the size line");
     CHECK_CONTAINS(refusal_of("4 1 1\n1 4 1\n1 1 4\n"), "triplets or a dense matrix");
-    CHECK_CONTAINS(refusal_of("1\r2\r"), "CR alone");
+    CHECK_CONTAINS(refusal_of("1\r\n2\r#DIV/0!\n"), "A:3: the value \"#DIV/0!\"");
+    CHECK_CONTAINS(refusal_of("1\n50%\n"), "A:2: the value \"50%\"");
     CHECK_CONTAINS(refusal_of(std::string("\xFF\xFE"
                                           "1\0",
                                           4)),

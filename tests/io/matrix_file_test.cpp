@@ -34,6 +34,8 @@ TEST_CASE("Matrix Market: spelling makes no difference") {
     CHECK(entries_of("\xEF\xBB\xBF%%matrixmarket  MATRIX Coordinate\tReal General\r\n% note\r\n\r\n 2 2 5 \r\n"
                      "2\t2\t+.4D+01\r\n\r\n% more\r\n1.0 2e0 2.\r\n2 1 1e-999\r\n1 1 0.25 % part\r\n1 1 75E-2") ==
           Reals{1, 2, 0, 4});
+    CHECK(entries_of("%%MatrixMarket matrix array real general\r% note\r2 1\r1 % one\r2\r") == Reals{1, 2});
+    CHECK_CONTAINS(refusal_of(general("2 2 2\r\n1 1 1\r\n1 1 x\r\n")), "A:4:");
 }
 
 TEST_CASE("Matrix Market: what is wrong or ambiguous is refused with its line") {
