@@ -33,7 +33,7 @@ public:
     void next_line() {
         if (line_has_more()) refuse_length("more");
         while (!ends_line(*at_)) ++at_;
-        if (*at_++ == '\r' && *at_ == '\n') ++at_;
+        at_ += at_[0] == '\r' && at_[1] == '\n' ? 2 : 1;
     }
 
     Index index(Index count, const char* axis) {
