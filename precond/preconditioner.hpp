@@ -41,6 +41,7 @@ struct Ingredients {
     Latitude latitude;
     const Modes<Wide<T>>& modes;
     const std::function<bool()>& is_symmetric;
+    const std::function<void()>& checkpoint;  ///< for long work on the host to call often; it may throw
     const Options& options;
     std::vector<std::string>& notes;
     Options::Values& choices;  ///< what each of its own `auto` became
@@ -76,6 +77,9 @@ struct PreconditionerKind {
     X(ssor)                        \
     X(ilu0)                        \
     X(ic0)                         \
+    X(iluk)                        \
+    X(ilut)                        \
+    X(lu)                          \
     X(amg)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();

@@ -1,7 +1,6 @@
 #include "precond/two_sweeps.hpp"
 
-#include <fmt/core.h>
-
+#include "precond/factoring.hpp"
 #include "sparse/cuthill_mckee.hpp"
 #include "sparse/multicolor.hpp"
 #include "sparse/permute.hpp"
@@ -23,23 +22,20 @@ template <class T>
 struct TwoSweeps : Preconditioner<T> {
     using Preconditioner<T>::device;
 
-    Factorize<T> factorize;
-    Array<Index> order;
     Sweep<T> lower, upper;
     // From the caller's rows to the lower sweep's slots, on to the upper sweep's, and back.
     Array<Index> slot_of_row, row_of_slot, lower_slot, upper_slot_of_row;
     Array<T> staged, halfway, result;
 
-    TwoSweeps(Device& owner, const Pattern& ordered, Array<Index> rows, Factorize<T> how)
+    TwoSweeps(Device& owner, const Pattern& ordered, const Array<Index>& order, const Array<Index>& column_order)
         : Preconditioner<T>(owner),
-          factorize(how),
-          order(std::move(rows)),
           lower(owner, ordered, Triangle::lower, schedule_of(owner, ordered, Triangle::lower)),
           upper(owner, ordered, Triangle::upper, upper_schedule_of(owner, ordered, lower.schedule)),
           lower_slot(compose(owner, lower.schedule.slot, upper.schedule.order)),
           halfway(owner.array<T>(lower_slot.size())) {
         const Array<Index> place = order.empty() ? order : inverse_of(owner, order);
-        upper_slot_of_row = compose(owner, upper.schedule.slot, place);
+        const bool is_same = column_order.data() == order.data();
+        upper_slot_of_row = compose(owner, upper.schedule.slot, is_same ? place : inverse_of(owner, column_order));
         result = owner.array<T>(upper_slot_of_row.size());
         // With few levels, gathering x level by level would read all of it for each. It is dealt out once instead.
         if (lower.schedule.levels <= 128 && !place.empty()) {
@@ -52,18 +48,9 @@ struct TwoSweeps : Preconditioner<T> {
         for (Schedule* kept : {&lower.schedule, &upper.schedule}) kept->slot = kept->level = {};
     }
 
-    void take_values(const Ingredients<T>& given, const DeviceCsr<T>& ordered) {
-        const Factors<T> factors = factorize(given, {ordered, lower.schedule, order});
+    void set_values(const Pattern& ordered, const Factors<T>& factors) {
         lower.set_values(ordered, factors.off_diagonal.data(), nullptr);
         upper.set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
-        if (order.empty()) return;
-        given.notes.push_back(
-            fmt::format("the preconditioner takes the rows in {} order", ordering_option.text(given.options)));
-    }
-
-    bool update_values(const Ingredients<T>& given) override {
-        take_values(given, order.empty() ? given.a : permute(device, given.a, order, order));
-        return true;
     }
 
     /// Leaves the result in `out`, by the upper sweep's slots. On a GPU each sweep clears the flags of the other.
@@ -96,21 +83,58 @@ struct TwoSweeps : Preconditioner<T> {
     }
 };
 
+template <class T>
+struct OnPatternOfA : TwoSweeps<T> {
+    Factorize<T> factorize;
+    Array<Index> order;
+
+    OnPatternOfA(Device& owner, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
+        : TwoSweeps<T>(owner, ordered, rows, rows), factorize(how), order(rows) {}
+
+    void take_values(const Ingredients<T>& given, const DeviceCsr<T>& ordered) {
+        this->set_values(ordered, factorize(given, {ordered, this->lower.schedule, order}));
+    }
+
+    bool update_values(const Ingredients<T>& given) override {
+        settle_ordering(given, "natural");
+        take_values(given, order.empty() ? given.a : permute(given.device, given.a, order, order));
+        return true;
+    }
+};
+
 }  // namespace
+
+Array<Index> order_named(Device& device, const Pattern& a, std::string_view ordering) {
+    if (ordering == "multicolor") return multicolor_order(device, a);
+    if (ordering == "rcm") return reverse_cuthill_mckee(device, a);
+    if (ordering == "natural") return {};
+    const std::vector<Index> order = minimum_degree_order(
+        {device.download(a.row_start.data(), a.row_start.size()), device.download(a.column.data(), a.nonzeros())});
+    return device.copy_of(order.data(), a.rows);
+}
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize) {
     Device& device = given.device;
-    Array<Index> order;
-    if (ordering_option.is(given.options, "multicolor")) order = multicolor_order(device, given.a);
-    if (ordering_option.is(given.options, "rcm")) order = reverse_cuthill_mckee(device, given.a);
+    const Array<Index> order = order_named(device, given.a, settle_ordering(given, "natural"));
     const DeviceCsr<T> ordered = order.empty() ? given.a : permute(device, given.a, order, order);
-    auto sweeps = std::make_unique<TwoSweeps<T>>(device, ordered, order, factorize);
+    auto sweeps = std::make_unique<OnPatternOfA<T>>(device, ordered, order, factorize);
     sweeps->take_values(given, ordered);
     return sweeps;
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>&, Factorize<T>);
+template <class T>
+std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pattern, const Factors<T>& factors,
+                                               const Array<Index>& rows, const Array<Index>& columns) {
+    auto sweeps = std::make_unique<TwoSweeps<T>>(device, pattern, rows, columns);
+    sweeps->set_values(pattern, factors);
+    return sweeps;
+}
+
+#define INSTANTIATE(T)                                                                                  \
+    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>&, Factorize<T>);   \
+    template std::unique_ptr<Preconditioner<T>> sweeps_with(Device&, const Pattern&, const Factors<T>&, \
+                                                            const Array<Index>&, const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -66,6 +66,7 @@ struct KrylovCorrector : Corrector<T> {
                                                        : Latitude::rounding,
                                    subject.modes,
                                    is_symmetric,
+                                   subject.checkpoint,
                                    recipe.options,
                                    this->notes,
                                    this->choices};

@@ -24,7 +24,8 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
     const int iterations = referee.iterations();
     const bool is_gmres = recipe.method.name.ends_with("gmres");
     const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
-    const char* stronger = "a stronger preconditioner.type";
+    const char* stronger =
+        recipe.preconditioner.name == "ilut" ? "a larger preconditioner.fill_limit" : "a stronger preconditioner.type";
     switch (status) {
         case Status::iteration_limit:
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
@@ -60,6 +61,15 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
         default:
             return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
     }
+}
+
+/// Whether an exact preconditioner that ends like this had no solution to find.
+bool shows_singularity(Status status, const Referee& referee) {
+    if (status != Status::stagnated && status != Status::breakdown && status != Status::diverged &&
+        status != Status::rounding_limit) {
+        return false;
+    }
+    return referee.best().plain > (status == Status::rounding_limit ? 1e-5 : 1e-12) * referee.b().plain;
 }
 
 }  // namespace
@@ -121,6 +131,13 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
                                 recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i,
                                 j, text_of(found->value), j, i, text_of(found->mirror))};
         }
+    }
+    if (recipe.preconditioner.name == "lu" && shows_singularity(status, referee)) {
+        return {status,
+                fmt::format("the matrix is singular, or too nearly so for double precision: even its complete LU "
+                            "factors leave {}. Look for a missing boundary condition or a repeated equation, "
+                            "and check that b is consistent.",
+                            residual_text(referee))};
     }
     std::string message = explain(status, recipe, referee);
     if (precision_option.is(recipe.options, "single")) message += " Or try precision=mixed.";

@@ -11,6 +11,9 @@ namespace {
 
 constexpr int most_shortfalls = 3;
 
+/// Ends a set-up that the caller no longer waits for.
+struct Interruption {};
+
 void require_square(const Pattern& a) {
     if (a.rows != a.columns)
         throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
@@ -156,6 +159,12 @@ bool Driver<T>::may_go_on(Job& job, int column, double residual) {
     Column& own = job.columns[column];
     own.history.push_back(is_finite(residual) ? residual / own.referee.b().plain : own.history.back());
     own.lags = own.lags || !own.pace.keeps_up(residual);
+    return is_wanted(job, column);
+}
+
+template <class T>
+bool Driver<T>::is_wanted(Job& job, int column) {
+    const Column& own = job.columns[column];
     job.is_out_of_time = std::chrono::duration<double>(Clock::now() - job.start).count() > rules_.max_seconds;
     return (!job.monitor || job.monitor(int(own.history.size()) - 1, own.history.back())) && !job.is_out_of_time;
 }
@@ -172,10 +181,10 @@ void Driver<T>::run_once(Job& job) {
                    job.columns[c].beginning};
         if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
     }
-    bool is_wanted = true;
+    bool goes_on = true;
     means_.corrector()->correct(job.x, runs, [&](int c, double residual) {
-        is_wanted = may_go_on(job, c, residual) && is_wanted;
-        return is_wanted && !job.columns[c].lags;
+        goes_on = may_go_on(job, c, residual) && goes_on;
+        return goes_on && !job.columns[c].lags;
     });
     has_run_ = true;
 
@@ -184,7 +193,7 @@ void Driver<T>::run_once(Job& job) {
         Column& column = job.columns[c];
         Run& run = runs[c];
         if (!column.is_open()) continue;
-        if (run.stop == interrupted && is_wanted) run.stop = out_of_steps;
+        if (run.stop == interrupted && goes_on) run.stop = out_of_steps;
         const bool is_close = means_.is_in_single() && is_claimed(run) && residuals[c].reducible < 2 * run.claimed;
         column.referee.review(residuals[c], is_claimed(run) && !is_close ? goal_reached : run.stop, run.steps);
         column.beginning = is_close ? Beginning::resume : Beginning::restart;
@@ -198,27 +207,52 @@ void Driver<T>::run_once(Job& job) {
 
 /// Why the present means should be given up for this column's sake.
 template <class T>
-std::optional<std::string> Driver<T>::complaint_of(const Job& job, int column) {
+std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     const Column& own = job.columns[column];
     const Referee& referee = own.referee;
     if (own.failure || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
-    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.a.nonzeros() > 1'000'000 &&
+    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.a.nonzeros() > 100'000 &&
         referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
         return std::nullopt;
     }
-    return fmt::format("{} after {} iterations in all, at a relative residual of {:.1e}",
-                       referee.verdict() ? setback_text(*referee.verdict()) : "was too slow", referee.iterations(),
-                       referee.best().plain / referee.b().plain);
+    const Setback::Kind kind = !referee.verdict()                          ? Setback::Kind::too_slow
+                               : referee.verdict() == Status::not_definite ? Setback::Kind::indefinite
+                                                                           : Setback::Kind::stalled;
+    return Setback{kind,
+                   fmt::format("{} after {} iterations in all, at a relative residual of {:.1e}",
+                               referee.verdict() ? setback_text(*referee.verdict()) : "was too slow",
+                               referee.iterations(), referee.best().plain / referee.b().plain),
+                   own.pace.rate()};
+}
+
+/// A set-up on the host can be long, so the monitor and the time limit are heard during it too.
+template <class T>
+bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
+    Clock::time_point asked = Clock::now();
+    const Override<std::function<void()>> listening(subject_.checkpoint, [&] {
+        if (Clock::now() - asked < std::chrono::milliseconds(100)) return;
+        if (!is_wanted(job, column)) throw Interruption{};
+        asked = Clock::now();
+    });
+    try {
+        return means_.move_on(setback);
+    } catch (const Interruption&) {
+        for (Column& each : job.columns) {
+            if (each.is_open() || is_setback(each.referee.verdict())) each.referee.cancel();
+        }
+        return false;
+    }
 }
 
 template <class T>
 void Driver<T>::change_means(Job& job) {
-    std::optional<std::string> why;
-    for (int c = 0; c < int(job.columns.size()) && !why; ++c) why = complaint_of(job, c);
-    if (!why) return;
+    std::optional<Setback> setback;
+    int complainer = -1;
+    while (!setback && ++complainer < int(job.columns.size())) setback = complaint_of(job, complainer);
+    if (!setback) return;
     const bool minimizes_error = means_.recipe().method.minimizes_error;
-    if (!means_.move_on(*why)) {
+    if (!move_on(job, *setback, complainer)) {
         for (Column& column : job.columns) column.lags = false, column.pace = {};
         return;
     }
@@ -246,9 +280,9 @@ Result Driver<T>::conclude(Job& job, int column) {
         outcome =
             diagnose(subject_, means_.recipe(), referee, outcome.status, null_space_ && !null_space_->is_two_sided);
     }
-    const bool keeps_latest =
-        referee.latest_is_best() || outcome.status == Status::converged ||
-        (was_cut_short && outcome.status != Status::not_symmetric && means_.recipe().method.minimizes_error);
+    const bool keeps_latest = referee.latest_is_best() || outcome.status == Status::converged ||
+                              (was_cut_short && means_.corrector() && outcome.status != Status::not_symmetric &&
+                               means_.recipe().method.minimizes_error);
     if (!keeps_latest) device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
     const double residual = (keeps_latest ? referee.latest() : referee.best()).plain;
     return {outcome.status,         outcome.message,

@@ -61,7 +61,9 @@ private:
     void start_afresh(Job& job, std::span<const Norms> residuals, unsigned columns);
     bool may_go_on(Job& job, int column, double residual);
     void run_once(Job& job);
-    std::optional<std::string> complaint_of(const Job& job, int column);
+    std::optional<Setback> complaint_of(const Job& job, int column);
+    bool is_wanted(Job& job, int column);
+    bool move_on(Job& job, const Setback& setback, int column);
     void change_means(Job& job);
     Result conclude(Job& job, int column);
 

@@ -26,9 +26,8 @@ void Means<T>::take_values() {
         attempts_for({subject_.a.rows, subject_.a.nonzeros(), is_gpu, sizes.has_zero_diagonal,
                       sizes.diagonal_has_one_sign, sizes.off_diagonal_weight, [&] { return !subject_.asymmetry(); }},
                      options_);
-    if (attempts != attempts_ || failure_) {
-        attempts_ = std::move(attempts);
-        present_ = 0;
+    if (attempts != course_.attempts() || failure_) {
+        course_ = Course(std::move(attempts));
         corrector_.reset();
         notes_.clear();
     }
@@ -55,7 +54,7 @@ void Means<T>::set_up(Renewal renewal) {
     std::unique_ptr<Corrector<T>> corrector = std::move(corrector_);
     if (!corrector || renewal == Renewal::rebuild) fresh_iterations_ = latest_iterations_ = 0;
     if (!corrector) {
-        const Options settled = Option::settle(options_, attempts_[present_].choices);
+        const Options settled = Option::settle(options_, course_.choices());
         recipe_ = {settled, method_named(settled.values().at("solver.method")),
                    preconditioner_named(settled.values().at("preconditioner.type"))};
         corrector = make_corrector<T>(device_, *recipe_, in_single_);
@@ -68,30 +67,30 @@ void Means<T>::set_up(Renewal renewal) {
     } catch (const Failure& failure) {
         corrector.reset();
         failure_ = failure;
-        move_on(fmt::format("could not be set up ({})", cause_in(failure.message)));
+        move_on({Setback::Kind::no_set_up, fmt::format("could not be set up ({})", cause_in(failure.message))});
     } catch (const Error& error) {
         corrector.reset();
         if (error.fault() != Fault::machine || !std::string_view(error.what()).starts_with("out of memory")) throw;
-        is_short_of_memory_ = true;
-        if (!move_on(fmt::format("did not fit ({})", error.what()))) throw;
+        if (!move_on({Setback::Kind::no_memory, fmt::format("did not fit ({})", error.what())})) throw;
     }
 }
 
 template <class T>
 bool Means<T>::may_go_double() const {
-    return in_single_ && !is_short_of_memory_ && precision_option.is(options_, "mixed");
+    return in_single_ && !course_.is_short_of_memory() && precision_option.is(options_, "mixed");
 }
 
 template <class T>
-bool Means<T>::move_on(std::string_view why) {
+bool Means<T>::move_on(const Setback& setback) {
     const std::string tried = fmt::format("{} with {}", recipe_->method.name, recipe_->preconditioner.name);
-    if (may_go_double()) {
-        notes_.push_back(fmt::format("in single precision {} {}, so the solver went on in double", tried, why));
+    if (may_go_double() && setback.kind != Setback::Kind::no_memory) {
+        notes_.push_back(
+            fmt::format("in single precision {} {}, so the solver went on in double", tried, setback.text));
         in_single_ = false;
     } else {
-        if (present_ + 1 == attempts_.size() || (attempts_[present_ + 1].is_lean && !is_short_of_memory_)) return false;
-        notes_.push_back(fmt::format("{} {}, so the solver moved on", tried, why));
-        ++present_;
+        if (!course_.move_on(setback)) return false;
+        notes_.push_back(fmt::format("{} {}, so the solver {}", tried, setback.text,
+                                     course_.has_gone_back() ? "went back to the best that it had tried" : "moved on"));
     }
     corrector_.reset();
     set_up(Renewal::rebuild);
@@ -112,7 +111,7 @@ Options::Values Means<T>::choices() const {
     Options::Values chosen;
     if (corrector_)
         chosen = corrector_->storage.choices, chosen.insert(corrector_->choices.begin(), corrector_->choices.end());
-    for (const auto& choice : attempts_[present_].choices)
+    for (const auto& choice : course_.choices())
         chosen.emplace(choice.first, recipe_->options.values().at(choice.first));
     return chosen;
 }

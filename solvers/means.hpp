@@ -16,14 +16,14 @@ public:
     /// Sets up for the subject's present values, from the attempt that the last solve came to.
     void take_values();
     /// Gives up single precision or, failing that, the present attempt. False if there is nothing else to try.
-    bool move_on(std::string_view why);
+    bool move_on(const Setback& setback);
     /// Makes room for exactly this many columns, and returns where their residuals go.
     Vectors<T> prepare(int columns);
     /// Lets `take_values` see when the preconditioner has aged.
     void record_solve(int iterations);
 
     [[nodiscard]] bool may_go_double() const;
-    [[nodiscard]] int patience() const { return attempts_[present_].patience; }
+    [[nodiscard]] int patience() const { return course_.patience(); }
     [[nodiscard]] bool is_in_single() const { return in_single_; }
     [[nodiscard]] const Recipe& recipe() const { return *recipe_; }
     /// Null if the matrix defeated the set-up.
@@ -39,10 +39,8 @@ private:
     Device& device_;
     Subject<T>& subject_;
     Options options_;
-    std::vector<Attempt> attempts_;
-    std::size_t present_ = 0;
+    Course course_;
     bool in_single_;
-    bool is_short_of_memory_ = false;
     std::optional<Recipe> recipe_;
     std::unique_ptr<Corrector<T>> corrector_;
     std::optional<Failure> failure_;

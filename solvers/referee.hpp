@@ -43,6 +43,8 @@ public:
     /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh
     /// start.
     void review(const Norms& r, Stop last_run, int steps);
+    /// The caller wants no more, between two runs.
+    void cancel() { verdict_ = Status::cancelled; }
 
     [[nodiscard]] int fruitless_runs() const { return fruitless_runs_; }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,15 +39,51 @@ struct Traits {
 };
 
 struct Attempt {
+    enum class When { always, unless_indefinite, if_indefinite, if_short_of_memory };
+
     /// At least a method and a preconditioner. They fill in only what the user left open.
     Options::Values choices;
-    int patience = 0;      ///< about how many iterations it should need; 0 lets it run to the end
-    bool is_lean = false;  ///< it is tried only after another ran out of memory
+    int patience = 0;  ///< about how many iterations it should need; 0 lets it run to the end
+    When when = When::always;
 
     bool operator==(const Attempt&) const = default;
 };
 
 std::vector<Attempt> attempts_for(const Traits& a, const Options& options);
+
+/// Why an attempt is given up.
+struct Setback {
+    enum class Kind { too_slow, stalled, indefinite, no_set_up, no_memory };
+
+    Kind kind;
+    std::string text;
+    double rate = 0;  ///< of one that was too slow
+};
+
+/// The way through a list of attempts. If the list runs out, it goes back to the one that gained fastest.
+class Course {
+public:
+    Course() = default;
+    explicit Course(std::vector<Attempt> attempts) : attempts_(std::move(attempts)) {}
+
+    /// False if there is nothing better than the present attempt.
+    bool move_on(const Setback& setback);
+
+    [[nodiscard]] const std::vector<Attempt>& attempts() const { return attempts_; }
+    [[nodiscard]] const Options::Values& choices() const { return attempts_[present_].choices; }
+    [[nodiscard]] int patience() const { return has_gone_back_ ? 0 : attempts_[present_].patience; }
+    [[nodiscard]] bool has_gone_back() const { return has_gone_back_; }
+    [[nodiscard]] bool is_short_of_memory() const { return is_short_of_memory_; }
+
+private:
+    [[nodiscard]] bool suits(const Attempt& attempt) const;
+
+    std::vector<Attempt> attempts_;
+    std::size_t present_ = 0;
+    std::optional<std::size_t> best_;  ///< of those that ran
+    double best_rate_ = 0;             ///< negative if it stalled
+    bool is_indefinite_ = false, is_short_of_memory_ = false, has_gone_back_ = false;
+};
 
 /// Tells from the method's own residuals whether an attempt falls too far behind.
 class Pace {
@@ -56,9 +93,12 @@ public:
 
     /// Takes the residual norm after one more step.
     bool keeps_up(double norm);
+    /// The logarithm of the gain in a step, without the easy gains at the start.
+    [[nodiscard]] double rate() const;
 
 private:
     double start_ = 0, least_ = 0, goal_ = 0;
+    double early_ = 0;  ///< the least norm after a quarter of the patience
     int patience_ = 0;
     int steps_ = 0;
 };

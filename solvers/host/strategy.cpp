@@ -1,7 +1,11 @@
 #include "solvers/strategy.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
+
+#include "solvers/referee.hpp"
 
 namespace krylite {
 
@@ -17,6 +21,15 @@ bool is_open(const Options& options, std::string_view key) {
     return found == options.values().end() || found->second == "auto";
 }
 
+using When = Attempt::When;
+
+/// From this many non-zeros on, multigrid's set-up costs less than a factorisation on the host.
+constexpr double middling = 5e4;
+/// From this many on, such a factorisation takes seconds, so all that runs on the device comes first.
+constexpr double large = 1e6;
+/// Eigen's LU on one core, and the longest that auto lets it run.
+constexpr double flops_per_second = 2e9, most_direct_seconds = 150;
+
 class Strategist {
 public:
     Strategist(const Traits& traits, const Options& options) : a_(traits), options_(options) {}
@@ -27,17 +40,34 @@ public:
         } else {
             follow(options_.values().at("preconditioner.type"));
         }
-        // The last that is sure to be tried has nothing to give way to.
-        std::ranges::find(attempts_.rbegin(), attempts_.rend(), false, &Attempt::is_lean)->patience = 0;
-        return std::move(attempts_);
+        return distinct_attempts();
     }
 
 private:
     [[nodiscard]] bool looks_definite() const { return a_.diagonal_has_one_sign && a_.is_hermitian(); }
+    [[nodiscard]] bool names(std::string_view method) const {
+        return options_.values().contains("solver.method") && options_.values().at("solver.method") == method;
+    }
 
-    Attempt& add(const std::string& type, const char* method, int patience) {
+    /// What the user names can make two attempts the same.
+    std::vector<Attempt> distinct_attempts() {
+        std::vector<Attempt> distinct;
+        for (Attempt& attempt : attempts_) {
+            for (auto& [key, choice] : attempt.choices) {
+                if (!is_open(options_, key)) choice = options_.values().at(key);
+            }
+            const auto covers = [&](const Attempt& earlier) {
+                return earlier.choices == attempt.choices && attempt.when != When::if_short_of_memory;
+            };
+            if (std::ranges::none_of(distinct, covers)) distinct.push_back(std::move(attempt));
+        }
+        if (distinct.size() == 1) distinct.front().patience = 0;
+        return distinct;
+    }
+
+    Attempt& add(const std::string& type, const char* method, int patience, When when = When::always) {
         return attempts_.emplace_back(Options::Values{{"preconditioner.type", type}, {"solver.method", method}},
-                                      patience);
+                                      patience, when);
     }
 
     void add_multigrid(int patience) {
@@ -54,18 +84,90 @@ private:
     /// The preconditioner is named.
     void follow(const std::string& type) {
         if (type == "amg") return add_multigrid(100);
-        if (!is_open(options_, "solver.method") || looks_definite()) add(type, "cg", 0);
-        if (is_open(options_, "solver.method")) add(type, "gmres", 0);
+        if (!is_open(options_, "solver.method") || (type != "lu" && looks_definite())) add(type, "cg", 0);
+        if (!is_open(options_, "solver.method")) return;
+        // Factors of an indefinite matrix lose too much by being made definite.
+        const bool is_factored = type.starts_with("ilu") || type == "lu";
+        const bool stays_definite = type == "none" || type == "jacobi" || (!is_factored && a_.diagonal_has_one_sign);
+        if (stays_definite && a_.is_hermitian())
+            add(type, "minres", 0, looks_definite() ? When::if_indefinite : When::always);
+        add(type, type == "ilut" || type == "lu" ? "fgmres" : "gmres", 0);
     }
 
     void choose_freely() {
+        const bool needs_definite = names("cg") || names("fcg");
+        if ((needs_definite && !looks_definite()) || (names("minres") && !a_.is_hermitian())) {
+            add("jacobi", "cg", 0);  // no preconditioner mends that, and the diagnosis will say so
+            return;
+        }
+        const bool keeps_symmetry = is_open(options_, "solver.method") || needs_definite || names("minres");
+        if (looks_definite()) {
+            add_on_device("cg");
+            if (keeps_symmetry) add_threshold_factors("cg", When::always);
+            if (needs_definite) add_direct();
+            for (Attempt& attempt : attempts_) attempt.when = When::unless_indefinite;
+        }
+        if (!needs_definite)
+            add_for_indefinite(looks_definite() && keeps_symmetry ? When::if_indefinite : When::always);
+        if (looks_definite()) add("ic0", "cg", 500, When::if_short_of_memory);
+        if (!a_.is_hermitian()) add("ilu0", "bicgstab", 500, When::if_short_of_memory);
+        add("jacobi", short_method(), 500, When::if_short_of_memory);
+    }
+
+    [[nodiscard]] const char* short_method() const {
+        return looks_definite() ? "cg" : a_.is_hermitian() ? "minres" : "bicgstab";
+    }
+
+    /// For a matrix with no zero on its diagonal.
+    void add_on_device(const char* method) {
         // Jacobi's iterations are so cheap that multigrid's set-up pays only beyond this.
         const bool is_small = a_.nonzeros < (a_.on_gpu ? 3e6 : 5e4) && !(many_option.flag(options_) && a_.rows > 1000);
-        const char* short_method = looks_definite() ? "cg" : "bicgstab";
-        if (is_small || a_.off_diagonal_weight < 0.9) add("jacobi", short_method, 300);
-        if (!a_.has_zero_diagonal) add_multigrid(100);
-        add("ilu0", "gmres", 300);
-        add("jacobi", short_method, 0).is_lean = true;
+        const bool is_large = a_.nonzeros >= large;
+        // Relaxation, on which Jacobi and multigrid rest, has little hope where the diagonal is weak.
+        const bool relaxes = looks_definite() || a_.off_diagonal_weight < 4;
+        if (!relaxes && !is_large) return;
+        if (is_small || a_.off_diagonal_weight < 0.9) add("jacobi", method, 300);
+        if (is_small && a_.nonzeros < middling) return;
+        const std::size_t before = attempts_.size();
+        add_multigrid(100);
+        if (is_large) {
+            attempts_.back().patience = long_patience();
+        } else {
+            attempts_.resize(before + 1);
+        }
+        if (looks_definite() || is_large)
+            add(looks_definite() ? "ic0" : "ilu0", method, is_large ? long_patience() : 100);
+    }
+
+    /// A GPU makes this many steps in less time than the host takes to factor.
+    [[nodiscard]] int long_patience() const { return a_.on_gpu ? 1000 : 300; }
+
+    void add_for_indefinite(When when) {
+        const bool tries_minres =
+            names("minres") ||
+            (is_open(options_, "solver.method") && a_.nonzeros >= (a_.on_gpu ? middling : large) && a_.is_hermitian());
+        if (tries_minres) {
+            add("jacobi", "minres", 2 * long_patience(), when);
+        } else if (!a_.has_zero_diagonal && !looks_definite()) {
+            add_on_device("bicgstab");
+        }
+        add_threshold_factors("fgmres", when);
+        if (!names("minres")) add_direct();
+    }
+
+    void add_threshold_factors(const char* method, When when) {
+        for (const auto& [tolerance, fill] : {std::pair{"0.001", "10"}, {"1e-06", "40"}}) {
+            Attempt& attempt = add("ilut", method, std::string_view(method) == "cg" ? 200 : 100, when);
+            attempt.choices.emplace("preconditioner.drop_tolerance", tolerance);
+            attempt.choices.emplace("preconditioner.fill_limit", fill);
+        }
+    }
+
+    /// It cannot be interrupted, so it does not start unless it should end in time.
+    void add_direct() {
+        const double seconds = std::min(most_direct_seconds, StoppingRules(options_).max_seconds);
+        add("lu", "fgmres", 0)
+            .choices.emplace("preconditioner.max_flops", fmt::format("{}", flops_per_second * seconds));
     }
 
     const Traits& a_;
@@ -79,10 +181,43 @@ OptionTable strategy_option_table() { return {memory_option, many_option, renewa
 
 std::vector<Attempt> attempts_for(const Traits& a, const Options& options) { return Strategist(a, options).plan(); }
 
+bool Course::suits(const Attempt& attempt) const {
+    if (is_short_of_memory_ != (attempt.when == When::if_short_of_memory)) return false;
+    return attempt.when != (is_indefinite_ ? When::unless_indefinite : When::if_indefinite);
+}
+
+bool Course::move_on(const Setback& setback) {
+    using Kind = Setback::Kind;
+    if (has_gone_back_) return false;
+    is_short_of_memory_ = is_short_of_memory_ || setback.kind == Kind::no_memory;
+    // A multigrid cycle can be indefinite by itself.
+    if (setback.kind == Kind::indefinite && choices().at("preconditioner.type") != "amg") is_indefinite_ = true;
+    const bool has_run = setback.kind != Kind::no_set_up && setback.kind != Kind::no_memory;
+    const double rate = setback.kind == Kind::too_slow ? setback.rate : -1;
+    if (has_run && (!best_ || rate >= best_rate_)) best_ = present_, best_rate_ = rate;
+
+    for (std::size_t next = present_ + 1; next < attempts_.size(); ++next) {
+        if (!suits(attempts_[next])) continue;
+        present_ = next;
+        return true;
+    }
+    const bool is_final = has_run && (patience() == 0 || setback.kind == Kind::indefinite);
+    if (is_final || !best_ || *best_ == present_) return false;
+    present_ = *best_;
+    has_gone_back_ = true;
+    return true;
+}
+
+double Pace::rate() const {
+    const int steps = steps_ - patience_ / 4;
+    return steps > 0 && early_ > 0 ? std::log(early_ / least_) / steps : 0;
+}
+
 // A residual may rise at first, so the first half of the patience is free. The whole way must be gone by twice it.
 bool Pace::keeps_up(double norm) {
     least_ = std::min(least_, norm);
-    if (2 * ++steps_ <= patience_ || patience_ == 0) return true;
+    if (++steps_ == patience_ / 4) early_ = least_;
+    if (2 * steps_ <= patience_ || patience_ == 0) return true;
     const double due = (double(steps_) / patience_ - 0.4) / 1.6;
     return std::log(start_ / least_) >= due * std::min(40.0, std::log(start_ / goal_));
 }

@@ -61,6 +61,9 @@ inline const std::vector<std::string> preconditioners{
     "ilu0 preconditioner.ordering=multicolor",
     "ssor preconditioner.ordering=rcm preconditioner.omega=1.3",
     "ic0",
+    "iluk",
+    "ilut preconditioner.drop_tolerance=0.02",
+    "lu",
     "amg",
 };
 
