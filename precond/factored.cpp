@@ -1,7 +1,6 @@
 // ILU(k), threshold ILU and sparse LU: their options, and the passage of their factors from the host to the sweeps.
 #include <climits>
 
-#include "core/algorithms.hpp"
 #include "core/error.hpp"
 #include "core/failure.hpp"
 #include "core/host_memory.hpp"
@@ -21,7 +20,7 @@ constexpr Option levels_option{.key = "preconditioner.fill_levels",
                                .help = "The k of iluk: how many generations of fill it keeps"};
 constexpr Option tolerance_option{.key = "preconditioner.drop_tolerance",
                                   .kind = Option::Kind::real,
-                                  .fallback = "1e-4",
+                                  .fallback = "0.001",
                                   .high = 1,
                                   .help = "ilut drops entries below this share of their pivot"};
 constexpr Option fill_option{.key = "preconditioner.fill_limit",
@@ -46,8 +45,8 @@ constexpr Option matching_option{
     .fallback = "auto",
     .words = "auto",
     .help =
-        "iluk, ilut and lu first move large entries onto the diagonal; auto does so unless the method needs symmetry, "
-        "and in iluk only if the diagonal has a zero"};
+        "iluk, ilut and lu first move large entries onto the diagonal; auto does so where the diagonal is weak, "
+        "unless the method needs symmetry"};
 constexpr Option flops_option{.key = "preconditioner.max_flops",
                               .kind = Option::Kind::real,
                               .fallback = "none",
@@ -83,6 +82,7 @@ Offset entries_that_fit(Device& device, const Pattern& a, double wide_bytes, dou
 FactoringPlan plan_for(Kind kind, const Options& options, bool must_be_definite) {
     FactoringPlan plan{kind, kind == Kind::by_level ? "ILU(k)" : kind == Kind::by_size ? "threshold ILU" : "LU"};
     plan.scales = scaling_option.flag(options);
+    if (must_be_definite || !matching_option.is(options, "auto")) plan.matches = matching_option.flag(options);
     plan.is_definite = must_be_definite && kind != Kind::complete;
     if (kind == Kind::by_level) plan.fill_levels = levels_option.integer(options);
     if (kind == Kind::by_size) plan.drop_tolerance = tolerance_option.real(options);
@@ -90,14 +90,6 @@ FactoringPlan plan_for(Kind kind, const Options& options, bool must_be_definite)
     plan.fill_limit = fill_option.real(options);
     plan.most_flops = flops_option.real(options, DBL_MAX);
     return plan;
-}
-
-template <class T>
-bool wants_matching(const Ingredients<T>& given, Kind kind) {
-    if (!matching_option.is(given.options, "auto")) return matching_option.flag(given.options);
-    if (given.must_be_definite || kind != Kind::by_level) return !given.must_be_definite;
-    const MatrixView<T> a = given.a.view();
-    return find_first(given.device, a.rows, [=] KRYLITE_FN(Index i) { return a.at(i, i) == T(0); }).has_value();
 }
 
 template <class T>
@@ -119,8 +111,7 @@ std::unique_ptr<Preconditioner<T>> make_factored(const Ingredients<T>& given, Ki
     Device& device = given.device;
     const DeviceCsr<T>& a = given.a;
     FactoringPlan plan = plan_for(kind, given.options, given.must_be_definite);
-    plan.matches = wants_matching(given, kind);
-    if (plan.matches && plan.is_definite) {
+    if (plan.matches.value_or(false) && plan.is_definite) {
         throw Failure{Status::not_symmetric,
                       "the matching would spoil the symmetry that this method needs. Try "
                       "preconditioner.matching=false, or solver.method=gmres."};
@@ -137,13 +128,13 @@ std::unique_ptr<Preconditioner<T>> make_factored(const Ingredients<T>& given, Ki
         const Array<Index> order = order_named(device, upload(device, pattern), ordering);
         return device.download(order.data(), order.size());
     };
-    given.choices.emplace(matching_option.key, plan.matches ? "true" : "false");
 
     HostFactors<Wide<T>> found =
         factor_on_host<Wide<T>>({a.rows, a.rows, device.download(a.row_start.data(), a.row_start.size()),
                                  device.download(a.column.data(), a.nonzeros()),
                                  converted<Wide<T>>(device.download(a.value.data(), a.nonzeros()))},
                                 plan, given.notes);
+    given.choices.emplace(matching_option.key, found.is_matched ? "true" : "false");
     const Factors<T> factors = upload_values<T>(device, found, plan.title);
     return sweeps_with(device, upload(device, {found.off_diagonal.row_start, found.off_diagonal.column}), factors,
                        upload<Index>(device, found.row_order), upload<Index>(device, found.column_order));

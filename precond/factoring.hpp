@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -32,10 +33,10 @@ struct FactoringPlan {
     double pivot_threshold = 0;  ///< the diagonal gives way if it is less than this share of its row
     double most_flops = DBL_MAX;
     bool scales = true;
-    bool matches = false;
-    bool is_definite = false;  ///< incomplete factors must be L D L^H, with one sign in D
-    double noise = 0;          ///< a pivot is rounding error if it is less than this share of its row
-    Offset most_entries = 0;   ///< that the memory can hold
+    std::optional<bool> matches{};  ///< if left open, it does where the diagonal is weak
+    bool is_definite = false;       ///< incomplete factors must be L D L^H, with one sign in D
+    double noise = 0;               ///< a pivot is rounding error if it is less than this share of its row
+    Offset most_entries = 0;        ///< that the memory can hold
     std::function<std::vector<Index>(const HostPattern&)> order_of{};  ///< an empty result keeps the order
     Checkpoint checkpoint{};
 
@@ -51,6 +52,7 @@ struct HostFactors {
     std::vector<Index> row_order, column_order;
     std::vector<Index> replaced;  ///< the pivots that were zero to rounding
     double shift = 0;             ///< of the diagonal, as a share of it
+    bool is_matched = false;
 };
 
 /// Scales, matches, orders and eliminates. The factors are those of A itself: the scaling only guides the choices.

@@ -39,27 +39,39 @@ void note_matching(const Matching& matching, std::vector<std::string>& notes) {
     }
 }
 
-/// Scales A and moves its rows. Returns the scaling, by the old rows, and their new order.
+/// The matching spoils a symmetric pattern and so adds fill, which only a diagonal like this makes worth it.
+bool has_weak_diagonal(const HostPattern& a, std::span<const double> sizes, const Scaling& scaling) {
+    for (Index i = 0; i < a.rows(); ++i) {
+        double diagonal = 0, largest = 0;
+        for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) {
+            const double size = sizes[k] * scaling.column[a.column[k]];
+            largest = std::max(largest, size);
+            if (a.column[k] == i) diagonal = size;
+        }
+        if (diagonal <= 0.01 * largest) return true;
+    }
+    return false;
+}
+
+/// Scales A and moves its rows. Returns the scaling, by the old rows, and their new order if they were matched.
 template <class T>
 std::pair<Scaling, std::vector<Index>> balance(Csr<T>& a, const FactoringPlan& plan, std::vector<std::string>& notes) {
-    const Scaling none{std::vector<double>(a.rows, 1), std::vector<double>(a.rows, 1)};
-    std::vector<Index> order = identity_order(a.rows);
-    if (!plan.scales && !plan.matches) return {none, order};
     const HostPattern pattern{a.row_start, a.column};
     std::vector<double> sizes(a.nonzeros());
     std::ranges::transform(a.value, sizes.begin(), magnitude<T>);
     Scaling scaling = equilibrate(pattern, sizes, plan.checkpoint);
-    if (plan.matches) {
+    std::vector<Index> order;
+    if (plan.matches ? *plan.matches : has_weak_diagonal(pattern, sizes, scaling)) {
         Matching matching = match_rows(pattern, sizes, scaling, plan.checkpoint);
         note_matching(matching, notes);
         order = std::move(matching.row_of_column);
     }
-    if (!plan.scales) scaling = none;
+    if (!plan.scales) scaling.row = scaling.column = std::vector<double>(a.rows, 1);
     for (Index i = 0; i < a.rows; ++i) {
         for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k)
             a.value[k] = scaling.row[i] * a.value[k] * scaling.column[a.column[k]];
     }
-    if (plan.matches) a = with_rows(a, order);
+    if (!order.empty()) a = with_rows(a, order);
     return {std::move(scaling), std::move(order)};
 }
 
@@ -111,7 +123,8 @@ HostFactors<T> factor_on_host(Csr<T> a, const FactoringPlan& plan, std::vector<s
     }
     HostFactors<T> factors =
         plan.kind == FactoringPlan::Kind::complete ? complete_factors(a, plan) : incomplete_factors(a, plan);
-    factors.row_order = compose(matched, order);
+    factors.is_matched = !matched.empty();
+    factors.row_order = factors.is_matched ? compose(matched, order) : order;
     factors.column_order = compose(order, std::move(factors.column_order));
     unscale(factors, scaling);
     note_factors(factors, a.nonzeros(), plan.title, notes);

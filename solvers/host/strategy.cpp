@@ -49,6 +49,8 @@ private:
         return options_.values().contains("solver.method") && options_.values().at("solver.method") == method;
     }
 
+    [[nodiscard]] bool names_symmetric_method() const { return names("cg") || names("fcg") || names("minres"); }
+
     /// What the user names can make two attempts the same.
     std::vector<Attempt> distinct_attempts() {
         std::vector<Attempt> distinct;
@@ -84,6 +86,10 @@ private:
     /// The preconditioner is named.
     void follow(const std::string& type) {
         if (type == "amg") return add_multigrid(100);
+        if (type == "ilut" && !names_symmetric_method()) {
+            if (is_open(options_, "solver.method") && looks_definite()) add(type, "cg", 0);
+            return add_band_and_matched(When::always);
+        }
         if (!is_open(options_, "solver.method") || (type != "lu" && looks_definite())) add(type, "cg", 0);
         if (!is_open(options_, "solver.method")) return;
         // Factors of an indefinite matrix lose too much by being made definite.
@@ -91,7 +97,7 @@ private:
         const bool stays_definite = type == "none" || type == "jacobi" || (!is_factored && a_.diagonal_has_one_sign);
         if (stays_definite && a_.is_hermitian())
             add(type, "minres", 0, looks_definite() ? When::if_indefinite : When::always);
-        add(type, type == "ilut" || type == "lu" ? "fgmres" : "gmres", 0);
+        add(type, type == "lu" ? "fgmres" : "gmres", 0);
     }
 
     void choose_freely() {
@@ -100,10 +106,10 @@ private:
             add("jacobi", "cg", 0);  // no preconditioner mends that, and the diagnosis will say so
             return;
         }
-        const bool keeps_symmetry = is_open(options_, "solver.method") || needs_definite || names("minres");
+        const bool keeps_symmetry = is_open(options_, "solver.method") || names_symmetric_method();
         if (looks_definite()) {
             add_on_device("cg");
-            if (keeps_symmetry) add_threshold_factors("cg", When::always);
+            if (keeps_symmetry) add_threshold_factors(true, When::always);
             if (needs_definite) add_direct();
             for (Attempt& attempt : attempts_) attempt.when = When::unless_indefinite;
         }
@@ -151,16 +157,31 @@ private:
         } else if (!a_.has_zero_diagonal && !looks_definite()) {
             add_on_device("bicgstab");
         }
-        add_threshold_factors("fgmres", when);
+        add_threshold_factors(names("minres"), when);
         if (!names("minres")) add_direct();
     }
 
-    void add_threshold_factors(const char* method, When when) {
-        for (const auto& [tolerance, fill] : {std::pair{"0.001", "10"}, {"1e-06", "40"}}) {
-            Attempt& attempt = add("ilut", method, std::string_view(method) == "cg" ? 200 : 100, when);
-            attempt.choices.emplace("preconditioner.drop_tolerance", tolerance);
-            attempt.choices.emplace("preconditioner.fill_limit", fill);
+    /// Neither suits all. A mesh's matrix does best as a narrow band, and one with no such order after a matching.
+    void add_band_and_matched(When when) {
+        const int patience = a_.nonzeros >= large ? 150 : 60;
+        add("ilut", "fgmres", patience, when)
+            .choices.insert({{"preconditioner.ordering", "rcm"},
+                             {"preconditioner.matching", "false"},
+                             {"preconditioner.pivot_threshold", "0.1"}});
+        add("ilut", "fgmres", patience, when)
+            .choices.insert({{"preconditioner.ordering", "amd"}, {"preconditioner.matching", "true"}});
+        if (a_.has_zero_diagonal && !a_.is_hermitian()) std::swap(attempts_.rbegin()[0], attempts_.rbegin()[1]);
+    }
+
+    void add_threshold_factors(bool is_definite, When when) {
+        const char* method = is_definite ? "cg" : "fgmres";
+        if (is_definite) {
+            add("ilut", method, 200, when);
+        } else {
+            add_band_and_matched(when);
         }
+        add("ilut", method, is_definite ? 200 : 100, when)
+            .choices.insert({{"preconditioner.drop_tolerance", "1e-06"}, {"preconditioner.fill_limit", "40"}});
     }
 
     /// It cannot be interrupted, so it does not start unless it should end in time.
