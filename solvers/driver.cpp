@@ -229,7 +229,7 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
 /// A set-up on the host can be long, so the monitor and the time limit are heard during it too.
 template <class T>
 bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
-    Clock::time_point asked = Clock::now();
+    Clock::time_point asked;
     const Override<std::function<void()>> listening(subject_.checkpoint, [&] {
         if (Clock::now() - asked < std::chrono::milliseconds(100)) return;
         if (!is_wanted(job, column)) throw Interruption{};

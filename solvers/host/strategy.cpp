@@ -170,7 +170,8 @@ private:
                              {"preconditioner.pivot_threshold", "0.1"}});
         add("ilut", "fgmres", patience, when)
             .choices.insert({{"preconditioner.ordering", "amd"}, {"preconditioner.matching", "true"}});
-        if (a_.has_zero_diagonal && !a_.is_hermitian()) std::swap(attempts_.rbegin()[0], attempts_.rbegin()[1]);
+        if (a_.nonzeros < middling || (a_.has_zero_diagonal && !a_.is_hermitian()))
+            std::swap(attempts_.rbegin()[0], attempts_.rbegin()[1]);
     }
 
     void add_threshold_factors(bool is_definite, When when) {
@@ -187,8 +188,9 @@ private:
     /// It cannot be interrupted, so it does not start unless it should end in time.
     void add_direct() {
         const double seconds = std::min(most_direct_seconds, StoppingRules(options_).max_seconds);
-        add("lu", "fgmres", 0)
-            .choices.emplace("preconditioner.max_flops", fmt::format("{}", flops_per_second * seconds));
+        Options::Values& choices = add("lu", "fgmres", 0).choices;
+        choices.emplace("preconditioner.max_flops", fmt::format("{}", flops_per_second * seconds));
+        choices.emplace("preconditioner.pivot_threshold", "0.001");  // the estimate holds for pivots on the diagonal
     }
 
     const Traits& a_;

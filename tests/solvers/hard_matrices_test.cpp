@@ -1,6 +1,7 @@
 // The factorisations that run on the host, and the way that `auto` takes through them.
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "tests/support/matrices.hpp"
 
@@ -193,6 +194,22 @@ TEST_CASE("auto goes back to its best attempt when the stronger ones are out of 
     INFO(found.notes);
     CHECK(found.result);
     CHECK_CONTAINS(found.notes, "went back");
+}
+
+TEST_CASE("A monitor can cancel a factorisation, and the solver is still of use", "[hard][quick]") {
+    Sparse<double> a = grid_matrix<double>(1500, 1, 1);
+    a.diagonal().setConstant(2);
+    const Dense<double> b = random_vector<double>(a.rows());
+    Dense<double> x = Dense<double>::Zero(a.rows());
+    Solver<double> solver(upload(a));
+    solver.set_monitor(
+        [last = -1](int iteration, double) mutable { return std::exchange(last, iteration) != iteration; });
+    const Result cancelled = solver.solve(in(b), out(x));
+    CHECK(cancelled.status == Status::cancelled);
+    CHECK(std::abs(relative_error<double>(a * x, b) - cancelled.relative_residual) < 1e-10);
+    solver.set_monitor({});
+    CHECK(solver.solve(in(b), out(x)).iterations < 5);
+    CHECK(relative_error<double>(a * x, b) <= 1.001e-8);
 }
 
 }  // namespace krylite::test
