@@ -132,7 +132,8 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
                                 j, text_of(found->value), j, i, text_of(found->mirror))};
         }
     }
-    if (recipe.preconditioner.name == "lu" && shows_singularity(status, referee)) {
+    if (recipe.preconditioner.name == "lu" && !precision_option.is(recipe.options, "single") &&
+        shows_singularity(status, referee)) {
         return {status,
                 fmt::format("the matrix is singular, or too nearly so for double precision: even its complete LU "
                             "factors leave {}. Look for a missing boundary condition or a repeated equation, "
