@@ -56,6 +56,7 @@ struct KrylovCorrector : Corrector<T> {
         this->choices.clear();
         const MethodKind& kind = recipe.method;
         const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
+        const std::function<void()> checkpoint = subject.checkpoint != nullptr ? *subject.checkpoint : [] {};
         const Ingredients<W> given{device,
                                    matrix,
                                    *a,
@@ -66,7 +67,7 @@ struct KrylovCorrector : Corrector<T> {
                                                        : Latitude::rounding,
                                    subject.modes,
                                    is_symmetric,
-                                   subject.checkpoint,
+                                   checkpoint,
                                    recipe.options,
                                    this->notes,
                                    this->choices};

@@ -34,7 +34,7 @@ public:
     DeviceCsr<T> a;
     RowSizes sizes;
     Modes<T> modes;
-    std::function<void()> checkpoint = [] {};  ///< a long set-up calls it often, and it throws to end that
+    const std::function<void()>* checkpoint = nullptr;  ///< a long set-up calls it often, and it throws to end that
 
 private:
     Device* device_;

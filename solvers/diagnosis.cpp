@@ -56,8 +56,10 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
         case Status::rounding_limit:
             return fmt::format(
                 "the true residual stalled at {}, the accuracy that rounding allows for this system. "
-                "Try a larger solver.rtol.",
-                reached);
+                "{}",
+                reached,
+                referee.is_near() ? "Try a larger solver.rtol."
+                                  : "The matrix may be singular, and b inconsistent with it.");
         default:
             return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
     }
@@ -69,7 +71,7 @@ bool shows_singularity(Status status, const Referee& referee) {
         status != Status::rounding_limit) {
         return false;
     }
-    return referee.best().plain > (status == Status::rounding_limit ? 1e-5 : 1e-12) * referee.b().plain;
+    return !referee.is_near();
 }
 
 }  // namespace

@@ -212,8 +212,9 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     const Referee& referee = own.referee;
     if (own.failure || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
+    // Far from a solution, though, a huge x may be the fault of these means.
     if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.a.nonzeros() > 100'000 &&
-        referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
+        referee.is_near() && referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
         return std::nullopt;
     }
     const Setback::Kind kind = !referee.verdict()                          ? Setback::Kind::too_slow
@@ -230,11 +231,12 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
 template <class T>
 bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
     Clock::time_point asked;
-    const Override<std::function<void()>> listening(subject_.checkpoint, [&] {
+    const std::function<void()> listen = [&] {
         if (Clock::now() - asked < std::chrono::milliseconds(100)) return;
         if (!is_wanted(job, column)) throw Interruption{};
         asked = Clock::now();
-    });
+    };
+    const Override listening(subject_.checkpoint, &listen);
     try {
         return means_.move_on(setback);
     } catch (const Interruption&) {

@@ -59,6 +59,8 @@ public:
     [[nodiscard]] const Norms& best() const { return best_; }
     [[nodiscard]] const Norms& b() const { return b_; }
     [[nodiscard]] double target() const { return target_; }
+    /// Whether the best residual is one that rounding could explain in a matrix that is not singular.
+    [[nodiscard]] bool is_near() const { return best_.plain <= 1e-4 * b_.plain; }
     /// Whether only the test of the scaled rows is still to be met.
     [[nodiscard]] bool meets_plain_test(const Norms& r) const { return r.plain <= target_; }
 
