@@ -37,6 +37,8 @@ void print_summary(const io::Report& report) {
     fmt::print("solver    {}, preconditioner {}, format {}, kernel {}\n", config.get("solver.method"),
                config.get("preconditioner.type"), config.get("storage.format"), config.get("storage.kernel"));
     for (const std::string& note : report.notes) fmt::print("note      {}\n", note);
+    if (const double share = report.overall().inconsistency; share > 0)
+        fmt::print("balance   a share of {:.1e} of b lies outside the range of A\n", share);
     if (const auto& spectrum = report.spectrum) {
         fmt::print(
             "spectrum  eigenvalues from about {:.3g} to {:.3g}, condition number {:.3g}, after preconditioning\n",

@@ -44,6 +44,21 @@ constexpr Option guess_option{.key = "problem.initial_guess",
                               .words = "zeros|matrix_file",
                               .help = "Where the iteration starts"};
 
+constexpr Option null_option{
+    .key = "problem.null_space",
+    .kind = Option::Kind::path,
+    .fallback = "",
+    .help = "Vectors that A sends to zero, one a column. A constant on each floating region is found without this"};
+constexpr Option near_null_option{.key = "problem.near_null_space",
+                                  .kind = Option::Kind::path,
+                                  .fallback = "",
+                                  .help = "Vectors that A makes small, one a column, for amg's coarse levels to keep"};
+constexpr Option coordinates_option{
+    .key = "problem.coordinates",
+    .kind = Option::Kind::path,
+    .fallback = "",
+    .help = "For elasticity, a row of 2 or 3 coordinates for each node, from which amg takes the rigid-body modes"};
+
 PetscValues petsc_values(const Options& options) {
     const std::vector<std::string_view> words = split(petsc_option.words, "|");
     return static_cast<PetscValues>(std::ranges::find(words, petsc_option.text(options)) - words.begin());
@@ -107,6 +122,29 @@ AnyDense load_guess(const Options& options, const AnyDense& b, MatrixFile& file)
     return guess;
 }
 
+AnyDense load_modes(const Options& options, const Option& source, std::string_view role, MatrixFile& file) {
+    std::optional<AnyDense> none;
+    return source.is_set(options) ? load_vectors(options, source, role, file, none) : AnyDense{};
+}
+
+/// The file has a row for each node, and the solver takes them in the order of the unknowns.
+Dense<double> load_coordinates(const Options& options, Index rows) {
+    if (!coordinates_option.is_set(options)) return {};
+    const std::string path = coordinates_option.text(options);
+    const AnyDense read = read_vectors(path, petsc_values(options)).vectors;
+    const auto [nodes, axes] = shape_of(read);
+    const auto* table = std::get_if<Dense<double>>(&read);
+    if (table == nullptr || axes < 2 || axes > 3 || Offset{nodes} * axes != rows) {
+        throw bad_input(
+            "{}: sizes differ: {} rows need a real table of 2 or 3 columns and as many numbers in all, but this is {} "
+            "x {}",
+            path, rows, nodes, axes);
+    }
+    Dense<double> by_node{axes, nodes, std::vector<double>(rows)};
+    for (Index i = 0; i < rows; ++i) by_node.value[i] = table->value[i % axes * nodes + i / axes];
+    return by_node;
+}
+
 Csr<Complex> as_complex(AnyCsr any) {
     auto* a = std::get_if<Csr<double>>(&any);
     if (a == nullptr) return std::get<Csr<Complex>>(std::move(any));
@@ -120,17 +158,18 @@ Dense<Complex> as_complex(AnyDense any) {
     return {real->rows, real->columns, std::vector<Complex>(real->value.begin(), real->value.end())};
 }
 
-decltype(Problem::system) of_one_type(AnyCsr a, AnyDense b, AnyDense x) {
-    if (a.index() == 0 && b.index() == 0 && x.index() == 0) {
-        return System<double>{std::get<0>(std::move(a)), std::get<0>(std::move(b)), std::get<0>(std::move(x))};
-    }
-    return System<Complex>{as_complex(std::move(a)), as_complex(std::move(b)), as_complex(std::move(x))};
+template <class... Vectors>
+decltype(Problem::system) of_one_type(AnyCsr a, Vectors... vectors) {
+    if ((a.index() + ... + vectors.index()) == 0)
+        return System<double>{std::get<0>(std::move(a)), std::get<0>(std::move(vectors))...};
+    return System<Complex>{as_complex(std::move(a)), as_complex(std::move(vectors))...};
 }
 
 }  // namespace
 
 OptionTable problem_option_table() {
-    OptionTable table{matrix_option, rhs_option, guess_option, mirror_option, petsc_option, equation_option};
+    OptionTable table{matrix_option,      rhs_option,    guess_option, null_option,    near_null_option,
+                      coordinates_option, mirror_option, petsc_option, equation_option};
     for (const Option& option : problems::grid_option_table()) table.push_back(option);
     for (const Option& option : problems::random_option_table()) table.push_back(option);
     return table;
@@ -171,7 +210,12 @@ Problem load_problem(const Options& options) {
     if (file.rhs && !rhs_option.is_set(options)) config.set(rhs_option.key, "matrix_file");
     AnyDense b = load_rhs(config, file);
     AnyDense x = load_guess(config, b, file);
-    return {of_one_type(std::move(file.matrix), std::move(b), std::move(x)), config, std::move(file.notes)};
+    AnyDense null_space = load_modes(config, null_option, "null space", file);
+    AnyDense near_null_space = load_modes(config, near_null_option, "near-null space", file);
+    auto system = of_one_type(std::move(file.matrix), std::move(b), std::move(x), std::move(null_space),
+                              std::move(near_null_space));
+    std::visit([&](auto& typed) { typed.coordinates = load_coordinates(config, typed.a.rows); }, system);
+    return {std::move(system), config, std::move(file.notes)};
 }
 
 Options options_for_file(const std::filesystem::path& path) {

@@ -3,6 +3,7 @@
 
 #include "core/option.hpp"
 #include "io/matrix_file.hpp"
+#include "krylite/solver.hpp"
 
 namespace krylite::io {
 
@@ -11,6 +12,12 @@ struct System {
     Csr<T> a;
     Dense<T> b;
     Dense<T> x;  ///< the initial guess, in the shape of b
+    Dense<T> null_space{}, near_null_space{};
+    Dense<double> coordinates{};  ///< one column for each node
+
+    [[nodiscard]] Hints<T> hints() const {
+        return {null_space.value, near_null_space.value, coordinates.value, coordinates.rows};
+    }
 };
 
 struct Problem {

@@ -32,7 +32,7 @@ Run solve(const Context& context, System<T> system, const Options& options, cons
         if (settings.on_iterating) settings.on_iterating(false);
         if (pass > 0) x.assign(system.x.value);
         stopwatch.lap();
-        Solver<T> solver(a, options);
+        Solver<T> solver(a, options, system.hints());
         setup_seconds.push_back(stopwatch.lap());
         if (settings.monitor) solver.set_monitor(settings.monitor);
         if (settings.on_iterating) settings.on_iterating(true);

@@ -13,6 +13,33 @@ struct RowExtremes {
         off_diagonal_weight;
 };
 
+struct Checksums {
+    double low, high;
+};
+
+/// Each entry above the diagonal adds a hash of its place and value, and each below takes its mirror's away. That is
+/// one pass with no search. The chance that it errs is 2^-48, and would cost no more than a poor choice of method.
+template <class T>
+bool is_exactly_hermitian(Device& device, const DeviceCsr<T>& matrix) {
+    const MatrixView<T> a = matrix.view();
+    const int lanes = is_gpu ? lanes_for(matrix.mean_length(), 4) : 1;
+    const auto sums = device.sum<Checksums>(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
+        const auto i = Index(thread / lanes);
+        Offset low = 0, high = 0;
+        for (Offset k = a.begin(i) + thread % lanes, end = a.end(i); k < end; k += lanes) {
+            const Index j = a.column[k];
+            const T value = (j < i ? conjugate(a.value[k]) : a.value[k]) + T(0);  // the sum turns -0 into 0
+            std::uint64_t hash = std::uint64_t(lesser(i, j)) << 32 | greater(i, j), parts[sizeof(T) / 8];
+            memcpy(parts, &value, sizeof value);
+            for (const std::uint64_t part : parts) hash = scramble(hash * 0x9E3779B97F4A7C15ULL ^ part);
+            const int sign = j == i ? imaginary_part(value) != 0 : value == T(0) ? 0 : j < i ? -1 : 1;
+            low += sign * Index(hash & 0xffffff), high += sign * Index(hash >> 40);
+        }
+        return Checksums{double(low), double(high)};
+    });
+    return sums.low == 0 && sums.high == 0;
+}
+
 /// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
 KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
     const Offset first = Offset{k} * rows / count;
@@ -140,8 +167,10 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
         }
         return Asymmetry<T>{-1, -1, T(0), T(0)};
     };
-    const auto row =
-        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; }, 2 * matrix.walk());
+    const auto is_unequal = [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; };
+    // Most matrices that are not symmetric show it at once.
+    auto row = find_first(device, lesser(a.rows, 4096), is_unequal);
+    if (!row && a.rows > 4096 && !is_exactly_hermitian(device, matrix)) row = find_first(device, a.rows, is_unequal, 2 * matrix.walk());
     if (!row) return std::nullopt;
     const Index i = *row;
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());

@@ -13,7 +13,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-#define most_inverted Index(env("INV", 200))
+#define most_inverted Index(env("INV", 300))
 constexpr std::size_t most_levels = 20;
 
 /// A coarse diagonal entry below this share of the entries that it was summed from is a floating region's zero.
@@ -65,7 +65,7 @@ double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
 /// The inverse roots of Chebyshev's polynomial on the upper part of the spectrum. A complex spectrum takes plain
 /// damping.
 std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
-    const double low = (plan.is_smoothed ? env("LOWS", 0.15) : env("LOW", 0.15)) * radius;
+    const double low = (plan.is_smoothed ? env("LOWS", 0.15) : env("LOW", 0.2)) * radius;
     std::vector<double> weights(plan.sweeps, env("DAMP", 1.7) / radius);
     for (int k = 0; k < plan.sweeps && plan.is_symmetric; ++k)
         weights[k] = 2 / (radius + low + (radius - low) * std::cos(std::numbers::pi * (k + 0.5) / plan.sweeps));
@@ -120,7 +120,8 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
         if (a.rows > most_inverted && levels.size() < most_levels) {
-            level.below = plan.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
+            level.is_smoothed = plan.is_smoothed && levels.size() <= env("SLEVELS", 99);
+level.below = level.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
                                            : plain_coarsening(device, a, nodes, plan.is_symmetric, most_inverted);
             if (level.below->rows == 0 || level.below->rows > 0.75 * a.rows) level.below.reset();
         }
@@ -131,10 +132,11 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
     }
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
     // are.
-    Offset visits = 1;
-    for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary && !plan.is_smoothed; ++depth) {
+    const double most_visits = env("VISITS", is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8);
+Offset visits = 1;
+    for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary; ++depth) {
         levels[depth].takes_krylov_steps =
-            visits < env("VISITS", 8) && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
+            !levels[depth - 1].is_smoothed && visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
     }
     reserve(1);

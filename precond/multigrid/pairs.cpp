@@ -40,7 +40,7 @@ struct Suitors {
 };
 
 Aggregates pair_up(Device& device, const Graph& graph) {
-    const int rounds = env("ROUNDS", 3);
+    const int rounds = env("ROUNDS", 4);
     const Index size = graph.size();
     const float* mass = graph.mass.data();
     const Array<Index> leaders =

@@ -52,6 +52,19 @@ TEST_CASE("right-hand sides") {
     CHECK_CONTAINS(test::refusal([&] { system("matrix_file"); }), "no right-hand side");
 }
 
+TEST_CASE("null spaces and coordinates come from files") {
+    const test::Scratch scratch;
+    Options options{{"problem.equation", "poisson"}, {"problem.grid.dimensions", "1"}, {"problem.grid.points", "6"}};
+    options.set("problem.null_space", scratch.write("n.txt", "1\n2\n3\n4\n5\n6\n"));
+    options.set("problem.coordinates", scratch.write("xy.txt", "1 2\n3 4\n5 6\n"));
+    const System<double> system = std::get<0>(load_problem(options).system);
+    CHECK(system.null_space.value == std::vector<double>{1, 2, 3, 4, 5, 6});
+    CHECK(system.coordinates.value == system.null_space.value);
+    CHECK(system.hints().dimensions == 2);
+    options.set("problem.coordinates", scratch.write("short.txt", "1 2\n3 4\n"));
+    CHECK_CONTAINS(test::refusal([&] { load_problem(options); }), "2 x 2");
+}
+
 TEST_CASE("an output appears whole or not at all") {
     const test::Scratch scratch;
     const std::string path = scratch.write("x", "earlier");
