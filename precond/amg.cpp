@@ -128,7 +128,7 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
                                  : aggregation_option.is(given.options, "smoothed");
     if (!is_smoothed && nodes.modes.view)
         given.notes.emplace_back("plain aggregation makes no use of the near-null space");
-    const HierarchyPlan plan{is_symmetric, is_smoothed, !(is_smoothed && is_symmetric) && given.latitude == Latitude::any,
+    const HierarchyPlan plan{is_symmetric, is_smoothed, !is_smoothed && given.latitude == Latitude::any,
                              sweeps_option.integer(given.options)};
     const auto make = [&]<class W>(W) -> std::unique_ptr<Preconditioner<T>> {
         auto multigrid = std::make_unique<Multigrid<T, W>>(given, Nodes<W>{nodes.size, nodes.modes}, plan);

@@ -26,6 +26,7 @@ DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& 
 
 /// Each device's own part of that. `sizes` counts the entries of each group's rows.
 template <class T>
-DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Array<Index>& sizes, const Pattern* known);
+DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Array<Index>& sizes,
+                        const Pattern* known);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -120,8 +120,7 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
         if (a.rows > most_inverted && levels.size() < most_levels) {
-            level.is_smoothed = plan.is_smoothed && levels.size() <= env("SLEVELS", 99);
-level.below = level.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
+            level.below = plan.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
                                            : plain_coarsening(device, a, nodes, plan.is_symmetric, most_inverted);
             if (level.below->rows == 0 || level.below->rows > 0.75 * a.rows) level.below.reset();
         }
@@ -133,10 +132,10 @@ level.below = level.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
     // are.
     const double most_visits = env("VISITS", is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8);
-Offset visits = 1;
+    Offset visits = 1;
     for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary; ++depth) {
         levels[depth].takes_krylov_steps =
-            !levels[depth - 1].is_smoothed && visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
+            visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
     }
     reserve(1);

@@ -32,7 +32,6 @@ struct Level {
     std::unique_ptr<Coarsening<T>> below;
     Stored<T> inverse;  ///< on a last level that is small enough
 
-    bool is_smoothed = false;  ///< the step to the level below
     bool takes_krylov_steps = false;
     Block<T> b, x, spare, first_x, first_product;
     Array<KrylovSums<T>> sums;

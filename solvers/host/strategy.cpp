@@ -73,10 +73,14 @@ private:
     }
 
     void add_multigrid(int patience) {
-        Attempt& attempt = add("amg", looks_definite() ? "fcg" : "fgmres", patience);
-        if (!looks_definite()) attempt.choices.emplace("solver.restart", "6");  // each step keeps two vectors
-        if (many_option.flag(options_) && looks_definite())
-            attempt.choices.emplace("preconditioner.aggregation", "smoothed");
+        add("amg", looks_definite() ? "fcg" : "fgmres", patience);
+        if (!looks_definite()) attempts_.back().choices.emplace("solver.restart", "6");  // each step keeps two vectors
+        if (many_option.flag(options_)) {
+            const Attempt plain = attempts_.back();
+            attempts_.back().choices.emplace("preconditioner.aggregation", "smoothed");
+            // Under strong convection, smoothed aggregation's coarse levels lose their dominance.
+            if (!looks_definite()) attempts_.back().patience /= 2, attempts_.push_back(plain);
+        }
         if (!is_open(options_, "preconditioner.precision")) return;
         attempts_.push_back(attempts_.back());
         attempts_.back().choices.emplace("preconditioner.precision", "double");

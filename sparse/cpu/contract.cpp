@@ -19,14 +19,16 @@ DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups
     const PatternView members = groups.members.pattern();
     const Index* group_of = groups.of_row.data();
     const Index count = groups.count();
-    DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.zeros<Offset>(Offset{count} + 1), {}}, {}};
+    DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.zeros<Offset>(Offset{count} + 1), {}},
+                        {}};
     Offset* start = merged.row_start.data();
 
     // The buffers have room for every entry, but only the pages that are used cost anything.
     const Chunks chunks{count, greater<Offset>(256, divide_up(count, omp_get_max_threads()))};
     std::vector<Array<Term>> buffers;
     for (int chunk = 0; chunk < chunks.count; ++chunk) {
-        const Offset room = std::accumulate(sizes.data() + chunks.begin(chunk), sizes.data() + chunks.end(chunk), Offset{0});
+        const Offset room =
+            std::accumulate(sizes.data() + chunks.begin(chunk), sizes.data() + chunks.end(chunk), Offset{0});
         buffers.push_back(device.array<Term>(room));
     }
     const Array<Index> places = device.zeros<Index>(Offset{chunks.count} * count);

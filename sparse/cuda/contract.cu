@@ -8,7 +8,8 @@ namespace krylite::on_gpu {
 
 namespace {
 
-/// Groups fall into tiers by their entries. In tier t, 2 << t threads hold `usual` each; in the last, a warp holds more.
+/// Groups fall into tiers by their entries. In tier t, 2 << t threads hold `usual` each; in the last, a warp holds
+/// more.
 constexpr int usual = 12, most = 32;
 constexpr int tiers = 6;
 constexpr unsigned taken = UINT32_MAX;  // as `no_group` is
@@ -75,7 +76,8 @@ __global__ void __launch_bounds__(block_size) merge_kernel(Pass /*pass*/, const 
 #pragma unroll
         for (const unsigned j : column) lowest = min(lowest, j);
         for_overflow([&](unsigned j, Offset) { lowest = j >= least ? min(lowest, j) : lowest; });
-        for (int apart = lanes / 2; apart > 0; apart /= 2) lowest = min(lowest, __shfl_xor_sync(whole_warp, lowest, apart));
+        for (int apart = lanes / 2; apart > 0; apart /= 2)
+            lowest = min(lowest, __shfl_xor_sync(whole_warp, lowest, apart));
         if (__all_sync(whole_warp, lowest == taken)) break;
         T sum = 0;
 #pragma unroll
@@ -139,8 +141,11 @@ DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups
                         const Pattern* known) {
     const Index count = groups.count();
     const Tiers sorted = tiers_of(device, sizes);
-    DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.array<Offset>(Offset{count} + 1), {}}, {}};
-    Merge<T> job{matrix.view(), groups.members.pattern(), groups.of_row.data(), nullptr, 0, 0, merged.row_start.data(), nullptr, nullptr};
+    DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.array<Offset>(Offset{count} + 1), {}},
+                        {}};
+    Merge<T> job{
+        matrix.view(), groups.members.pattern(), groups.of_row.data(), nullptr, 0, 0, merged.row_start.data(), nullptr,
+        nullptr};
     if (known == nullptr) {
         device.fill_bytes(job.start + count, 0, sizeof(Offset));
         merge_tiers<false>(device, sorted, job);
