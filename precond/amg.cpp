@@ -1,7 +1,6 @@
 // Algebraic multigrid by aggregation: its options, and the passage between the method's precision and the hierarchy's.
 #include "core/algorithms.hpp"
 #include "core/error.hpp"
-#include "precond/multigrid/graph.hpp"
 #include "precond/multigrid/hierarchy.hpp"
 #include "precond/preconditioner.hpp"
 #include "sparse/analysis.hpp"
@@ -29,7 +28,7 @@ constexpr Option precision_option{
     .help = "Of amg's levels; auto is single, unless the diagonal spans too much for it or the solve stalls"};
 
 /// Beyond this ratio of diagonal entries, rounding the strong couplings to single precision drowns the weak ones.
-#define widest_single_range env("RANGE", 1e5)
+constexpr double widest_single_range = 1e5;
 
 struct DiagonalRange {
     double largest, inverse_of_smallest;

@@ -140,7 +140,7 @@ struct Smoothed : Coarsening<T> {
 
     DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) override {
         DeviceCsr<T> right =
-            multiply_on(p, jacobi_step(device, a, smoothed_along, env("OMEGA", 4.0 / 3) / radius), tentative);
+            multiply_on(p, jacobi_step(device, a, smoothed_along, 4 / (3 * radius)), tentative);
         renew(this->prolongation, right);
         if (r.row_start.empty()) r = transpose_pattern(device, p);
         const DeviceCsr<T> left = transpose_values(device, r, right.value.data(), true);
@@ -159,7 +159,7 @@ std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<
     const Array<float> mass = rows.mass;
     Graph graph = node_graph_of(device, rows, nodes.size);
     rows = {};
-    const Aggregates aggregates = match_pairs(device, std::move(graph), env("PASSES", 3), enough / nodes.size);
+    const Aggregates aggregates = match_pairs(device, std::move(graph), 3, enough / nodes.size);
     return std::make_unique<Plain<T>>(device, rows_of(device, aggregates, mass, nodes.size, nodes.size), nodes.size);
 }
 
@@ -186,7 +186,7 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceC
 template <class T>
 Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
     // A small product takes the time of its launch in any format.
-    if (a.nonzeros() < (is_gpu ? env("SMALL", 1e6) : 2e4))
+    if (a.nonzeros() < (is_gpu ? 1'000'000 : 20'000))
         return store_csr(device, a, {.format = "csr", .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
     StorageReport report;
     return store(device, a, Option::settle({}, {{std::string(storage_option::renumber.key), "none"}}), report);

@@ -1,7 +1,6 @@
 // The V-cycle, and the K-cycle (Notay and Vassilevski, 2008), in which a coarse level takes two Krylov steps.
 // Their scalars stay on the device, so a cycle never waits for the host.
 #include "core/algorithms.hpp"
-#include "precond/multigrid/graph.hpp"
 #include "precond/multigrid/hierarchy.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -64,8 +63,8 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
         solve(depth + 1);
         // A correction that is constant on each aggregate comes out too small.
         const double boost = plan.is_smoothed                          ? 1
-                             : next.takes_krylov_steps || next.inverse ? env("BOOSTK", 1.3)
-                                                                       : env("BOOST", 1.5);
+                             : next.takes_krylov_steps || next.inverse ? 1.4
+                                                                       : 1.6;
         level.below->prolongation->apply_and_add(T(Real<T>(boost)), next.x.view, T(1), now, other);
     } else {
         level.a->relax(now, b, pace, Real<T>(level.weights.front()), other);

@@ -1,9 +1,7 @@
 // How strongly the nodes of a matrix are coupled, which is all that aggregation looks at.
 #pragma once
 
-#include <cstdlib>
 #include "sparse/contract.hpp"
-inline double env(const char* n, double d) { return getenv(n) ? atof(getenv(n)) : d; }  // EXPERIMENT
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -6,14 +6,13 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
-#include "precond/multigrid/graph.hpp"
 #include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-#define most_inverted Index(env("INV", 300))
+constexpr Index most_inverted = is_gpu ? 300 : 150;
 constexpr std::size_t most_levels = 20;
 
 /// A coarse diagonal entry below this share of the entries that it was summed from is a floating region's zero.
@@ -65,8 +64,8 @@ double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
 /// The inverse roots of Chebyshev's polynomial on the upper part of the spectrum. A complex spectrum takes plain
 /// damping.
 std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
-    const double low = (plan.is_smoothed ? env("LOWS", 0.15) : env("LOW", 0.2)) * radius;
-    std::vector<double> weights(plan.sweeps, env("DAMP", 1.7) / radius);
+    const double low = (plan.is_smoothed ? 0.15 : 0.2) * radius;
+    std::vector<double> weights(plan.sweeps, 1.7 / radius);
     for (int k = 0; k < plan.sweeps && plan.is_symmetric; ++k)
         weights[k] = 2 / (radius + low + (radius - low) * std::cos(std::numbers::pi * (k + 0.5) / plan.sweeps));
     return weights;
@@ -131,7 +130,7 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
     }
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
     // are.
-    const double most_visits = env("VISITS", is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8);
+    const double most_visits = is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8;
     Offset visits = 1;
     for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary; ++depth) {
         levels[depth].takes_krylov_steps =
@@ -159,7 +158,7 @@ double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, Array
         level.inverse = inverse_of(device, a, level.pace.data());
         return 1;
     }
-    const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1 || env("POWER", 0) > 0);
+    const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1 );
     const double radius = is_bound_loose ? radius_of(device, *level.a, level.pace) : 1;
     level.weights = weights_for(plan, radius);
     return radius;

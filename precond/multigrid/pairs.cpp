@@ -7,13 +7,16 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 constexpr Index unpaired = -2;
+constexpr int rounds = 4;
+/// Qualities count as equal within about a quarter, and not at all below this share of a node's best.
+constexpr int ignored_bits = 21;
+constexpr float least_share = 0.25F;
 
 struct Suitors {
     MatrixView<float> edges;
     const float* mass;
     const Index* leader;
-    int ignored_bits;
-    float share;
+    
 
     /// The best neighbour that is paired, or that is not. `no_group` if that one is far from the best of all.
     [[nodiscard]] KRYLITE_ON_DEVICE Index choose(Index i, bool paired) const {
@@ -35,12 +38,11 @@ struct Suitors {
             const std::uint64_t rank = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32 | ~std::uint32_t(i ^ j);
             if (rank > best_rank) best_rank = rank, best = quality, chosen = j;
         }
-        return best >= share * best_of_all ? chosen : no_group;
+        return best >= least_share * best_of_all ? chosen : no_group;
     }
 };
 
 Aggregates pair_up(Device& device, const Graph& graph) {
-    const int rounds = env("ROUNDS", 4);
     const Index size = graph.size();
     const float* mass = graph.mass.data();
     const Array<Index> leaders =
@@ -48,7 +50,7 @@ Aggregates pair_up(Device& device, const Graph& graph) {
     const Array<Index> offers = device.array<Index>(size);
     Index* leader = leaders.data();
     Index* offer = offers.data();
-    const Suitors suitors{graph.edges.view(), mass, leader, int(env("BITS", 21)), float(env("SHARE", 0.25))};
+    const Suitors suitors{graph.edges.view(), mass, leader};
     for (int round = 0; round < rounds; ++round) {
         device.for_each(
             size, [=] KRYLITE_FN(Index i) { offer[i] = leader[i] == unpaired ? suitors.choose(i, false) : no_group; },

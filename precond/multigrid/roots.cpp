@@ -72,7 +72,7 @@ Array<Index> join_neighbours(Device& device, const MatrixView<float>& edges, con
 }  // namespace
 
 Graph strong_part_of(Device& device, const Graph& graph) {
-    const float share = env("STRONG", 0.1);
+    constexpr float share = 0.1F;  // of the geometric mean of the two nodes' strongest edges
     const MatrixView<float> edges = graph.edges.view();
     const Array<float> peaks = tabulate<float>(device, edges.rows, [=] KRYLITE_FN(Index i) {
         float peak = 0;
@@ -101,7 +101,7 @@ Aggregates gather_around_roots(Device& device, const Graph& graph, const Graph& 
     claim_neighbourhoods(device, strong.edges.pattern(), leaders.data(), 1);
     // Roots that are picked at random leave gaps, and those that are large enough get aggregates of their own.
     claim_neighbourhoods(device, strong.edges.pattern(), leaders.data(),
-                         greater(2, int(env("GAP", 0.5) * strong.edges.mean_length())));
+                         greater(2, int(strong.edges.mean_length() / 2)));
     leaders = join_neighbours(device, strong.edges.view(), leaders.data(), false);
     return aggregates_led_by(device, join_neighbours(device, graph.edges.view(), leaders.data(), true));
 }
