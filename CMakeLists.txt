@@ -34,16 +34,26 @@ krylite_glob(front_sources *.cpp api/host io problems)
 add_library(krylite_host OBJECT ${host_sources})
 target_link_libraries(krylite_host PRIVATE krylite_settings Eigen3::Eigen)
 
-add_library(krylite SHARED ${portable_sources} ${cpu_sources} ${front_sources})
+add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources})
+set(dependencies krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp nlohmann_json::nlohmann_json
+                 LibArchive::LibArchive ${CMAKE_DL_LIBS})
+target_link_libraries(krylite_objects PRIVATE ${dependencies})
+
+# What users link. It exports only the names of include/krylite.
+add_library(krylite SHARED)
 add_library(krylite::krylite ALIAS krylite)
 target_include_directories(krylite PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(krylite PUBLIC cxx_std_20)
-target_link_libraries(krylite PRIVATE krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp
-                                      nlohmann_json::nlohmann_json LibArchive::LibArchive ${CMAKE_DL_LIBS})
+target_link_libraries(krylite PRIVATE krylite_objects ${dependencies})
+set_target_properties(krylite PROPERTIES BUILD_RPATH $ORIGIN)
+
+# The same code for the program and the tests, which need more than those names.
+add_library(krylite_internal STATIC)
+target_link_libraries(krylite_internal PRIVATE krylite_objects ${dependencies})
 
 if(krylite_has_cuda)
     add_subdirectory(cmake/cuda)
-    target_compile_definitions(krylite PRIVATE KRYLITE_CUDA_MODULE="$<TARGET_FILE_NAME:krylite_cuda>")
+    target_compile_definitions(krylite_objects PRIVATE KRYLITE_CUDA_MODULE="$<TARGET_FILE_NAME:krylite_cuda>")
 endif()
 
 add_subdirectory(apps)

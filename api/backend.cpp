@@ -6,13 +6,14 @@ namespace {
 
 class DeviceBackend final : public detail::Backend {
 public:
-    explicit DeviceBackend(int ordinal) : device_(std::make_shared<Device>(ordinal)) {}
+    DeviceBackend(int ordinal, void* stream) : device_(std::make_shared<Device>(ordinal, stream)) {}
 
     [[nodiscard]] std::string name() const override { return device_->name(); }
     [[nodiscard]] std::string hardware() const override { return device_->hardware(); }
     [[nodiscard]] Usage usage() const override {
         return {device_->usage.live, device_->usage.peak, device_->usage.allocations};
     }
+    [[nodiscard]] void* stream() const override { return device_->native.stream(); }
     void wait() override { device_->wait(); }
 
     std::shared_ptr<void> allocate(std::size_t bytes) override {
@@ -35,11 +36,18 @@ public:
                                                                       const std::shared_ptr<void>& owner) override {
         return take_any(a, owner);
     }
-    MatrixHandle<double> assemble(const TripletView<double>& triplets) override {
-        return assemble_on(device_, triplets);
+    MatrixHandle<double> take(const SparseView<double>& a) override { return import_on(device_, a); }
+    MatrixHandle<std::complex<double>> take(const SparseView<std::complex<double>>& a) override {
+        return import_on(device_, a);
     }
-    MatrixHandle<std::complex<double>> assemble(const TripletView<std::complex<double>>& triplets) override {
-        return assemble_on(device_, triplets);
+    std::unique_ptr<detail::SolverBackend<double>> make_solver(const LinearOperator<double>& a, const Options& options,
+                                                               const Hints<double>& hints) override {
+        return matrix_free_solver(device_, a, options, hints);
+    }
+    std::unique_ptr<detail::SolverBackend<std::complex<double>>> make_solver(
+        const LinearOperator<std::complex<double>>& a, const Options& options,
+        const Hints<std::complex<double>>& hints) override {
+        return matrix_free_solver(device_, a, options, hints);
     }
 
 private:
@@ -52,7 +60,9 @@ private:
     std::shared_ptr<Device> device_;
 };
 
-std::shared_ptr<detail::Backend> make_backend(int ordinal) { return std::make_shared<DeviceBackend>(ordinal); }
+std::shared_ptr<detail::Backend> make_backend(int ordinal, void* stream) {
+    return std::make_shared<DeviceBackend>(ordinal, stream);
+}
 
 constexpr detail::Module entry_points{gpu_count, make_backend};
 

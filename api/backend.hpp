@@ -24,7 +24,7 @@ template <class T>
 class SolverBackend : public Interface {
 public:
     virtual std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) = 0;
-    virtual void update_values(std::span<const T> values) = 0;
+    virtual void update_values(const MatrixBackend<T>& a) = 0;
     [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
     [[nodiscard]] virtual Options::Values choices() const = 0;
     [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
@@ -58,6 +58,7 @@ public:
     [[nodiscard]] virtual std::unique_ptr<ProductBackend<T>> make_product(const Options& options) const = 0;
     [[nodiscard]] virtual std::unique_ptr<MultiplierBackend<T>> make_multiplier(const MatrixBackend& other) const = 0;
     [[nodiscard]] virtual std::unique_ptr<TriangularBackend<T>> make_triangular(Triangular part) const = 0;
+    [[nodiscard]] virtual MatrixHandle<T> with_values(std::span<const T> values) const = 0;
     [[nodiscard]] virtual MatrixHandle<T> transposed(bool conjugated) const = 0;
     [[nodiscard]] virtual MatrixHandle<T> permuted(std::span<const Index> row_order,
                                                    std::span<const Index> column_order) const = 0;
@@ -77,6 +78,7 @@ public:
     [[nodiscard]] virtual std::string name() const = 0;
     [[nodiscard]] virtual std::string hardware() const = 0;
     [[nodiscard]] virtual Usage usage() const = 0;
+    [[nodiscard]] virtual void* stream() const = 0;
     virtual void wait() = 0;
     virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;
@@ -86,14 +88,19 @@ public:
                                                         const std::shared_ptr<void>& owner) = 0;
     virtual std::shared_ptr<MatrixBackend<std::complex<double>>> take(const CsrView<std::complex<double>>& a,
                                                                       const std::shared_ptr<void>& owner) = 0;
-    virtual MatrixHandle<double> assemble(const TripletView<double>& triplets) = 0;
-    virtual MatrixHandle<std::complex<double>> assemble(const TripletView<std::complex<double>>& triplets) = 0;
+    virtual MatrixHandle<double> take(const SparseView<double>& a) = 0;
+    virtual MatrixHandle<std::complex<double>> take(const SparseView<std::complex<double>>& a) = 0;
+    virtual std::unique_ptr<SolverBackend<double>> make_solver(const LinearOperator<double>& a, const Options& options,
+                                                               const Hints<double>& hints) = 0;
+    virtual std::unique_ptr<SolverBackend<std::complex<double>>> make_solver(
+        const LinearOperator<std::complex<double>>& a, const Options& options,
+        const Hints<std::complex<double>>& hints) = 0;
 };
 
 /// The way into one build of the portable code.
 struct Module {
     int (*gpu_count)();
-    std::shared_ptr<Backend> (*make_backend)(int ordinal);
+    std::shared_ptr<Backend> (*make_backend)(int ordinal, void* stream);
 };
 
 }  // namespace krylite::detail

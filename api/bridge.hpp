@@ -3,7 +3,7 @@
 
 #include "api/backend.hpp"
 #include "core/error.hpp"
-#include "sparse/device_csr.hpp"
+#include "sparse/triplets.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -19,6 +19,14 @@ inline Complex<double> to_inner(std::complex<double> value) { return {value.real
 template <class To, class From>
 CsrView<To> recast(const CsrView<From>& a) {
     return {a.rows, a.columns, a.row_start, a.column, reinterpret_cast<const To*>(a.value)};
+}
+
+/// The caller's array itself if the device can read it, or else a copy.
+template <class To, class From>
+Array<To> within_reach(Device& device, std::span<const From> values) {
+    auto* data = reinterpret_cast<To*>(const_cast<From*>(values.data()));
+    if (values.empty() || !device.reaches(data)) return device.copy_of<To>(data, std::ssize(values));
+    return {std::shared_ptr<To>(std::shared_ptr<To>(), data), std::ssize(values)};
 }
 
 /// Gives loops the caller's vectors: in place if the device can read them, or else through a buffer that is kept.
@@ -74,6 +82,7 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
     [[nodiscard]] std::unique_ptr<detail::MultiplierBackend<T>> make_multiplier(
         const detail::MatrixBackend<T>& other) const override;
     [[nodiscard]] std::unique_ptr<detail::TriangularBackend<T>> make_triangular(Triangular part) const override;
+    [[nodiscard]] MatrixHandle<T> with_values(std::span<const T> values) const override;
     [[nodiscard]] MatrixHandle<T> transposed(bool conjugated) const override;
     [[nodiscard]] MatrixHandle<T> permuted(std::span<const Index> row_order,
                                            std::span<const Index> column_order) const override;
@@ -81,9 +90,15 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
 
     std::shared_ptr<Device> device;
     DeviceCsr<Inner<T>> csr;
+    Assembly assembly{csr};  ///< from the caller's order of the values
 };
 
 template <class T>
-MatrixHandle<T> assemble_on(const std::shared_ptr<Device>& device, const TripletView<T>& t);
+MatrixHandle<T> import_on(const std::shared_ptr<Device>& device, const SparseView<T>& a);
+
+template <class T>
+std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<Device>& device,
+                                                             const LinearOperator<T>& a, const Options& options,
+                                                             const Hints<T>& hints);
 
 }  // namespace krylite::KRYLITE_DEVICE

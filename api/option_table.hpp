@@ -4,6 +4,11 @@
 
 namespace krylite {
 
+constexpr Option operator_option{.key = "problem.operator",
+                                 .fallback = "",
+                                 .words = "user:NAME",
+                                 .help = "Through the library, a registered operator in place of a matrix"};
+
 /// The keys of `device`, `precision`, `storage`, `solver` and `preconditioner`.
 OptionTable solver_option_table();
 

@@ -31,12 +31,23 @@ Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
 }
 
 template <class T>
+Callback<Inner<T>> callback_of(const LinearOperator<T>& given) {
+    if (!given.apply) return {};
+    const auto apply = [call = given.apply](const Inner<T>* x, Inner<T>* y) {
+        call(reinterpret_cast<const T*>(x), reinterpret_cast<T*>(y));
+    };
+    return {apply, given.on_host, given.is_definite, given.varies};
+}
+
+template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
-    DeviceSolver(const DeviceMatrix<T>& a, const Options& options, const Hints<T>& hints)
-        : device_(a.device),
-          rows_(a.csr.rows),
-          driver_(*device_, a.csr, options, modes_of(*device_, rows_, hints)),
+    DeviceSolver(std::shared_ptr<Device> device, const DeviceCsr<Inner<T>>& a, const LinearOperator<T>& matrix_free,
+                 const Options& options, const Hints<T>& hints)
+        : device_(std::move(device)),
+          rows_(a.rows),
+          driver_(*device_, a, options,
+                  {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free)}),
           b_(*device_),
           x_(*device_) {}
 
@@ -62,14 +73,9 @@ public:
         return results;
     }
 
-    void update_values(std::span<const T> values) override {
-        const Pattern& pattern = driver_.pattern();
-        if (std::ssize(values) != pattern.nonzeros()) {
-            throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", pattern.nonzeros(),
-                            values.size());
-        }
+    void update_values(const detail::MatrixBackend<T>& a) override {
         const Selection selection(device_->native);
-        driver_.update_values(with_values(*device_, pattern, reinterpret_cast<const Inner<T>*>(values.data())));
+        driver_.update_values(static_cast<const DeviceMatrix<T>&>(a).csr);
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {
@@ -92,12 +98,23 @@ template <class T>
 std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options& options,
                                                                        const Hints<T>& hints) const {
     const Selection selection(device->native);
-    return std::make_unique<DeviceSolver<T>>(*this, options, hints);
+    return std::make_unique<DeviceSolver<T>>(device, csr, LinearOperator<T>{}, options, hints);
+}
+
+template <class T>
+std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<Device>& device,
+                                                             const LinearOperator<T>& a, const Options& options,
+                                                             const Hints<T>& hints) {
+    const Selection selection(device->native);
+    return std::make_unique<DeviceSolver<T>>(device, DeviceCsr<Inner<T>>{{a.rows, a.rows, {}, {}}, {}}, a, options,
+                                             hints);
 }
 
 #define INSTANTIATE(T)                                                                                               \
     template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&, const Hints<T>&) \
-        const;
+        const;                                                                                                       \
+    template std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(                                           \
+        const std::shared_ptr<Device>&, const LinearOperator<T>&, const Options&, const Hints<T>&);
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

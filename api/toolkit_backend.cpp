@@ -5,7 +5,6 @@
 #include "sparse/multiply.hpp"
 #include "sparse/permute.hpp"
 #include "sparse/transpose.hpp"
-#include "sparse/triplets.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -27,14 +26,6 @@ MatrixHandle<T> checked(const std::shared_ptr<Device>& device, const DeviceCsr<I
     const Offset k = *fault;
     const Index i = device->read(tabulate<Index>(*device, 1, [=] KRYLITE_FN(int) { return a.row_of(k); }).data());
     throw bad_input("entry ({},{}) of {} overflows", i + 1, device->read(a.column + k) + 1, name);
-}
-
-/// The caller's array itself if the device can read it, or else a copy.
-template <class To, class From>
-Array<To> within_reach(Device& device, std::span<const From> values) {
-    auto* data = reinterpret_cast<To*>(const_cast<From*>(values.data()));
-    if (values.empty() || !device.reaches(data)) return device.copy_of<To>(data, std::ssize(values));
-    return {std::shared_ptr<To>(std::shared_ptr<To>(), data), std::ssize(values)};
 }
 
 Array<Index> checked_order(Device& device, std::span<const Index> given, Index size, const char* name) {
@@ -82,20 +73,6 @@ private:
 }  // namespace
 
 template <class T>
-MatrixHandle<T> assemble_on(const std::shared_ptr<Device>& device, const TripletView<T>& t) {
-    if (t.row.size() != t.value.size() || t.column.size() != t.value.size()) {
-        throw bad_input("sizes differ: the triplets have {} rows, {} columns and {} values", t.row.size(),
-                        t.column.size(), t.value.size());
-    }
-    const Selection selection(device->native);
-    const Array<Index> row = within_reach<Index>(*device, t.row);
-    const Array<Index> column = within_reach<Index>(*device, t.column);
-    const Array<Inner<T>> value = within_reach<Inner<T>>(*device, t.value);
-    const DeviceTriplets<Inner<T>> triplets{t.rows, t.columns, value.size(), row.data(), column.data(), value.data()};
-    return checked<T>(device, compress(*device, triplets), "the assembled matrix");
-}
-
-template <class T>
 MatrixHandle<T> DeviceMatrix<T>::transposed(bool conjugated) const {
     const Selection selection(device->native);
     return std::make_shared<DeviceMatrix>(device, transpose(*device, csr, conjugated));
@@ -132,7 +109,6 @@ std::unique_ptr<detail::MultiplierBackend<T>> DeviceMatrix<T>::make_multiplier(
 }
 
 #define INSTANTIATE(T)                                                                                        \
-    template MatrixHandle<T> assemble_on(const std::shared_ptr<Device>&, const TripletView<T>&);              \
     template MatrixHandle<T> DeviceMatrix<T>::transposed(bool) const;                                         \
     template MatrixHandle<T> DeviceMatrix<T>::permuted(std::span<const Index>, std::span<const Index>) const; \
     template MatrixHandle<T> DeviceMatrix<T>::added(T, T, const detail::MatrixBackend<T>&) const;             \

@@ -26,7 +26,8 @@ struct Bookmark {
 /// A queue of work and the memory that it works on. Calls that return a value to the host wait for the queue.
 class Device {
 public:
-    explicit Device(int ordinal);
+    /// `stream` is the caller's CUDA stream, or null for one of our own.
+    Device(int ordinal, void* stream);
     Device(const Device&) = delete;
     Device& operator=(const Device&) = delete;
 
@@ -161,11 +162,19 @@ struct Gated : Override<Gate> {
     Gated(Device& device, Gate gate) : Override(device.gate, gate) {}
 };
 
+/// How the steps of a method reach a GPU.
+enum class Pacing {
+    in_rounds,   ///< several are recorded together
+    one_by_one,  ///< each is so many kernels that recording more would only cost time
+    unrecorded,  ///< they call the host
+};
+
 /// Work that is queued over and over behind a gate, and a state that the host looks at after each round without
-/// holding up the device. On a GPU the work is recorded once, as a graph.
+/// holding up the device. On a GPU the work is recorded once, as a graph, unless it needs the host.
 class Replay {
 public:
-    Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes);
+    Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
+           bool is_recorded);
 
     /// At most `rounds_in_flight` rounds may be queued and not yet collected.
     void queue();

@@ -65,6 +65,9 @@ std::string canonical_value(const Option& option, std::string_view value) {
     std::optional<std::string> canonical;
     switch (option.kind) {
         case Kind::word:
+            // A name keeps its case.
+            if (is_word_of(option, "user:NAME") && word.starts_with("user:") && word.size() > 5)
+                canonical = "user" + std::string(trimmed(value).substr(4));
             break;
         case Kind::integer:
         case Kind::real:

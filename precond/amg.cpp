@@ -143,7 +143,7 @@ PreconditionerKind amg_preconditioner() {
     return {.name = "amg",
             .options = {aggregation_option, sweeps_option, precision_option, block_size_option},
             .make = [](const auto& given) { return make_multigrid(given); },
-            .is_long = true};
+            .pacing = Pacing::one_by_one};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

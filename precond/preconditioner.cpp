@@ -4,11 +4,12 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option type_option{
-    .key = "preconditioner.type",
-    .fallback = "auto",
-    .words = "auto" KRYLITE_PRECONDITIONERS(KRYLITE_AS_WORD),
-    .help = "The preconditioner; auto chooses from the matrix, and moves to a stronger one if the solve stalls"};
+constexpr Option type_option{.key = "preconditioner.type",
+                             .fallback = "auto",
+                             .words = "auto" KRYLITE_PRECONDITIONERS(KRYLITE_AS_WORD) "|user:NAME",
+                             .help =
+                                 "The preconditioner; auto chooses from the matrix, and moves to a stronger one if the "
+                                 "solve stalls. user is your own, through the library"};
 
 std::vector<PreconditionerKind> all_kinds() {
 #define KIND(name) name##_preconditioner(),

@@ -24,6 +24,15 @@ constexpr Option block_size_option{.key = "preconditioner.block_size",
                                        "Unknowns of one node in amg, or rows of a block in block_jacobi; auto is the "
                                        "matrix's own block size, or 4 for block_jacobi if it has none"};
 
+/// A function of the caller's that applies a linear map.
+template <class T>
+struct Callback {
+    std::function<void(const T*, T*)> apply{};
+    bool on_host = false;
+    bool is_definite = false;
+    bool varies = false;
+};
+
 /// How far a method lets its preconditioner stray from one linear map.
 enum class Latitude {
     none,      ///< it applies M once more at the end, to a sum of all its steps
@@ -40,6 +49,7 @@ struct Ingredients {
     bool must_be_definite;  ///< for the method's sake
     Latitude latitude;
     const Modes<Wide<T>>& modes;
+    const Callback<Wide<T>>& own;  ///< the caller's preconditioner, if any
     const std::function<bool()>& is_symmetric;
     const std::function<void()>& checkpoint;  ///< for long work on the host to call often; it may throw
     const Options& options;
@@ -65,7 +75,7 @@ struct PreconditionerKind {
     OptionTable options;
     ForEachScalar<MakePreconditioner> make;
     bool borrows_matrix = false;  ///< it multiplies by `Ingredients::stored`, so it cannot outlast that
-    bool is_long = false;         ///< one application is so many kernels that steps are not worth recording in rounds
+    Pacing pacing = Pacing::in_rounds;
 };
 
 /// Each is a function `PreconditionerKind NAME_preconditioner()` in a source file of this folder.
@@ -80,7 +90,8 @@ struct PreconditionerKind {
     X(iluk)                        \
     X(ilut)                        \
     X(lu)                          \
-    X(amg)
+    X(amg)                         \
+    X(user)
 
 #define KRYLITE_DECLARE(name) PreconditionerKind name##_preconditioner();
 KRYLITE_PRECONDITIONERS(KRYLITE_DECLARE)

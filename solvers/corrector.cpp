@@ -23,7 +23,9 @@ struct KrylovCorrector : Corrector<T> {
     const Recipe& recipe;
     Index rows = 0;
     double matrix_scale = 1;
-    Stored<W> a;
+    std::shared_ptr<StoredMatrix<W>> stored;
+    std::shared_ptr<Operator<W>> a;
+    Pacing pacing = Pacing::in_rounds;
     std::unique_ptr<Preconditioner<W>> m;
     std::unique_ptr<RightPreconditioned<W>> a_m;
     Block<T> true_r;
@@ -55,7 +57,7 @@ struct KrylovCorrector : Corrector<T> {
         this->notes.clear();
         this->choices.clear();
         const MethodKind& kind = recipe.method;
-        const std::function<bool()> is_symmetric = [&] { return !subject.asymmetry(); };
+        const std::function<bool()> is_symmetric = [&] { return subject.is_hermitian(); };
         const std::function<void()> checkpoint = subject.checkpoint != nullptr ? *subject.checkpoint : [] {};
         const Ingredients<W> given{device,
                                    matrix,
@@ -65,7 +67,8 @@ struct KrylovCorrector : Corrector<T> {
                                    kind.is_flexible    ? Latitude::any
                                    : kind.on_the_right ? Latitude::none
                                                        : Latitude::rounding,
-                                   subject.modes,
+                                   subject.extras.modes,
+                                   subject.extras.preconditioner,
                                    is_symmetric,
                                    checkpoint,
                                    recipe.options,
@@ -82,10 +85,14 @@ struct KrylovCorrector : Corrector<T> {
         a_m.reset();
         rows = subject.a.rows;
         const DeviceCsr<W> matrix = working_copy(subject);
-        if (!a || !a->update_values(matrix)) {
-            a.reset();
-            a = store(device, matrix, recipe.options, this->storage);
+        a.reset();
+        if constexpr (!is_single<W>) a = subject.free_operator;
+        pacing = a ? Pacing::unrecorded : recipe.preconditioner.pacing;
+        if (!a && !(stored && stored->update_values(matrix))) {
+            stored.reset();
+            stored = store(device, matrix, recipe.options, this->storage);
         }
+        if (!a) a = stored;
         renew_preconditioner(subject, matrix, renewal);
         if (m->varies() && !recipe.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
@@ -107,8 +114,7 @@ struct KrylovCorrector : Corrector<T> {
         m->reserve(columns);
         const Array<Progress> progress = device.zeros<Progress>(columns);
         method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
-        stepper =
-            std::make_unique<Stepper>(device, progress, [this] { method->step(); }, recipe.preconditioner.is_long);
+        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
         return true_r.view;
     }
 

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "krylite/matrix.hpp"
-#include "precond/preconditioner.hpp"
+#include "precond/callback.hpp"
 #include "solvers/method.hpp"
 #include "solvers/stepper.hpp"
 #include "sparse/analysis.hpp"
@@ -17,23 +17,40 @@ struct Recipe {
     PreconditionerKind preconditioner;
 };
 
+/// What comes with a matrix, and stays when its values change.
+template <class T>
+struct Extras {
+    Modes<T> modes;
+    Callback<T> preconditioner;
+    Callback<T> matrix_free;  ///< if given, the matrix has a size and no arrays
+};
+
 /// The caller's matrix, and what is known about it.
 template <class T>
 class Subject {
 public:
-    Subject(Device& device, const DeviceCsr<T>& matrix, Modes<T> given)
-        : a(matrix), sizes(row_sizes_of(device, matrix)), modes(std::move(given)), device_(&device) {}
+    Subject(Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
+        : a(matrix), extras(std::move(given)), device_(&device) {
+        if (extras.matrix_free.apply) {
+            free_operator = std::make_shared<CallbackOperator<T>>(device, extras.matrix_free);
+            sizes = {.of_row = {}, .largest = 1, .diagonal_has_one_sign = extras.matrix_free.is_definite};
+        } else {
+            sizes = row_sizes_of(device, matrix);
+        }
+    }
 
+    bool is_hermitian() { return free_operator ? extras.matrix_free.is_definite : !asymmetry(); }
     /// It takes a pass over the matrix, so it is looked for only when needed.
     const std::optional<Asymmetry<T>>& asymmetry() {
-        if (!is_examined_) asymmetry_ = find_asymmetry(*device_, a, sizes);
+        if (!is_examined_ && !free_operator) asymmetry_ = find_asymmetry(*device_, a, sizes);
         is_examined_ = true;
         return asymmetry_;
     }
 
     DeviceCsr<T> a;
     RowSizes sizes;
-    Modes<T> modes;
+    Extras<T> extras;
+    std::shared_ptr<Operator<T>> free_operator;         ///< of a system that has no matrix
     const std::function<void()>* checkpoint = nullptr;  ///< a long set-up calls it often, and it throws to end that
 
 private:

@@ -35,13 +35,13 @@ bool is_setback(std::optional<Status> verdict) {
 }  // namespace
 
 template <class T>
-Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Modes<T> modes)
+Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras)
     : device_(device),
       budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
-      subject_(device, (require_square(a), a), std::move(modes)),
+      subject_(device, (require_square(a), a), std::move(extras)),
       rules_(options),
-      residual_(device, a, subject_.sizes),
-      null_space_(NullSpace<T>::of(device, a, subject_.sizes, subject_.modes.null.view)),
+      residual_(device, subject_),
+      null_space_(NullSpace<T>::of(device, subject_)),
       means_(device, subject_, options) {
     const Override budget(device_.budget, budget_);
     make_room(1);
@@ -51,9 +51,9 @@ Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options,
 template <class T>
 void Driver<T>::update_values(const DeviceCsr<T>& a) {
     const Override budget(device_.budget, budget_);
-    Subject<T> subject(device_, a, subject_.modes);
-    std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, a, subject.sizes, subject.modes.null.view);
-    residual_ = {device_, a, subject.sizes};
+    Subject<T> subject(device_, a, subject_.extras);
+    std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, subject);
+    residual_ = {device_, subject};
     subject_ = std::move(subject);
     null_space_ = std::move(null_space);
     has_run_ = false;

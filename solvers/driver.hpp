@@ -13,7 +13,7 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class Driver {
 public:
-    Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Modes<T> modes);
+    Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras);
 
     /// Up to `max_columns` right-hand sides, in device memory.
     std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor);
@@ -21,7 +21,6 @@ public:
     /// `a` has the pattern of the matrix before.
     void update_values(const DeviceCsr<T>& a);
 
-    [[nodiscard]] const Pattern& pattern() const { return subject_.a; }
     [[nodiscard]] std::optional<Spectrum> spectrum() const {
         return means_.corrector() && has_run_ ? means_.corrector()->spectrum() : std::nullopt;
     }

@@ -24,7 +24,7 @@ void Means<T>::take_values() {
     const RowSizes& sizes = subject_.sizes;
     std::vector<Attempt> attempts =
         attempts_for({subject_.a.rows, subject_.a.nonzeros(), is_gpu, sizes.has_zero_diagonal,
-                      sizes.diagonal_has_one_sign, sizes.off_diagonal_weight, [&] { return !subject_.asymmetry(); }},
+                      sizes.diagonal_has_one_sign, sizes.off_diagonal_weight, [&] { return subject_.is_hermitian(); }},
                      options_);
     if (attempts != course_.attempts() || failure_) {
         course_ = Course(std::move(attempts));

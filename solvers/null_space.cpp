@@ -103,7 +103,7 @@ DeviceCsr<T> checked_basis(Device& device, const DeviceCsr<T>& matrix, const Row
     const Input<T> n = orthonormal.view;
     const MatrixView<T> a = matrix.view();
     const double* size = sizes.of_row.data();
-    for (int c = 0; c < n.shape.columns; ++c) {
+    for (int c = 0; c < n.shape.columns && size != nullptr; ++c) {
         const double peak = device.largest(a.rows, [=] KRYLITE_FN(Index i) { return magnitude(n[{i, c}]); });
         const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
             T sum = 0;
@@ -132,12 +132,16 @@ Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes,
-                                               Input<T> given) {
-    const DeviceCsr<T> basis = given ? checked_basis(device, a, sizes, given) : floating_constants(device, a);
+std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, const Subject<T>& subject) {
+    const DeviceCsr<T>& a = subject.a;
+    const Input<T> given = subject.extras.modes.null.view;
+    if (subject.free_operator && !given) return nullptr;
+    const DeviceCsr<T> basis = given ? checked_basis(device, a, subject.sizes, given) : floating_constants(device, a);
     if (basis.columns == 0) return nullptr;
     auto found = std::make_unique<NullSpace>(device, basis);
     found->is_given = bool(given);
+    found->is_two_sided = subject.extras.matrix_free.is_definite;
+    if (subject.free_operator) return found;
     const Array<T> sample = sample_of_range(device, a.view());
     const double typical = norm_of(device, sample.data(), a.rows) * std::sqrt(double(basis.columns) / a.rows);
     found->is_two_sided =

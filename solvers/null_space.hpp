@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "sparse/analysis.hpp"
+#include "solvers/corrector.hpp"
 #include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -12,7 +12,7 @@ template <class T>
 class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
-    static std::unique_ptr<NullSpace> of(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes, Input<T> given);
+    static std::unique_ptr<NullSpace> of(Device& device, const Subject<T>& subject);
     /// The columns of `basis` are orthonormal.
     NullSpace(Device& device, const DeviceCsr<T>& basis);
 

@@ -5,8 +5,10 @@
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-Residual<T>::Residual(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes)
-    : a_(store_in_place(device, a)), row_size_(sizes.of_row), sums_(device.array<NormSums>(max_columns)) {}
+Residual<T>::Residual(Device& device, const Subject<T>& subject)
+    : a_(subject.free_operator ? subject.free_operator : store_in_place(device, subject.a)),
+      row_size_(subject.sizes.of_row),
+      sums_(device.array<NormSums>(max_columns)) {}
 
 template <class T>
 void Residual<T>::measure(Input<T> b, Vectors<T> product) {
@@ -14,7 +16,7 @@ void Residual<T>::measure(Input<T> b, Vectors<T> product) {
     sum_entries(a_->device, b.shape, Members<NormSums>{sums_.data(), sizeof(NormSums)}, [=] KRYLITE_FN(Entry i) {
         const T r = product ? b[i] - product[i] : b[i];
         const double size = magnitude(r);
-        const double weighted = size / (row_size[i.row] > 0 ? row_size[i.row] : 1);
+        const double weighted = size / (row_size != nullptr && row_size[i.row] > 0 ? row_size[i.row] : 1);
         // The last bit of a penalty row would otherwise drown out all the other rows.
         const bool is_noise = size <= 2 * epsilon<T> * magnitude(b[i]);
         if (product) product[i] = is_noise ? T(0) : r;

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "solvers/corrector.hpp"
 #include "solvers/referee.hpp"
-#include "sparse/analysis.hpp"
 #include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -33,7 +33,7 @@ struct NormSums {
 template <class T>
 class Residual {
 public:
-    Residual(Device& device, const DeviceCsr<T>& a, const RowSizes& sizes);
+    Residual(Device& device, const Subject<T>& subject);
 
     /// r = b - A x, less the entries that rounding would not let fall. Returns the norms of the whole of it.
     std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r);
@@ -47,7 +47,7 @@ public:
 private:
     std::vector<Norms> collect(int columns);
 
-    Stored<T> a_;
+    std::shared_ptr<Operator<T>> a_;
     Array<double> row_size_;
     Array<NormSums> sums_;
 };

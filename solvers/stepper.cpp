@@ -4,16 +4,17 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, bool steps_are_long)
+Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, Pacing pacing)
     : device_(device),
       progress_(std::move(progress)),
-      steps_per_round_(is_gpu && !steps_are_long ? Progress::round : 1),
+      steps_per_round_(is_gpu && pacing == Pacing::in_rounds ? Progress::round : 1),
+      most_in_flight_(pacing == Pacing::unrecorded ? 1 : rounds_in_flight),
       round_(
           device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
           [step, steps = steps_per_round_] {
               for (int k = 0; k < steps; ++k) step();
           },
-          progress_.data(), progress_.bytes()) {}
+          progress_.data(), progress_.bytes(), pacing != Pacing::unrecorded) {}
 
 void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
     PerColumn<Progress> fresh{};
@@ -38,7 +39,7 @@ void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Wat
     bool wanted = true;
     PerColumn<Progress> seen;
     do {
-        for (; wanted && rounds_left > 0 && in_flight < rounds_in_flight; --rounds_left, ++in_flight) round_.queue();
+        for (; wanted && rounds_left > 0 && in_flight < most_in_flight_; --rounds_left, ++in_flight) round_.queue();
         round_.collect(seen.value);
         --in_flight;
         for (int c = 0; c < int(runs.size()); ++c) {

@@ -22,6 +22,8 @@ void check_row_starts(Device& device, PatternView a) {
     if (row) throw bad_input("row_start[{}] and the next give that row an impossible length", *row);
 }
 
+}  // namespace
+
 template <class T>
 void check_entries(Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
@@ -43,8 +45,6 @@ void check_entries(Device& device, const DeviceCsr<T>& matrix) {
     throw bad_input("column[{}] = {} is repeated or out of order: columns must ascend within a row", k, j);
 }
 
-}  // namespace
-
 template <class T>
 DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner) {
     if (a.rows < 0 || a.columns < 0) throw bad_input("a matrix cannot be {} x {}", a.rows, a.columns);
@@ -54,15 +54,6 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
     result.column = import_array(device, a.column, nonzeros, owner);
     result.value = import_array(device, a.value, nonzeros, owner);
     check_entries(device, result);
-    return result;
-}
-
-template <class T>
-DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values) {
-    const DeviceCsr<T> result{pattern, device.copy_of(values, pattern.nonzeros())};
-    const T* value = result.value.data();
-    if (find_first(device, pattern.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); }))
-        check_entries(device, result);
     return result;
 }
 
@@ -91,7 +82,7 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
 
 #define INSTANTIATE(T)                                                            \
     template DeviceCsr<Narrow<T>> narrowed(Device&, const DeviceCsr<T>&, double); \
-    template DeviceCsr<T> with_values(Device&, const Pattern&, const T*);         \
+    template void check_entries(Device&, const DeviceCsr<T>&);                    \
     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

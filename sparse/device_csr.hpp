@@ -63,9 +63,9 @@ struct DeviceCsr : Pattern {
 template <class T>
 DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner);
 
-/// The same pattern with a checked copy of other values, from host or device memory.
+/// Throws for a column that is out of range or order, or a value that is not finite.
 template <class T>
-DeviceCsr<T> with_values(Device& device, const Pattern& pattern, const T* values);
+void check_entries(Device& device, const DeviceCsr<T>& matrix);
 
 /// `scale` times `a` in single precision, on the same pattern.
 template <class T>

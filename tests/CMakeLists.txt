@@ -1,7 +1,7 @@
 find_package(Catch2 REQUIRED)
 
 add_library(krylite_test_support STATIC support/main.cpp support/matrices.cpp)
-target_link_libraries(krylite_test_support PUBLIC krylite krylite_settings Catch2::Catch2 Eigen3::Eigen
+target_link_libraries(krylite_test_support PUBLIC krylite_internal krylite_settings Catch2::Catch2 Eigen3::Eigen
                                                   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 # The tests' own code is not hot, and Eigen and Catch2 are slow to optimise.
 target_compile_options(krylite_test_support PUBLIC -O1)
@@ -23,5 +23,6 @@ endfunction()
 
 krylite_test(sparse on_gpu)
 krylite_test(solvers on_gpu)
+krylite_test(api on_gpu)
 krylite_test(io)
 krylite_test(apps on_gpu)

@@ -14,14 +14,11 @@ struct LoadedModule {
     std::string problem;
 };
 
-/// The CUDA module lies beside this library. It is loaded late, because its own libraries are large and may be absent.
+/// The run path leads to the CUDA module. It is loaded late, because its own libraries are large and may be absent.
 LoadedModule load_cuda_module() {
 #ifdef KRYLITE_CUDA_MODULE
     if (dlopen("libcuda.so.1", RTLD_LAZY) == nullptr) return {nullptr, "no NVIDIA driver is installed"};
-    Dl_info self{};
-    dladdr(reinterpret_cast<void*>(&load_cuda_module), &self);
-    const auto path = std::filesystem::path(self.dli_fname).replace_filename(KRYLITE_CUDA_MODULE);
-    void* library = dlopen(path.c_str(), RTLD_NOW);
+    void* library = dlopen(KRYLITE_CUDA_MODULE, RTLD_NOW);
     void* entry = library != nullptr ? dlsym(library, "krylite_cuda_module") : nullptr;
     if (entry == nullptr) return {nullptr, dlerror()};
     return {reinterpret_cast<const detail::Module* (*)()>(entry)(), {}};
@@ -35,17 +32,17 @@ const LoadedModule& cuda_module() {
     return loaded;
 }
 
-std::shared_ptr<detail::Backend> make_backend(std::string_view requested) {
+std::shared_ptr<detail::Backend> make_backend(std::string_view requested, void* stream) {
     const std::string device = Options().set("device", requested).get("device");
     if (device == "cpu" || (device == "auto" && Context::gpu_count() == 0))
-        return krylite_cpu_module()->make_backend(0);
+        return krylite_cpu_module()->make_backend(0, nullptr);
     int ordinal = 0;
     if (const std::size_t colon = device.find(':'); colon != std::string::npos) {
         if (std::from_chars(&device[colon + 1], device.data() + device.size(), ordinal).ec != std::errc())
             ordinal = INT32_MAX;
     }
     const LoadedModule& cuda = cuda_module();
-    if (ordinal < Context::gpu_count()) return cuda.module->make_backend(ordinal);
+    if (ordinal < Context::gpu_count()) return cuda.module->make_backend(ordinal, stream);
     throw machine_failure(
         "no GPU for device {}: {}. Try device=cpu", device,
         cuda.module == nullptr ? cuda.problem : fmt::format("CUDA finds {} here", Context::gpu_count()));
@@ -53,11 +50,12 @@ std::shared_ptr<detail::Backend> make_backend(std::string_view requested) {
 
 }  // namespace
 
-Context::Context(std::string_view device) : backend_(make_backend(device)) {}
+Context::Context(std::string_view device, void* stream) : backend_(make_backend(device, stream)) {}
 
 int Context::gpu_count() { return cuda_module().module != nullptr ? cuda_module().module->gpu_count() : 0; }
 std::string Context::name() const { return backend_->name(); }
 std::string Context::hardware() const { return backend_->hardware(); }
+void* Context::stream() const { return backend_->stream(); }
 std::size_t Context::live_bytes() const { return backend_->usage().live; }
 std::size_t Context::peak_bytes() const { return backend_->usage().peak; }
 std::size_t Context::allocation_count() const { return backend_->usage().allocations; }

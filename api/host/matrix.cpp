@@ -40,6 +40,14 @@ Matrix<T>::Matrix(const Context& context, Csr<T>&& a)
     : Matrix(context, adopt(context, std::make_shared<Csr<T>>(std::move(a)))) {}
 
 template <class T>
+Matrix<T>::Matrix(const Context& context, const SparseView<T>& a) : Matrix(context, context.backend().take(a)) {}
+
+template <class T>
+Matrix<T> Matrix<T>::with_values(std::span<const T> values) const {
+    return {context_, backend_->with_values(values)};
+}
+
+template <class T>
 Index Matrix<T>::rows() const {
     return view().rows;
 }

@@ -1,5 +1,7 @@
 #include "api/option_table.hpp"
 
+#include "io/dump.hpp"
+
 #include "precond/preconditioner.hpp"
 #include "solvers/method.hpp"
 #include "solvers/referee.hpp"
@@ -14,7 +16,9 @@ OptionTable solver_option_table() {
                      .fallback = "auto",
                      .words = "auto|cpu|cuda",
                      .help = "Where to solve; auto takes the GPU if there is one"},
-                    precision_option};
+                    precision_option,
+                    operator_option,
+                    io::dump_option};
     for (const OptionTable& table :
          {storage_option_table(), on_cpu::method_option_table(), StoppingRules::option_table(), strategy_option_table(),
           on_cpu::preconditioner_option_table()}) {

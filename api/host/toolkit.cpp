@@ -4,7 +4,8 @@ namespace krylite {
 
 template <class T>
 Matrix<T> from_triplets(const Context& context, const TripletView<T>& triplets) {
-    return {context, context.backend().assemble(triplets)};
+    return {context, SparseView<T>{Layout::triplets, triplets.rows, triplets.columns, triplets.row, triplets.column,
+                                   triplets.value}};
 }
 
 template <class T>

@@ -32,7 +32,7 @@ void Chunks::run(Offset work, const void* closure, void (*call)(const void*, int
 // The CPU needs no state for these, but the GPU's versions of the same members do.
 // NOLINTBEGIN(readability-convert-member-functions-to-static)
 
-Device::Device(int /*ordinal*/) {}
+Device::Device(int /*ordinal*/, void* /*stream*/) {}
 
 std::string Device::name() const { return "cpu"; }
 
@@ -114,7 +114,8 @@ void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
 template void Device::sort_by_key(Array<Index>&, Array<Index>&, int);
 template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int);
 
-Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes)
+Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
+               bool /*is_recorded*/)
     : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes), recording_{work} {}
 
 void Replay::queue() {

@@ -27,6 +27,7 @@ constexpr int rounds_in_flight = 1;
 inline int gpu_count() { return 0; }
 
 struct Native {
+    static void* stream() { return nullptr; }
     static const char* no_state() { return "        "; }
 };
 
@@ -65,12 +66,13 @@ KRYLITE_INLINE int zero_after(const T (& /*loaded*/)[Count]) {
     return 0;
 }
 
-// Between the rows of `in_order`, which here run one after another.
+// Between threads. The rows of `in_order` here run one after another, so only flags are ever shared.
 template <class T>
 T peek(const T* address) {
     return *address;
 }
-inline void post(Index* flag, Index value) { *flag = value; }
+inline Index peek(const Index* flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
+inline void post(Index* flag, Index value) { __atomic_store_n(flag, value, __ATOMIC_RELAXED); }
 inline void post_after_writes(Index* flag, Index value) { *flag = value; }
 
 inline void atomic_min(Index* target, Index value) {

@@ -63,7 +63,7 @@ int gpu_count() {
     return cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
-Device::Device(int ordinal) {
+Device::Device(int ordinal, void* stream) {
     native.ordinal = ordinal;
     const Selection selection(native);
     check(cudaDeviceGetAttribute(&native.multiprocessors, cudaDevAttrMultiProcessorCount, ordinal));
@@ -71,8 +71,9 @@ Device::Device(int ordinal) {
     check(cudaFuncGetAttributes(&built_for, deliver_kernel));
     native.can_overlap = built_for.ptxVersion >= 90;
     native.pool = make_pool(ordinal);
-    // The queue is a blocking stream, so it sees what the caller did on the default stream.
-    native.queue = make_stream(cudaStreamDefault);
+    // Our own queue is a blocking stream, so it sees what the caller did on the default stream.
+    native.queue = stream == nullptr ? make_stream(cudaStreamDefault)
+                                     : Owned<cudaStream_t>(static_cast<cudaStream_t>(stream), [](cudaStream_t) {});
     native.recorder = make_stream(cudaStreamNonBlocking);
 
     Scratch* scratch = nullptr;
@@ -133,8 +134,13 @@ void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
     if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, native.stream()));
 }
 
-Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes)
+Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
+               bool is_recorded)
     : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes) {
+    if (!is_recorded) {
+        recording_.work = work;
+        return;
+    }
     const Gated gated(device, gate_);
     Capture capture(device.native);
     work();
@@ -148,7 +154,12 @@ void Replay::queue() {
     const Native& native = device_.native;
     const int box = recording_.queued;
     recording_.queued = (box + 1) % rounds_in_flight;
-    check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
+    if (recording_.graph) {
+        check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
+    } else {
+        const Gated gated(device_, gate_);
+        recording_.work();
+    }
     auto* mailbox = reinterpret_cast<int*>(native.mailboxes.get() + box * Native::mailbox_bytes);
     launch(device_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_),
            int(state_bytes_ / sizeof(int)));

@@ -4,6 +4,7 @@
 #include <cuda_runtime.h>
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "core/views.hpp"
@@ -59,6 +60,7 @@ struct Native {
 
 struct Recording {
     Owned<cudaGraphExec_t> graph;
+    std::function<void()> work;  ///< in place of a graph
     int queued = 0, collected = 0;
 };
 

@@ -20,13 +20,16 @@ class Backend;
 class KRYLITE_API Context {
 public:
     /// `device` is "auto" (the GPU if there is one), "cpu", "cuda" or "cuda:N". Throws `Error` if it is absent.
-    explicit Context(std::string_view device = "auto");
+    /// On a GPU, all work goes to `stream`, a cudaStream_t that must outlive the context and all that is made from it.
+    /// With none, the context has a stream of its own, which keeps in step with CUDA's default stream.
+    explicit Context(std::string_view device = "auto", void* stream = nullptr);
 
     /// The number of GPUs that this build can use on this machine.
     static int gpu_count();
 
     [[nodiscard]] std::string name() const;      ///< "cpu" or "cuda:N"
     [[nodiscard]] std::string hardware() const;  ///< for people, such as "NVIDIA H100 80GB HBM3"
+    [[nodiscard]] void* stream() const;          ///< a cudaStream_t; null on the CPU
     [[nodiscard]] std::size_t live_bytes() const;
     [[nodiscard]] std::size_t peak_bytes() const;
     [[nodiscard]] std::size_t allocation_count() const;

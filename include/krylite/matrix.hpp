@@ -9,6 +9,7 @@
 #include "krylite/context.hpp"
 #include "krylite/csr.hpp"
 #include "krylite/options.hpp"
+#include "krylite/sparse_view.hpp"
 
 namespace krylite {
 
@@ -27,7 +28,12 @@ public:
     Matrix(const Context& context, const CsrView<T>& a);
     /// The same, but on the CPU it keeps the arrays instead of copying them.
     Matrix(const Context& context, Csr<T>&& a);
+    /// Checks and copies arrays of any layout.
+    Matrix(const Context& context, const SparseView<T>& a);
     Matrix(Context context, std::shared_ptr<detail::MatrixBackend<T>> backend);
+
+    /// The same pattern with other values, in the order of the arrays that this matrix was made from.
+    [[nodiscard]] Matrix with_values(std::span<const T> values) const;
 
     [[nodiscard]] Index rows() const;
     [[nodiscard]] Index columns() const;

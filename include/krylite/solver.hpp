@@ -7,15 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "krylite/matrix.hpp"
+#include "krylite/operator.hpp"
 #include "krylite/result.hpp"
 
 namespace krylite {
-
-namespace detail {
-template <class T>
-class SolverBackend;
-}
 
 /// Told of each iteration; on a GPU a few iterations late. Returning false ends the solve with `Status::cancelled`.
 /// It must not start another solve on the same context.
@@ -32,6 +27,10 @@ struct Hints {
     /// ...).
     std::span<const double> coordinates{};
     int dimensions = 3;  ///< of the coordinates: 2 or 3
+    /// Your own, in place of what `auto` would choose.
+    LinearOperator<T> preconditioner{};
+    /// Where `user:NAME` in the options is looked up. It is read only while the solver is made.
+    const Registry<T>* registry = nullptr;
 };
 
 /// Solves A x = b for one square matrix. T is double or std::complex<double>.
@@ -43,6 +42,11 @@ public:
     explicit Solver(const Matrix<T>& a, const Options& options = {}, const Hints<T>& hints = {});
     /// Copies the arrays to the device that the `device` option names.
     explicit Solver(const CsrView<T>& a, const Options& options = {}, const Hints<T>& hints = {});
+    explicit Solver(const SparseView<T>& a, const Options& options = {}, const Hints<T>& hints = {});
+    /// Matrix-free: in double precision, with the plain stop, and with no preconditioner but your own.
+    Solver(const Context& context, const LinearOperator<T>& a, const Options& options = {}, const Hints<T>& hints = {});
+    /// The same, for the registered operator that `problem.operator` names.
+    Solver(const Context& context, const Options& options, const Hints<T>& hints);
     Solver(const Solver&) = delete;
     Solver(Solver&&) noexcept;
     Solver& operator=(const Solver&) = delete;
@@ -54,8 +58,9 @@ public:
     /// The same for `count` right-hand sides that lie one after another. Up to eight share each pass over the matrix.
     [[nodiscard]] std::vector<Result> solve(std::span<const T> b, std::span<T> x, int count);
 
-    /// Takes new values for the same pattern, in its order, and redoes only the work that depends on them. The `Matrix`
-    /// that the solver was made from keeps its own. Values that are refused leave the solver as it was.
+    /// Takes new values in the order of the arrays that the matrix was made from, and redoes only the work that depends
+    /// on them. The `Matrix` that the solver was made from keeps its own. Values that are refused leave the solver as
+    /// it was.
     void update_values(std::span<const T> values);
 
     void set_monitor(Monitor monitor);
@@ -66,13 +71,11 @@ public:
     [[nodiscard]] std::vector<std::string> notes() const;
     /// From the coefficients of the last solve (its first right-hand side), if that was by CG or GMRES and took a step.
     [[nodiscard]] std::optional<Spectrum> spectrum() const;
-    [[nodiscard]] const Context& context() const { return context_; }
+    [[nodiscard]] const Context& context() const;
 
 private:
-    Context context_;
-    Options options_;
-    Monitor monitor_;
-    std::unique_ptr<detail::SolverBackend<T>> backend_;
+    struct State;
+    std::unique_ptr<State> state_;
 };
 
 }  // namespace krylite

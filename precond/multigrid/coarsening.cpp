@@ -139,8 +139,7 @@ struct Smoothed : Coarsening<T> {
     }
 
     DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) override {
-        DeviceCsr<T> right =
-            multiply_on(p, jacobi_step(device, a, smoothed_along, 4 / (3 * radius)), tentative);
+        DeviceCsr<T> right = multiply_on(p, jacobi_step(device, a, smoothed_along, 4 / (3 * radius)), tentative);
         renew(this->prolongation, right);
         if (r.row_start.empty()) r = transpose_pattern(device, p);
         const DeviceCsr<T> left = transpose_values(device, r, right.value.data(), true);

@@ -62,9 +62,7 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
         level.below->restriction->apply(other, next.b.view);
         solve(depth + 1);
         // A correction that is constant on each aggregate comes out too small.
-        const double boost = plan.is_smoothed                          ? 1
-                             : next.takes_krylov_steps || next.inverse ? 1.4
-                                                                       : 1.6;
+        const double boost = plan.is_smoothed ? 1 : next.takes_krylov_steps || next.inverse ? 1.4 : 1.6;
         level.below->prolongation->apply_and_add(T(Real<T>(boost)), next.x.view, T(1), now, other);
     } else {
         level.a->relax(now, b, pace, Real<T>(level.weights.front()), other);

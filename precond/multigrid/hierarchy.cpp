@@ -158,7 +158,7 @@ double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, Array
         level.inverse = inverse_of(device, a, level.pace.data());
         return 1;
     }
-    const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1 );
+    const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1);
     const double radius = is_bound_loose ? radius_of(device, *level.a, level.pace) : 1;
     level.weights = weights_for(plan, radius);
     return radius;

@@ -16,7 +16,6 @@ struct Suitors {
     MatrixView<float> edges;
     const float* mass;
     const Index* leader;
-    
 
     /// The best neighbour that is paired, or that is not. `no_group` if that one is far from the best of all.
     [[nodiscard]] KRYLITE_ON_DEVICE Index choose(Index i, bool paired) const {
