@@ -152,14 +152,14 @@ PreconditionerKind ilut_preconditioner() {
     return {.name = "ilut",
             .options = {tolerance_option, fill_option, pivot_option, ordering_option, scaling_option, matching_option},
             .make = [](const auto& given) { return make_factored(given, Kind::by_size); },
-            .is_long = true};
+            .pacing = Pacing::one_by_one};
 }
 
 PreconditionerKind lu_preconditioner() {
     return {.name = "lu",
             .options = {pivot_option, scaling_option, matching_option, flops_option},
             .make = [](const auto& given) { return make_factored(given, Kind::complete); },
-            .is_long = true};
+            .pacing = Pacing::one_by_one};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE
