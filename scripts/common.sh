@@ -39,6 +39,19 @@ install_for_testing() {
     if apt-cache show libcatch2-dev &>/dev/null; then install_missing libcatch2-dev; else install_missing catch2; fi
 }
 
+# Makes the environment in which the Python package is built and tested, and sets `with_python` to CMake's arguments.
+install_for_python() {
+    install_missing python3-dev python3-venv
+    python_environment=${XDG_CACHE_HOME:-$HOME/.cache}/krylite/python
+    if ! "$python_environment/bin/python" -c 'import nanobind, scipy' 2>/dev/null; then
+        echo "Installing nanobind, NumPy and SciPy into $python_environment" >&2
+        python3 -m venv --clear "$python_environment"
+        "$python_environment/bin/pip" install --quiet 'nanobind>=3,<4' numpy scipy >&2
+    fi
+    # shellcheck disable=SC2034
+    with_python=(-DKRYLITE_PYTHON=ON "-DPython_EXECUTABLE=$python_environment/bin/python")
+}
+
 # Runs CMake in the source folder, where the presets are.
 run_cmake() {
     (cd "$root" && cmake "$@") >&2

@@ -1,0 +1,261 @@
+// krylite._core: the C++ solver for the Python package, which alone calls it. The package knows each kind of array,
+// so arrays arrive here as addresses. It also owns the callbacks, so that Python's collector sees any cycle.
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/tuple.h>
+#include <nanobind/stl/vector.h>
+
+#include <atomic>
+#include <chrono>
+#include <complex>
+#include <thread>
+#include <utility>
+
+#include "context_pool.hpp"
+#include "krylite/solver.hpp"
+
+namespace nb = nanobind;
+
+namespace krylite::python {
+
+namespace {
+
+using Memory = std::tuple<std::uintptr_t, std::size_t, int>;  ///< address, number of items, bytes of each
+using Settings = std::map<std::string, std::string>;
+using Clock = std::chrono::steady_clock;
+
+constexpr auto between_signal_checks = std::chrono::milliseconds(50);
+
+template <class T>
+T* address_of(const Memory& memory) {
+    return reinterpret_cast<T*>(std::get<0>(memory));  // NOLINT(performance-no-int-to-ptr)
+}
+
+template <class T>
+std::span<T> span_of(const Memory& memory) {
+    return {address_of<T>(memory), std::get<1>(memory)};
+}
+
+Indices indices_of(const Memory& memory) {
+    return {address_of<void>(memory), std::get<1>(memory), std::get<2>(memory)};
+}
+
+Options options_of(const Settings& settings) {
+    Options options;
+    for (const auto& [key, value] : settings) options.set(key, value);
+    return options;
+}
+
+Settings settings_of(const Options& options) { return {options.values().begin(), options.values().end()}; }
+
+/// From a `Callback`. Its vectors are copies, so none that Python holds on to can outlive its memory.
+template <class T>
+LinearOperator<T> operator_of(const Context& context, nb::handle callback) {
+    if (callback.is_none()) return {};
+    const auto argument = span_of<T>(nb::cast<Memory>(callback.attr("argument_memory")));
+    const auto apply = [context, callback, argument](const T* x, T* y) {
+        context.copy(argument.data(), x, argument.size_bytes());
+        const nb::gil_scoped_acquire gil;
+        context.copy(y, address_of<T>(nb::cast<Memory>(callback())), argument.size_bytes());
+    };
+    return {.rows = Index(argument.size()),
+            .apply = apply,
+            .is_definite = nb::cast<bool>(callback.attr("is_definite")),
+            .varies = nb::cast<bool>(callback.attr("varies"))};
+}
+
+/// From a `Factory`, which gets a copy of the matrix.
+template <class T>
+PreconditionerFactory<T> factory_of(nb::handle factory) {
+    return [factory](const Matrix<T>& a) {
+        const nb::gil_scoped_acquire gil;
+        const auto fill = [&]<class Item>(const Memory& to, const Item* from) {
+            a.context().copy(address_of<Item>(to), from, span_of<Item>(to).size_bytes());
+        };
+        const auto room = nb::cast<std::vector<Memory>>(factory.attr("make_room")(a.nonzeros()));
+        fill(room[0], a.view().row_start);
+        fill(room[1], a.view().column);
+        fill(room[2], a.view().value);
+        return operator_of<T>(a.context(), factory());
+    };
+}
+
+/// A solver that any thread may call. Threads take turns, and wait and work without the GIL.
+template <class T>
+class SharedSolver {
+public:
+    using Entries = std::tuple<Layout, std::int64_t, Memory, Memory, Memory>;
+    using Modes = std::tuple<Memory, Memory, Memory, int>;
+    using Named = std::map<std::string, nb::handle>;
+
+    /// `a` is `Entries` or a `Callback`.
+    SharedSolver(ContextPool& pool, const std::string& device, nb::handle a, const Settings& settings,
+                 const Modes& modes, nb::handle preconditioner, const Named& operators, const Named& factories) {
+        const Options options = options_of(settings);
+        in_turn([&] { context_ = pool.lend(device); });
+        Registry<T> registry;
+        for (const auto& [name, callback] : operators) registry.operators[name] = operator_of<T>(*context_, callback);
+        for (const auto& [name, factory] : factories) registry.preconditioners[name] = factory_of<T>(factory);
+        const Hints<T> hints{span_of<T>(std::get<0>(modes)),
+                             span_of<T>(std::get<1>(modes)),
+                             span_of<double>(std::get<2>(modes)),
+                             std::get<3>(modes),
+                             operator_of<T>(*context_, preconditioner),
+                             &registry};
+        if (nb::isinstance<nb::tuple>(a)) {
+            const auto [layout, rows, row, column, value] = nb::cast<Entries>(a);
+            const SparseView<T> view{layout, rows, rows, indices_of(row), indices_of(column), span_of<T>(value)};
+            in_turn([&] {
+                solver_.emplace(Matrix<T>(*context_, view), options, hints);
+                context_->wait();
+            });
+        } else {
+            const LinearOperator<T> action = operator_of<T>(*context_, a);
+            in_turn([&] {
+                solver_.emplace(*context_, action, options, hints);
+                context_->wait();
+            });
+        }
+        solver_->set_monitor([this](int iteration, double residual) { return may_go_on(iteration, residual); });
+    }
+
+    nb::list solve(const Memory& b, const Memory& x, int count, nb::handle monitor) {
+        const std::vector<Result> results = in_turn([&] {
+            monitor_ = monitor.is_none() ? nb::handle() : monitor;
+            checked_ = Clock::now();
+            raised_ = nullptr;
+            std::vector<Result> each = solver_->solve(span_of<T>(b), span_of<T>(x), count);
+            if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
+            return each;
+        });
+        nb::list reports;
+        for (const Result& result : results) {
+            const nb::bytearray history(result.history.data(), std::span(result.history).size_bytes());
+            reports.append(nb::make_tuple(name_of(result.status), result.message, result.iterations,
+                                          result.relative_residual, result.inconsistency, history));
+        }
+        return reports;
+    }
+
+    void update_values(const Memory& values) {
+        in_turn([&] {
+            solver_->update_values(span_of<T>(values));
+            context_->wait();
+        });
+    }
+
+    Settings config() {
+        return in_turn([&] { return settings_of(solver_->config()); });
+    }
+    std::vector<std::string> notes() {
+        return in_turn([&] { return solver_->notes(); });
+    }
+    std::optional<std::tuple<double, double, double>> spectrum() {
+        const std::optional<Spectrum> found = in_turn([&] { return solver_->spectrum(); });
+        if (!found) return std::nullopt;
+        return std::tuple(found->smallest_eigenvalue, found->largest_eigenvalue, found->condition_number);
+    }
+    [[nodiscard]] std::string device() const { return context_->name(); }
+
+private:
+    struct Turn {
+        explicit Turn(SharedSolver& solver) : lock(solver.mutex_), user(solver.user_) {
+            user = std::this_thread::get_id();
+        }
+        ~Turn() { user = std::thread::id(); }
+        std::scoped_lock<std::mutex> lock;
+        std::atomic<std::thread::id>& user;
+    };
+
+    auto in_turn(const auto& work) {
+        if (user_ == std::this_thread::get_id())
+            throw Error(Fault::bad_input, "a Solver cannot be used by its own monitor, operator or preconditioner");
+        const nb::gil_scoped_release released;
+        const Turn turn(*this);
+        return work();
+    }
+
+    /// What Python raises cancels the solve, and is raised again once that has ended in order.
+    bool may_go_on(int iteration, double residual) {
+        if (raised_) return false;
+        if (!monitor_.is_valid() && Clock::now() - checked_ < between_signal_checks) return true;
+        const nb::gil_scoped_acquire gil;
+        checked_ = Clock::now();
+        try {
+            if (PyErr_CheckSignals() != 0) throw nb::python_error();
+            if (!monitor_.is_valid()) return true;
+            const nb::object answer = monitor_(iteration, residual);
+            return answer.is_none() || bool(nb::bool_(answer));
+        } catch (...) {
+            raised_ = std::current_exception();
+            return false;
+        }
+    }
+
+    std::shared_ptr<Context> context_;
+    std::optional<Solver<T>> solver_;
+    std::mutex mutex_;
+    std::atomic<std::thread::id> user_;
+    nb::handle monitor_;
+    Clock::time_point checked_;
+    std::exception_ptr raised_;
+};
+
+struct PoolHandle {
+    std::shared_ptr<ContextPool> pool = std::make_shared<ContextPool>();
+};
+
+template <class T>
+void bind_solver(nb::module_& module, const char* name) {
+    using Shared = SharedSolver<T>;
+    using Named = typename Shared::Named;
+    const auto construct = [](Shared* self, const PoolHandle& contexts, const std::string& device, nb::handle a,
+                              const Settings& settings, const typename Shared::Modes& modes, nb::handle preconditioner,
+                              const Named& operators, const Named& factories) {
+        new (self) Shared(*contexts.pool, device, a, settings, modes, preconditioner, operators, factories);
+    };
+    nb::class_<Shared>(module, name)
+        .def("__init__", construct, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg())
+        .def("solve", &Shared::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+        .def("update_values", &Shared::update_values)
+        .def("config", &Shared::config)
+        .def("notes", &Shared::notes)
+        .def("spectrum", &Shared::spectrum)
+        .def("device", &Shared::device);
+}
+
+void translate(const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+        std::rethrow_exception(thrown);
+    } catch (const Error& error) {
+        PyErr_SetString(error.fault() == Fault::bad_input ? PyExc_ValueError : PyExc_RuntimeError, error.what());
+    }
+}
+
+void bind(nb::module_& module) {
+    nb::set_leak_warnings(false);  // A solver in a daemon thread or a traceback may rightly live until the exit.
+    nb::register_exception_translator(translate);
+    nb::enum_<Layout>(module, "Layout")
+        .value("csr", Layout::csr)
+        .value("csc", Layout::csc)
+        .value("coo", Layout::triplets);
+    nb::class_<PoolHandle>(module, "ContextPool").def(nb::init<>()).def("clear", [](const PoolHandle& self) {
+        self.pool->clear();
+    });
+    bind_solver<double>(module, "RealSolver");
+    bind_solver<std::complex<double>>(module, "ComplexSolver");
+    module.def("gpu_count", &Context::gpu_count);
+    module.def("checked", [](const Settings& settings) { return settings_of(options_of(settings)); });
+    module.def("read_config", [](const std::string& path) { return settings_of(Options::from_file(path)); });
+}
+
+}  // namespace
+
+}  // namespace krylite::python
+
+NB_MODULE(_core, module) { krylite::python::bind(module); }
