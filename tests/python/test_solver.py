@@ -100,8 +100,10 @@ class Outcomes(unittest.TestCase):
 
 class Control(unittest.TestCase):
     def test_a_monitor_cancels_or_raises(self):
+        slow = poisson(100)
+        result = krylite.solve(slow, load(slow), preconditioner=None, monitor=lambda step, _: step < 3, check=False)
+        self.assertEqual(result.status, "cancelled")
         solver = krylite.Solver(A, preconditioner=None)
-        self.assertEqual(solver.solve(B, monitor=lambda step, _: step < 3, check=False).status, "cancelled")
         with self.assertRaises(ZeroDivisionError):
             solver.solve(B, monitor=lambda *_: 1 / 0)
         with self.assertRaisesRegex(ValueError, "its own monitor"):
