@@ -79,6 +79,7 @@ class Outcomes(unittest.TestCase):
             (ValueError, lambda: krylite.Solver(A[1:])),
             (ValueError, lambda: krylite.solve(lambda v: v[1:], B)),
             (TypeError, lambda: krylite.Solver(lambda v: v)),
+            (TypeError, lambda: krylite.Solver(A, preconditioner=linalg.splu(A.tocsc()))),
         ]:
             with self.assertRaises(error):
                 attempt()

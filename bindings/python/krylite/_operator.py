@@ -33,7 +33,7 @@ class Operator:
         function = getattr(self.action, "matvec", self.action)
         if callable(function):
             return function  # type: ignore[no-any-return]
-        if not hasattr(self.action, "shape"):
+        if not hasattr(self.action, "__matmul__"):
             raise TypeError(f"expected a function, a LinearOperator or a matrix, not {type(self.action).__name__}")
         matrix = kind_of(self.action).multiplier(self.action, dtype)
         return lambda vector: matrix @ vector
