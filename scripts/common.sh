@@ -34,7 +34,7 @@ install_for_solving() {
 
 # Also installs any packages that are named.
 install_for_testing() {
-    install_missing "${build_packages[@]}" "$@"
+    install_missing "${build_packages[@]}" gfortran pkg-config "$@"
     # Catch2 3 has another package name than Catch2 2.
     if apt-cache show libcatch2-dev &>/dev/null; then install_missing libcatch2-dev; else install_missing catch2; fi
 }

@@ -26,3 +26,9 @@ krylite_test(solvers on_gpu)
 krylite_test(api on_gpu)
 krylite_test(io)
 krylite_test(apps on_gpu)
+
+# An instrumented library cannot be loaded by the examples, which are built plainly.
+if(KRYLITE_INSTALL AND NOT KRYLITE_SANITIZE)
+    add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCXX=${CMAKE_CXX_COMPILER}
+                                  -DLIBDIR=${CMAKE_INSTALL_LIBDIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/package.cmake)
+endif()
