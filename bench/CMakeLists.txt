@@ -12,3 +12,5 @@ if(krylite_has_cuda)
     target_link_libraries(krylite_compare PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart_static)
     add_dependencies(krylite_compare krylite_cuda)
 endif()
+
+add_subdirectory(interfaces)

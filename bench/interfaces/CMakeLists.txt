@@ -1,0 +1,12 @@
+add_executable(krylite_interfaces main.cpp)
+target_link_libraries(krylite_interfaces PRIVATE krylite::krylite krylite_settings Eigen3::Eigen ${CMAKE_DL_LIBS})
+
+include(CheckLanguage)
+check_language(Fortran)
+if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+    krylite_add_fortran(${PROJECT_SOURCE_DIR}/bindings/fortran/krylite.f90)
+    target_sources(krylite_interfaces PRIVATE caller.f90)
+    target_compile_definitions(krylite_interfaces PRIVATE KRYLITE_HAS_FORTRAN)
+    target_link_libraries(krylite_interfaces PRIVATE krylite::fortran)
+endif()
