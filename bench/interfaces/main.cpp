@@ -102,7 +102,7 @@ Solve by_fortran(System& s, const krylite::Options& options) {
 #endif
 
 template <class Action>
-void keep_best_time(double& best, Action action) {
+void keep_best_time(double& best, const Action& action) {
     const auto start = std::chrono::steady_clock::now();
     action();
     best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());

@@ -178,9 +178,8 @@ private:
             Dense packed = x;
             solve_into(b, packed, has_guess);
             x = packed;
-        } else if (b.size() > 0 && b.data() == x.data()) {
-            solve_into(Dense(b), x, has_guess);
         } else {
+            if (b.size() > 0 && b.data() == x.data()) return solve_into(Dense(b), x, has_guess);  // x = solve(x)
             if (!has_guess) x.setZero();
             results_ =
                 solver().solve({b.data(), std::size_t(b.size())}, {x.data(), std::size_t(x.size())}, int(b.cols()));
