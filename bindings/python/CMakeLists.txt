@@ -11,9 +11,6 @@ target_compile_options(krylite_python PRIVATE -Wall -Wextra)
 set(package ${PROJECT_BINARY_DIR}/python/krylite)
 set_target_properties(krylite_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package}
                                                 INSTALL_RPATH $ORIGIN COMPILE_WARNING_AS_ERROR ${KRYLITE_WERROR})
-if(krylite_has_cuda)
-    add_dependencies(krylite_python krylite_cuda)
-endif()
 
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/krylite krylite/*.py)
 file(MAKE_DIRECTORY ${package})
@@ -25,7 +22,6 @@ if(SKBUILD)
     # A wheel cannot hold the links that lead to a versioned library.
     set_property(TARGET krylite PROPERTY VERSION)
     set_property(TARGET krylite PROPERTY SOVERSION)
-    set_property(TARGET krylite PROPERTY INSTALL_RPATH $ORIGIN)
     install(TARGETS krylite_python krylite LIBRARY DESTINATION krylite COMPONENT python)
     if(krylite_has_cuda)
         set_property(TARGET krylite_cuda PROPERTY INSTALL_RPATH_USE_LINK_PATH ON)
