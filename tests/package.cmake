@@ -25,6 +25,9 @@ separate_arguments(flags UNIX_COMMAND ${flags})
 run(cc -std=c99 -Wall -Wextra -Wpedantic -Werror ${examples}/c/main.c ${flags} -lm -Wl,-rpath,${prefix}/${LIBDIR}
     -o ${scratch}/by_pkg_config)
 run(${scratch}/by_pkg_config)
+run(gfortran -std=f2018 -fcheck=bounds -J${scratch} ${prefix}/include/krylite/krylite.f90
+    ${CMAKE_CURRENT_LIST_DIR}/api/fortran_test.f90 ${flags} -Wl,-rpath,${prefix}/${LIBDIR} -o ${scratch}/fortran_test)
+run(${scratch}/fortran_test)
 
 foreach(example eigen c fortran matrix_free time_stepping)
     run(${CMAKE_COMMAND} -S ${examples}/${example} -B ${scratch}/${example} -G Ninja --no-warn-unused-cli

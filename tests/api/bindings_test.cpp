@@ -1,4 +1,4 @@
-// The Eigen and C interfaces. The Fortran module is tested by its example.
+// The Eigen and C interfaces. fortran_test.f90 tests the Fortran module.
 #include "krylite/eigen.hpp"
 #include "krylite/krylite.h"
 #include "tests/support/matrices.hpp"
@@ -49,6 +49,10 @@ TEST_CASE("Eigen's CG reads the triangle that it is told to", "[api]") {
     CHECK(cg.info() == Eigen::Success);
     CHECK(relative_error(x, solve_directly(a, b)) < 1e-6);
     CHECK(cg.error() <= cg.tolerance());
+
+    const Sparse<ComplexDouble> upper = a.triangularView<Eigen::Upper>();
+    const ConjugateGradient<Sparse<ComplexDouble>, Eigen::Upper> by_rows(upper, options("device=" + device()));
+    CHECK(relative_error<ComplexDouble>(by_rows.solve(b), x) < 1e-6);
 }
 
 TEST_CASE("The Eigen solver follows its matrix and its settings", "[api]") {
