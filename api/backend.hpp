@@ -23,7 +23,8 @@ using MatrixHandle = std::shared_ptr<MatrixBackend<T>>;
 template <class T>
 class SolverBackend : public Interface {
 public:
-    virtual std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) = 0;
+    virtual std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor,
+                                      const Observer<T>& observer) = 0;
     virtual void update_values(const MatrixBackend<T>& a) = 0;
     [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
     [[nodiscard]] virtual Options::Values choices() const = 0;

@@ -51,7 +51,8 @@ public:
           b_(*device_),
           x_(*device_) {}
 
-    std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor) override {
+    std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor,
+                              const Observer<T>& observer) override {
         const std::size_t size = std::size_t(rows_) * columns;
         if (b.size() != size || x.size() != size) {
             throw bad_input("sizes differ: the system needs {} numbers, but b has {} and x has {}", size, b.size(),
@@ -63,8 +64,12 @@ public:
         for (int first = 0; first < columns; first += max_columns) {
             const Shape shape{rows_, lesser(max_columns, columns - first)};
             const Offset skipped = Offset{first} * rows_;
+            const Observer<Inner<T>> show = [&](int column, int iteration, std::span<const Inner<T>> iterate) {
+                observer(first + column, iteration, {reinterpret_cast<const T*>(iterate.data()), iterate.size()});
+            };
             for (Result& result :
-                 driver_.solve(b_.bring(b.data() + skipped, shape), x_.bring(x.data() + skipped, shape), monitor)) {
+                 driver_.solve(b_.bring(b.data() + skipped, shape), x_.bring(x.data() + skipped, shape), monitor,
+                               observer ? show : nullptr)) {
                 results.push_back(std::move(result));
             }
             x_.give_back();

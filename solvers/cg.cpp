@@ -101,6 +101,7 @@ struct ConjugateGradients : Recurrence<T, CgScalars<T>> {
     void finish() override {
         const Work v = work;
         this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) { v.x[i] += Real<T>(s.owed) * v.p[i]; });
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {

@@ -31,7 +31,9 @@ struct KrylovCorrector : Corrector<T> {
     Block<T> true_r;
     Block<W> r, e;
     std::unique_ptr<Method<W>> method;
+    Array<Progress> progress;
     std::unique_ptr<Stepper> stepper;
+    Block<W> recovered;  ///< for the iterate within a run
     PerColumn<double> scale{};
 
     KrylovCorrector(Device& owner, const Recipe& given) : device(owner), recipe(given) {}
@@ -112,13 +114,22 @@ struct KrylovCorrector : Corrector<T> {
         Operator<W>& matrix = a_m ? static_cast<Operator<W>&>(*a_m) : *a;
         matrix.reserve(columns);
         m->reserve(columns);
-        const Array<Progress> progress = device.zeros<Progress>(columns);
+        progress = device.zeros<Progress>(columns);
         method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
         stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
         return true_r.view;
     }
 
-    void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher) override {
+    /// sum = x + e, in the caller's units. It may overwrite `spare`.
+    void add_correction(Input<T> x, PerColumn<double> back, Vectors<W> spare, Vectors<T> sum) {
+        method->finish();
+        const Input<W> correction = a_m ? a_m->recover(e.view, spare) : e.view;
+        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) {
+            sum[i] = back[i.column] > 0 ? x[i] + back[i.column] * T(correction[i]) : x[i];
+        });
+    }
+
+    void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher, Vectors<T> iterate) override {
         PerColumn<double> into{};
         PerColumn<double> back{};
         for (std::size_t c = 0; c < runs.size(); ++c) {
@@ -143,13 +154,19 @@ struct KrylovCorrector : Corrector<T> {
 
         stepper->reset(runs, into);
         method->start();
-        stepper->run(runs, into, watcher);
-        method->finish();
-
-        const Input<W> correction = a_m ? a_m->recover(e.view, r.view) : e.view;
-        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) {
-            if (back[i.column] > 0) x[i] += back[i.column] * T(correction[i]);
-        });
+        if (iterate) {
+            if (recovered.view.shape.columns != x.shape.columns || !recovered.view)
+                recovered = device.block<W>(x.shape);
+            Stepper(
+                device, progress, [this] { method->step(); }, Pacing::unrecorded)
+                .run(runs, into, [&](int column, double norm) {
+                    add_correction(x, back, recovered.view, iterate);
+                    return watcher(column, norm);
+                });
+        } else {
+            stepper->run(runs, into, watcher);
+        }
+        add_correction(x, back, r.view, x);
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {

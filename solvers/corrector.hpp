@@ -33,7 +33,8 @@ public:
         : a(matrix), extras(std::move(given)), device_(&device) {
         if (extras.matrix_free.apply) {
             free_operator = std::make_shared<CallbackOperator<T>>(device, extras.matrix_free);
-            sizes = {.of_row = {}, .largest = 1, .diagonal_has_one_sign = extras.matrix_free.is_definite};
+            sizes.largest = 1;
+            sizes.diagonal_has_one_sign = extras.matrix_free.is_definite;
         } else {
             sizes = row_sizes_of(device, matrix);
         }
@@ -76,7 +77,8 @@ public:
     /// Makes room for exactly this many columns, and returns where their residuals go.
     virtual Vectors<T> prepare(int columns) = 0;
     /// Solves A e = r as far as each run asks and the precision allows, and adds e to x.
-    virtual void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher) = 0;
+    /// If `iterate` is given, it holds x + e whenever the watcher is called.
+    virtual void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher, Vectors<T> iterate) = 0;
     [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
 
     StorageReport storage;

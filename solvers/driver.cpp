@@ -68,11 +68,12 @@ void Driver<T>::make_room(int columns) {
 }
 
 template <class T>
-std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor) {
+std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer) {
     const Override budget(device_.budget, budget_);
     has_run_ = false;
     make_room(b.shape.columns);
-    Job job{b, x, monitor};
+    iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
+    Job job{b, x, monitor, observer};
     judge_load(job);
     while (std::ranges::any_of(job.columns, &Column::is_open)) {
         run_once(job);
@@ -158,6 +159,9 @@ template <class T>
 bool Driver<T>::may_go_on(Job& job, int column, double residual) {
     Column& own = job.columns[column];
     own.history.push_back(is_finite(residual) ? residual / own.referee.b().plain : own.history.back());
+    if (job.observer)
+        job.observer(column, int(own.history.size()) - 1,
+                     {iterate_.view.column(column), std::size_t(job.x.shape.rows)});
     own.lags = own.lags || !own.pace.keeps_up(residual);
     return is_wanted(job, column);
 }
@@ -182,10 +186,13 @@ void Driver<T>::run_once(Job& job) {
         if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
     }
     bool goes_on = true;
-    means_.corrector()->correct(job.x, runs, [&](int c, double residual) {
-        goes_on = may_go_on(job, c, residual) && goes_on;
-        return goes_on && !job.columns[c].lags;
-    });
+    means_.corrector()->correct(
+        job.x, runs,
+        [&](int c, double residual) {
+            goes_on = may_go_on(job, c, residual) && goes_on;
+            return goes_on && !job.columns[c].lags;
+        },
+        iterate_.view);
     has_run_ = true;
 
     const std::vector<Norms> residuals = recompute(job);

@@ -16,7 +16,7 @@ public:
     Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras);
 
     /// Up to `max_columns` right-hand sides, in device memory.
-    std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor);
+    std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer);
 
     /// `a` has the pattern of the matrix before.
     void update_values(const DeviceCsr<T>& a);
@@ -49,6 +49,7 @@ private:
         Input<T> b;
         Vectors<T> x;
         const Monitor& monitor;
+        const Observer<T>& observer;
         Clock::time_point start = Clock::now();
         bool is_out_of_time = false;
         std::vector<Column> columns{};
@@ -76,6 +77,7 @@ private:
     bool has_run_ = false;
     Block<T> best_;
     Block<T> projected_b_;
+    Block<T> iterate_;  ///< for an observer
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

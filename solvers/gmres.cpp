@@ -165,6 +165,7 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
             device, x.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars&, Entry i, Pair<T> combination) { return x[i] = combination.u, 0.0; },
             [] KRYLITE_FN(int, double) {});
+        if (Flexible) this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.basis.data = s.orthonormal; });
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {

@@ -39,14 +39,14 @@ struct Hessenberg {
         const double open = j > 0 ? earlier[j - 1].open : first_norm;
         const double sine = real_part(h[j + 1]) / length;
         out[j] = length;
-        rotation[j] = {pending / length, sine, conjugate(pending / length) * open, -sine * open};
+        rotation[j] = {pending / length, sine, W(0), -sine * open};
         return true;
     }
 
     /// Leaves in rotation[k].solved the y that minimises |first_norm e1 - H y| over `size` columns.
     KRYLITE_INLINE void solve(int size) const {
         for (int j = size - 1; j >= 0; --j) {
-            W sum = rotation[j].solved;
+            W sum = conjugate(rotation[j].cosine) * (j > 0 ? rotation[j - 1].open : first_norm);
             KRYLITE_UNROLL(4)
             for (int k = j + 1; k < size; ++k) sum -= rotated[start(k) + j] * rotation[k].solved;
             rotation[j].solved = sum / real_part(rotated[start(j) + j]);

@@ -35,7 +35,7 @@ public:
     virtual void start() = 0;
     /// One iteration, which ends with `Progress::record`.
     virtual void step() = 0;
-    /// Brings x up to date after the last step.
+    /// Brings x up to date. It may be called after any step, and more than once.
     virtual void finish() {}
     /// The most steps in one run.
     [[nodiscard]] virtual int cycle_length() const { return INT_MAX; }

@@ -141,6 +141,7 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
         this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
             if (s.owed != 0) v.x[i] += Real<T>(s.owed) * v.w(s.newer, i);
         });
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
     }
 
     void advance_and_scale(Diagonal<T> m) {

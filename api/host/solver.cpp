@@ -62,6 +62,7 @@ struct Solver<T>::State {
     LinearOperator<T> preconditioner{};
     std::map<std::string, io::AnyDense> hints_to_dump{};
     Monitor monitor{};
+    Observer<T> observer{};
     std::unique_ptr<detail::SolverBackend<T>> backend{};
 
     void take_preconditioner(LinearOperator<T> given) {
@@ -172,7 +173,7 @@ std::vector<Result> Solver<T>::solve(std::span<const T> b, std::span<T> x, int c
     if (count < 0) throw bad_input("the number of right-hand sides cannot be {}", count);
     const bool dumps = io::dump_option.is_set(state_->options);
     io::Dense<T> guess = dumps ? state_->vectors_of(x) : io::Dense<T>{};
-    std::vector<Result> results = state_->backend->solve(b, x, count, state_->monitor);
+    std::vector<Result> results = state_->backend->solve(b, x, count, state_->monitor, state_->observer);
     const auto failed =
         std::ranges::find_if(results, [](const Result& one) { return !one && one.status != Status::cancelled; });
     if (dumps && failed != results.end()) failed->message += state_->dump(b, std::move(guess));
@@ -198,6 +199,11 @@ std::optional<Spectrum> Solver<T>::spectrum() const {
 template <class T>
 void Solver<T>::set_monitor(Monitor monitor) {
     state_->monitor = std::move(monitor);
+}
+
+template <class T>
+void Solver<T>::set_observer(Observer<T> observer) {
+    state_->observer = std::move(observer);
 }
 
 template <class T>

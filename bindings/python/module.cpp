@@ -123,11 +123,18 @@ public:
         solver_->set_monitor([this](int iteration, double residual) { return may_go_on(iteration, residual); });
     }
 
-    nb::list solve(const Memory& b, const Memory& x, int count, nb::handle monitor) {
+    nb::list solve(const Memory& b, const Memory& x, int count, nb::handle monitor, nb::handle observer,
+                   const Memory& iterate) {
         const std::vector<Result> results = in_turn([&] {
             monitor_ = monitor.is_none() ? nb::handle() : monitor;
             checked_ = Clock::now();
             raised_ = nullptr;
+            const Observer<T> show = [&](int column, int iteration, std::span<const T> values) {
+                context_->copy(address_of<T>(iterate), values.data(), values.size_bytes());
+                const nb::gil_scoped_acquire gil;
+                observer(column, iteration);
+            };
+            solver_->set_observer(observer.is_none() ? nullptr : show);
             std::vector<Result> each = solver_->solve(span_of<T>(b), span_of<T>(x), count);
             if (raised_) std::rethrow_exception(std::exchange(raised_, nullptr));
             return each;
@@ -221,7 +228,7 @@ void bind_solver(nb::module_& module, const char* name) {
     nb::class_<Shared>(module, name)
         .def("__init__", construct, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
              nb::arg())
-        .def("solve", &Shared::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg().none())
+        .def("solve", &Shared::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
         .def("update_values", &Shared::update_values)
         .def("config", &Shared::config)
         .def("notes", &Shared::notes)

@@ -16,6 +16,11 @@ namespace krylite {
 /// It must not start another solve on the same context.
 using Monitor = std::function<bool(int iteration, double relative_residual)>;
 
+/// Shown the iterate of each right-hand side after each iteration, in the context's memory. That costs a pass over it
+/// (and for BiCGSTAB and GMRES, the preconditioner), and makes a GPU wait for the host.
+template <class T>
+using Observer = std::function<void(int column, int iteration, std::span<const T> x)>;
+
 /// What the caller knows about A beyond its entries. Each is optional, lies in host or device memory, and is copied.
 template <class T>
 struct Hints {
@@ -64,6 +69,7 @@ public:
     void update_values(std::span<const T> values);
 
     void set_monitor(Monitor monitor);
+    void set_observer(Observer<T> observer);
 
     /// The options with every `auto` resolved: they can be used again as they are.
     [[nodiscard]] Options config() const;

@@ -147,6 +147,27 @@ TEST_CASE("A configuration chooses what was registered", "[api]") {
         "user:Mine");
 }
 
+TEST_CASE("An observer sees the iterates, and changes none", "[api]") {
+    const Sparse<double> a = grid_matrix<double>(11, 9, 1, 5);
+    const Dense<double> b = random_vector<double>(a.rows());
+    for (const MethodChoice& method : methods) {
+        const std::string settings = "preconditioner.type=ssor solver.restart=7 solver.method=" + method.name;
+        INFO(settings);
+        Solver<double> solver(upload(a), options(settings));
+        std::vector<double> residuals{1};
+        solver.set_observer([&](int, int, std::span<const double> iterate) {
+            Dense<double> x(a.rows());
+            context().copy(x.data(), iterate.data(), iterate.size_bytes());
+            residuals.push_back(relative_error<double>(a * x, b));
+        });
+        Dense<double> x = Dense<double>::Zero(a.rows());
+        const Result result = solver.solve(in(b), out(x));
+        CHECK(x == solve(a, b, settings).x);
+        REQUIRE(residuals.size() == result.history.size());
+        for (std::size_t k = 0; k < residuals.size(); ++k) CHECK(std::abs(residuals[k] / result.history[k] - 1) < 1e-4);
+    }
+}
+
 TEST_CASE("A failing system is saved so that it fails again in the same way", "[api]") {
     const Scratch scratch;
     const Sparse<double> a = grid_matrix<double>(11, 9, 1, 5);

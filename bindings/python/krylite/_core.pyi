@@ -26,7 +26,14 @@ class _Solver:
         /,
     ) -> None: ...
     def solve(
-        self, b: Memory, x: Memory, count: int, monitor: Callable[[int, float], object] | None, /
+        self,
+        b: Memory,
+        x: Memory,
+        count: int,
+        monitor: Callable[[int, float], object] | None,
+        observer: Callable[[int, int], object] | None,
+        iterate: Memory,
+        /,
     ) -> list[tuple[str, str, int, float, float, bytearray]]: ...
     def update_values(self, values: Memory, /) -> None: ...
     def config(self) -> dict[str, str]: ...

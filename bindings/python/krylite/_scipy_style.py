@@ -2,52 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cached_property
 from typing import Any, TypeAlias
-
-import numpy as np
 
 from ._arrays import Array, Matrix, is_complex, kind_of
 from ._operator import Operator
 from ._result import Result
-from ._solver import solve
+from ._solver import Monitor, Observer, solve
 
 Listener: TypeAlias = Callable[[Any], object]
 
 _MOST_ITERATIONS = 2**31 - 1
 _BREAKDOWN = -10
 _BREAKDOWNS = ("breakdown", "not_symmetric", "not_definite", "zero_pivot", "empty_row")
-
-
-class Iterate(np.lib.mixins.NDArrayOperatorsMixin):
-    """The xk of a callback. The methods do not form x at each step, so it is worked out only if it is looked at."""
-
-    def __init__(self, compute: Callable[[], Array]) -> None:
-        self._compute = compute
-
-    @cached_property
-    def value(self) -> Array:
-        return self._compute()
-
-    def __array__(self, dtype: Array = None, copy: bool | None = None) -> Array:
-        return np.array(self.value, dtype)
-
-    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Array, **keywords: Array) -> Array:
-        return getattr(ufunc, method)(*(x.value if isinstance(x, Iterate) else x for x in inputs), **keywords)
-
-    def __getattr__(self, name: str) -> Array:
-        if name.startswith("_") or name == "value":
-            raise AttributeError(name)
-        return getattr(self.value, name)
-
-    def __getitem__(self, index: Array) -> Array:
-        return self.value[index]
-
-    def __len__(self) -> int:
-        return len(self.value)
-
-    def __repr__(self) -> str:
-        return repr(self.value)
 
 
 class _Call:
@@ -69,31 +35,19 @@ class _Call:
 
     @staticmethod
     def _vector(given: Array, like: Array) -> Array:
-        """A copy, which an `Iterate` can still rely on after the call."""
         kind = kind_of(like)
         array = kind.array(given)
         if array.ndim == 0 or tuple(array.shape[1:]) not in ((), (1,)):
             raise ValueError(f"b and x0 must have shape (N,) or (N, 1), not {tuple(array.shape)}")
-        return kind.packed(array.reshape(-1), "complex128" if is_complex(array) else "float64", copy=True)
+        return kind.packed(array.reshape(-1), "complex128" if is_complex(array) else "float64", copy=False)
 
-    def solve(self, steps: int, listen: Callable[[int, float], object] | None = None) -> Result:
-        told = 0
-
-        def monitor(step: int, residual: float) -> None:
-            nonlocal told
-            if listen and step > told:
-                told = step
-                listen(step, residual)
-
+    def solve(self, steps: int, monitor: Monitor | None = None, observer: Observer | None = None) -> Result:
         limit = min(steps, _MOST_ITERATIONS)
-        return solve(self.A, self.b, self.x0, max_iterations=limit, monitor=listen and monitor, **self.options)
-
-    def iterate(self, step: int) -> Iterate:
-        return Iterate(lambda: self.solve(step).x)
+        return solve(self.A, self.b, self.x0, max_iterations=limit, monitor=monitor, observer=observer, **self.options)
 
     def run(self, maxiter: int, callback: Listener | None) -> tuple[Array, int]:
-        listen = None if callback is None else lambda step, _: callback(self.iterate(step))
-        return _answer(self.solve(maxiter, listen), maxiter)
+        observer = None if callback is None else lambda _column, _step, x: callback(x)
+        return _answer(self.solve(maxiter, observer=observer), maxiter)
 
 
 def _answer(result: Result, maxiter: int) -> tuple[Array, int]:
@@ -157,8 +111,16 @@ def gmres(
         return _answer(call.solve(maxiter * cycle), maxiter)
     if callback_type != "x":
         steps = maxiter * cycle if callback_type == "pr_norm" else maxiter
-        return _answer(call.solve(steps, lambda _, residual: callback(residual)), maxiter)
-    result = call.solve(maxiter * cycle, lambda step, _: step % cycle or callback(call.iterate(step)))
+        told = 0
+
+        def monitor(step: int, residual: float) -> None:
+            nonlocal told
+            if step > told:
+                told = step
+                callback(residual)
+
+        return _answer(call.solve(steps, monitor), maxiter)
+    result = call.solve(maxiter * cycle, observer=lambda _, step, x: step % cycle or callback(x))
     if result.iterations % cycle:
         callback(result.x)
     return _answer(result, maxiter)

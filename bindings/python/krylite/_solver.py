@@ -15,6 +15,7 @@ from ._options import Config, settings_of
 from ._result import NotConverged, Result, Spectrum
 
 Monitor: TypeAlias = Callable[[int, float], object]
+Observer: TypeAlias = Callable[[int, int, Array], object]
 
 _contexts = _core.ContextPool()
 
@@ -121,11 +122,19 @@ class Solver:
         self._callbacks = a, preconditioner, operators, factories  # The library only borrows them.
         self._pattern = None if entries is None else entries._replace(value=None)
 
-    def solve(self, b: Array, x0: Array = None, *, monitor: Monitor | None = None, check: bool = True) -> Result:
+    def solve(
+        self,
+        b: Array,
+        x0: Array = None,
+        *,
+        monitor: Monitor | None = None,
+        observer: Observer | None = None,
+        check: bool = True,
+    ) -> Result:
         """Solves for a vector b, or for each column of a table, from the guess x0 or from zero.
 
-        `monitor(iteration, relative_residual)` may return False to cancel. A system that is not solved raises
-        `NotConverged`, unless `check` is false.
+        `monitor(iteration, relative_residual)` may return False to cancel. `observer(column, iteration, x)` gets a
+        copy of each iterate. A system that is not solved raises `NotConverged`, unless `check` is false.
         """
         kind = kind_of(b)
         require_reach(self._device, kind)
@@ -136,9 +145,19 @@ class Solver:
             x = kind.numbers(x0, self._dtype, "x0", copy=True)
             if x.shape != loads.shape:
                 raise ValueError("sizes differ: x0 must have the shape of b")
+        iterate = x if observer is None else kind.zeros((self._rows,), self._dtype)
+
+        def show(column: int, iteration: int) -> None:
+            copy = kind.packed(iterate, self._dtype, copy=True)
+            kind.wait()
+            if observer:
+                observer(column, iteration, copy)
+
         kind.wait()
         count = 1 if x.ndim == 1 else len(x)
-        reports = self._native.solve(kind.memory(loads), kind.memory(x), count, monitor)
+        reports = self._native.solve(
+            kind.memory(loads), kind.memory(x), count, monitor, observer and show, kind.memory(iterate)
+        )
         if x.ndim == 1:
             result = Result(x, *reports[0][:5], np.frombuffer(reports[0][5]))
         else:
@@ -215,6 +234,7 @@ def solve(
     x0: Array = None,
     *,
     monitor: Monitor | None = None,
+    observer: Observer | None = None,
     check: bool = True,
     **options: Any,  # noqa: ANN401
 ) -> Result:
@@ -227,4 +247,4 @@ def solve(
         options["device"] = kind.device
     if is_operator(A) and Operator.of(A).model is None:
         A = replace(Operator.of(A), like=b if b.ndim == 1 else b[:, 0])
-    return _SingleUse(A, **options).solve(b, x0, monitor=monitor, check=check)
+    return _SingleUse(A, **options).solve(b, x0, monitor=monitor, observer=observer, check=check)
