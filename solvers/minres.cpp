@@ -29,8 +29,8 @@ struct MinresScalars {
     double above = 0, two_above = 0, load = 1;
     double inverse_pivot = 0, older_inverse_pivot = 0;
 
-    // What the last step left undone: x += owed w, and r = kept r - owed u.
-    double owed = 0, kept = 1;
+    // What the last step left undone: x += owed_to_x w, and r = kept r - owed u.
+    double owed = 0, owed_to_x = 0, kept = 1;
     int newer = 0;  ///< which of each pair of vectors is the newer
 
     [[nodiscard]] KRYLITE_INLINE double alpha() const {
@@ -46,7 +46,7 @@ struct MinresScalars {
         largest = greater(largest, greater(std::fabs(alpha()), beta));
         // A step that would divide by zero is not taken, so x stays sound.
         if (!is_finite(pivot) || pivot <= epsilon<T> * largest) {
-            owed = 0;
+            owed = owed_to_x = 0;
             progress.record(sums.rr);
             if (!is_finite(unit) || sums.uz * unit < 0) progress.halt(indefinite);
             progress.halt(is_finite(pivot) ? broke_down : blew_up);
@@ -63,7 +63,7 @@ struct MinresScalars {
         above = -cosine * beta;
         cosine = diagonal / pivot;
         sine = beta / pivot;
-        owed = cosine * load / pivot;
+        owed = owed_to_x = cosine * load / pivot;
         kept = sine * sine;
         load *= sine;
         older_inverse_pivot = inverse_pivot;
@@ -95,7 +95,7 @@ struct MinresVectors {
         using R = Real<T>;
         const int older = 1 - s.newer;
         const T u_now = u(s.newer, i), w_now = w(s.newer, i);
-        const T next_x = x[i] + R(s.owed) * w_now;
+        const T next_x = x[i] + R(s.owed_to_x) * w_now;
         const T next_r = R(s.kept) * r[i] - R(s.owed) * u_now;
         const T next_w = R(s.inverse_beta) * z_now - R(s.w_share()) * w_now - R(s.older_w_share()) * w(older, i);
         const T next_u = R(s.inverse_beta) * (q[i] - R(s.alpha()) * u_now) - R(s.older_u_share) * u(older, i);
@@ -139,9 +139,9 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
     void finish() override {
         const Work v = work;
         this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
-            if (s.owed != 0) v.x[i] += Real<T>(s.owed) * v.w(s.newer, i);
+            if (s.owed_to_x != 0) v.x[i] += Real<T>(s.owed_to_x) * v.w(s.newer, i);
         });
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed_to_x = 0; });
     }
 
     void advance_and_scale(Diagonal<T> m) {
