@@ -24,6 +24,9 @@ Run solve(const Context& context, System<T> system, const Options& options, cons
     system.b = {};
     Vector<T> x(context, system.x.value);
 
+    Hints<T> hints = system.hints();
+    hints.registry = &std::get<Registry<T>>(settings.registries);
+
     Report report;
     report.seconds.read = stopwatch.lap();
     std::vector<double> setup_seconds;
@@ -32,7 +35,7 @@ Run solve(const Context& context, System<T> system, const Options& options, cons
         if (settings.on_iterating) settings.on_iterating(false);
         if (pass > 0) x.assign(system.x.value);
         stopwatch.lap();
-        Solver<T> solver(a, options, system.hints());
+        Solver<T> solver(a, options, hints);
         setup_seconds.push_back(stopwatch.lap());
         if (settings.monitor) solver.set_monitor(settings.monitor);
         if (settings.on_iterating) settings.on_iterating(true);

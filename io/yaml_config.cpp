@@ -1,6 +1,6 @@
-// Options from a YAML file.
+#include "io/yaml_config.hpp"
+
 #include <yaml-cpp/eventhandler.h>
-#include <yaml-cpp/yaml.h>
 
 #include <algorithm>
 #include <map>
@@ -61,7 +61,7 @@ class ConfigReader {
 public:
     explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
 
-    Options read() {
+    [[nodiscard]] YAML::Node load() const {
         io::InputFile file(path_);
         std::string text(file.peek(largest_file + 1));
         if (text.size() > largest_file) {
@@ -71,7 +71,12 @@ public:
         if (text.find('\n') == std::string::npos) std::ranges::replace(text, '\r', '\n');
         const YAML::Node root = parse(text);
         if (!root.IsMap() && !root.IsNull()) throw error_at(root.Mark(), "expected lines of the form \"key: value\"");
-        read_section(root, "");
+        return root;
+    }
+
+    Options read(const YAML::Node& map, Options options) {
+        options_ = std::move(options);
+        read_section(map, "");
         return options_;
     }
 
@@ -137,6 +142,12 @@ private:
 
 }  // namespace
 
-Options Options::from_file(const std::filesystem::path& path) { return ConfigReader(path).read(); }
+YAML::Node io::load_yaml(const std::filesystem::path& file) { return ConfigReader(file).load(); }
+
+Options io::read_options(const YAML::Node& map, const std::filesystem::path& file, Options options) {
+    return ConfigReader(file).read(map, std::move(options));
+}
+
+Options Options::from_file(const std::filesystem::path& path) { return io::read_options(io::load_yaml(path), path); }
 
 }  // namespace krylite
