@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <complex>
+#include <future>
 #include <limits>
 
 #include "krylite/solver.hpp"
@@ -128,6 +129,10 @@ private:
     static constexpr bool is_packed =
         std::is_base_of_v<Eigen::PlainObjectBase<Block>, Block> && (!Block::IsRowMajor || Block::IsVectorAtCompileTime);
 
+    static std::size_t hash_of(std::span<const StorageIndex> indices) {
+        return std::hash<std::string_view>()({reinterpret_cast<const char*>(indices.data()), indices.size_bytes()});
+    }
+
     void forget() {
         solver_.reset();
         matrix_.reset();
@@ -144,8 +149,11 @@ private:
         const std::span starts(a.outerIndexPtr(), a.outerSize() + 1), inner(a.innerIndexPtr(), a.nonZeros());
         const std::span values(a.valuePtr(), a.nonZeros());
         results_.clear();
-        if (matrix_ && a.rows() == a.cols() && std::ranges::equal(starts, starts_) &&
-            std::ranges::equal(inner, inner_)) {
+        // A copy of the pattern would take longer than a GPU's whole set-up, so it is known by its hashes.
+        const auto hashes = std::async(a.nonZeros() > 1'000'000 ? std::launch::async : std::launch::deferred, [=] {
+                                return std::pair(hash_of(starts), hash_of(inner));
+                            }).share();
+        if (matrix_ && a.rows() == a.cols() && hashes.get() == pattern_) {
             solver().update_values(values);
             new_values_.assign(values.begin(), values.end());
             return;
@@ -158,11 +166,11 @@ private:
                                                        .row = Stored::IsRowMajor ? starts : inner,
                                                        .column = Stored::IsRowMajor ? inner : starts,
                                                        .value = values});
-        starts_.assign(starts.begin(), starts.end());
-        inner_.assign(inner.begin(), inner.end());
+
         device_ = options_.get("device");
         solver_.emplace(matrix, options_);
         matrix_ = matrix;
+        pattern_ = hashes.get();
     }
 
     [[nodiscard]] Matrix<Scalar> current_matrix() const {
@@ -201,7 +209,7 @@ private:
     Options options_;
     std::string device_;
     std::optional<Matrix<Scalar>> matrix_;
-    std::vector<StorageIndex> starts_, inner_;
+    std::pair<std::size_t, std::size_t> pattern_;
     std::vector<Scalar> new_values_;  ///< from the last `factorize` on the same pattern, for a later set-up
     mutable std::optional<Solver<Scalar>> solver_;
     mutable std::vector<Result> results_;

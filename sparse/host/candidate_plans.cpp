@@ -134,7 +134,9 @@ private:
         int size = 1;
         const auto bytes_an_entry = [&](int b) { return block_fill(b) * (value_ + 4.0 / (b * b)); };
         for (int b = 2; b <= most_block_size; ++b) {
-            if (a_.rows % b == 0 && a_.columns % b == 0 && bytes_an_entry(b) < bytes_an_entry(size)) size = b;
+            // Emptier blocks, as a scalar stencil's neighbours make, are not the unknowns of a node.
+            const bool tiles = a_.rows % b == 0 && a_.columns % b == 0 && block_fill(b) < 1.2;
+            if (tiles && bytes_an_entry(b) < bytes_an_entry(size)) size = b;
         }
         size = option::block_size.integer(options_, size);
         const double block_places =

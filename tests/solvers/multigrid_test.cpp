@@ -77,6 +77,18 @@ TEST_CASE("Multigrid takes penalty rows, a dense row, and entries with no mirror
     CHECK(iterations_for(a, "solver.many_solves=true") < 40);
 }
 
+TEST_CASE("Multigrid does not take a wide scalar stencil for blocks", "[multigrid]") {
+    Entries<double> entries;
+    for (int i = 0; i < 1600; ++i) {
+        for (int k = 0; k < 9; ++k) {
+            const int x = i % 40 + k % 3 - 1, y = i / 40 + k / 3 - 1;
+            if (std::min(x, y) >= 0 && std::max(x, y) < 40) entries.emplace_back(i, x + 40 * y, k == 4 ? 8 : -1);
+        }
+    }
+    const Solver<double> solver(upload(from_entries(1600, 1600, entries)), options(amg + "precision=mixed"));
+    CHECK(solver.config().get("preconditioner.block_size") == "1");
+}
+
 TEST_CASE("Rigid-body modes make a slender beam easy", "[multigrid][quick]") {
     const auto [a, positions] = truss(120, 12);
     const Dense<double> b = random_vector<double>(a.rows());
