@@ -44,6 +44,10 @@ void print_summary(const io::Report& report) {
             "spectrum  eigenvalues from about {:.3g} to {:.3g}, condition number {:.3g}, after preconditioning\n",
             spectrum->smallest_eigenvalue, spectrum->largest_eigenvalue, spectrum->condition_number);
     }
+    if (const auto& errors = report.errors) {
+        fmt::print("error     L2 {:.3e}, maximum {:.3e}, at mesh width {:.4g}\n", errors->l2, errors->max,
+                   report.mesh_width.value_or(0));
+    }
     fmt::print("time      read {}, setup {}, solve {}\n", time_text(report.seconds.read),
                time_text(report.seconds.setup), time_text(report.seconds.solve));
     for (const Option& output : io::output_option_table()) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "io/formula.hpp"
 #include "io/schema.hpp"
 #include "io/text.hpp"
 
@@ -19,7 +20,9 @@ std::vector<std::string_view> words_of(const Option& option) {
         words.insert(words.end(), {"true", "false"});
         return words;
     }
-    return split(option.words, "|");
+    std::vector<std::string_view> words = split(option.words, "|");
+    std::erase(words, formula_word);
+    return words;
 }
 
 bool is_word_of(const Option& option, std::string_view value) {
@@ -59,12 +62,15 @@ std::string advice(const Option& option, std::string_view word) {
 
 }  // namespace
 
+bool takes_formulas(const Option& option) { return option.words.ends_with(formula_word); }
+
 std::string canonical_value(const Option& option, std::string_view value) {
     std::string word = lower_case(trimmed(value));
     if (is_word_of(option, word)) return word;
     std::optional<std::string> canonical;
     switch (option.kind) {
         case Kind::word:
+            if (takes_formulas(option) && !word.empty()) canonical = Formula(option.key, value).text();
             // A name keeps its case.
             if (is_word_of(option, "user:NAME") && word.starts_with("user:") && word.size() > 5)
                 canonical = "user" + std::string(trimmed(value).substr(4));
@@ -99,6 +105,7 @@ std::string accepted_values(const Option& option) {
                                           option.low, bounded ? fmt::format("to {}", highest(option)) : "up");
     std::vector<std::string_view> choices = words_of(option);
     if (option.kind == Kind::device) choices.emplace_back("cuda:N");
+    if (takes_formulas(option)) choices.emplace_back("numbers or formulas");
     if (option.kind == Kind::path) choices.emplace_back("a file");
     if (option.kind == Kind::integer || option.kind == Kind::real) choices.emplace_back(range);
     return one_of(choices);

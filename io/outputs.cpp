@@ -6,8 +6,10 @@
 #include "core/error.hpp"
 #include "io/matrix_writer.hpp"
 #include "io/output_file.hpp"
-#include "io/problem.hpp"
 #include "io/schema.hpp"
+#include "io/text.hpp"
+#include "io/vtk.hpp"
+#include "problems/equation.hpp"
 
 namespace krylite::io {
 namespace {
@@ -18,7 +20,7 @@ constexpr Option solution_option{
     .key = "output.solution",
     .kind = Option::Kind::path,
     .fallback = "",
-    .help = "Where to write x: as .npy, .npz or .petsc by its ending, or else as Matrix Market"};
+    .help = "Where to write x: as .npy, .npz, .petsc, .vtu or .vti by its ending, or else as Matrix Market"};
 constexpr Option history_option{.key = "output.history",
                                 .kind = Option::Kind::path,
                                 .fallback = "",
@@ -70,11 +72,27 @@ void check_output(const fs::path& path, std::string_view name, const Options& op
     claim(uses, path, name);
 }
 
-void write_outputs(const Report& report, const AnyDense& solution) {
+void check_solution_format(const Problem& problem) {
+    const std::string path = solution_option.text(problem.config);
+    if (problem.discretisation && lower_case(fs::path(path).extension().string()) == ".vtk")
+        throw bad_input("{}: cannot write the legacy VTK format; end the name in .vtu", path);
+    if (vtk_format_of(path) == VtkFormat::none) return;
+    const auto* system = std::get_if<System<double>>(&problem.system);
+    if (!problem.discretisation || system == nullptr || system->b.columns != 1)
+        throw bad_input("{}: a VTK file needs problem.equation, with one real right-hand side", path);
+    if (vtk_format_of(path) == VtkFormat::image && problems::uses_elements(problem.config))
+        throw bad_input("{}: a .vti file cannot hold elements; end the name in .vtu", path);
+}
+
+void write_outputs(const Report& report, const AnyDense& solution, const problems::Discretisation* discretisation) {
     const Options& options = report.config;
     std::list<OutputFile> files;
     const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
-    if (solution_option.is_set(options)) write_vectors(open(solution_option), solution);
+    if (discretisation != nullptr && vtk_format_of(solution_option.text(options)) != VtkFormat::none) {
+        discretisation->write_vtk(open(solution_option), std::get<Dense<double>>(solution).value);
+    } else if (solution_option.is_set(options)) {
+        write_vectors(open(solution_option), solution);
+    }
     if (history_option.is_set(options)) open(history_option).write(history_csv(report.results));
     if (report_option.is_set(options)) open(report_option).write(report_json(report));
     for (OutputFile& file : files) file.commit();

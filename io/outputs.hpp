@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "core/option.hpp"
-#include "io/matrix_data.hpp"
+#include "io/problem.hpp"
 #include "io/report.hpp"
 
 namespace krylite::io {
@@ -18,7 +18,11 @@ void check_outputs(const Options& options, const std::filesystem::path& config_f
 void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
                   const std::filesystem::path& config_file);
 
+/// Throws if the solution is to be written in a VTK format that the problem cannot have.
+void check_solution_format(const Problem& problem);
+
 /// Writes those that the report's configuration names. None replaces an earlier file until all are written.
-void write_outputs(const Report& report, const AnyDense& solution);
+void write_outputs(const Report& report, const AnyDense& solution,
+                   const problems::Discretisation* discretisation = nullptr);
 
 }  // namespace krylite::io

@@ -6,11 +6,13 @@
 #include "io/host_memory.hpp"
 #include "io/matrix_forms.hpp"
 #include "io/text.hpp"
-#include "problems/poisson.hpp"
+#include "problems/differences.hpp"
 #include "problems/random_matrix.hpp"
 
 namespace krylite::io {
 namespace {
+
+namespace keys = problems::keys;
 
 constexpr Option matrix_option{.key = "problem.matrix",
                                .kind = Option::Kind::path,
@@ -27,17 +29,13 @@ constexpr Option petsc_option{.key = "problem.petsc_values",
                               .fallback = "auto",
                               .words = "auto|single|double|complex_single|complex_double",
                               .help = "The type of the values in PETSc files, which those do not record"};
-constexpr Option equation_option{.key = "problem.equation",
-                                 .fallback = "",
-                                 .words = "poisson",
-                                 .help = "A built-in problem on problem.grid, in place of problem.matrix"};
 constexpr Option rhs_option{.key = "problem.rhs",
                             .kind = Option::Kind::path,
                             .fallback = "ones",
-                            .words = "ones|row_sums|matrix_file",
+                            .words = "ones|row_sums|matrix_file|equation",
                             .help =
                                 "The right-hand side. With row_sums, x is all ones. If this key is not given and "
-                                "the matrix file holds a right-hand side, that is used (matrix_file)"};
+                                "the matrix file or the equation has a right-hand side, that is used"};
 constexpr Option guess_option{.key = "problem.initial_guess",
                               .kind = Option::Kind::path,
                               .fallback = "zeros",
@@ -80,8 +78,8 @@ AnyDense load_vectors(const Options& options, const Option& source, std::string_
                       std::optional<AnyDense>& embedded) {
     const Index length = shape_of(system.matrix).first;
     const std::string path = source.text(options);
-    if (path == "matrix_file") {
-        if (!embedded) throw bad_input("{} is matrix_file, but no {} comes with the matrix", source.key, role);
+    if (path == "matrix_file" || (path == "equation" && source.key == rhs_option.key)) {
+        if (!embedded) throw bad_input("{} is {}, but no {} comes with the matrix", source.key, path, role);
         return with_length(std::move(*embedded), length, matrix_option.text(options), role);
     }
     VectorFile file = read_vectors(path, petsc_values(options));
@@ -165,27 +163,29 @@ decltype(Problem::system) of_one_type(AnyCsr a, Vectors... vectors) {
     return System<Complex>{as_complex(std::move(a)), as_complex(std::move(vectors))...};
 }
 
-}  // namespace
-
-OptionTable problem_option_table() {
-    OptionTable table{matrix_option,      rhs_option,    guess_option, null_option,    near_null_option,
-                      coordinates_option, mirror_option, petsc_option, equation_option};
-    for (const Option& option : problems::grid_option_table()) table.push_back(option);
-    for (const Option& option : problems::random_option_table()) table.push_back(option);
-    return table;
-}
-
-FileContents load_contents(const Options& options) {
+/// Nothing if the problem is a matrix.
+std::shared_ptr<const problems::Discretisation> discretise(const Options& options) {
     std::vector<std::string_view> given;
-    for (const Option& source : {matrix_option, equation_option, problems::generator_option}) {
+    for (const Option& source : {matrix_option, keys::equation, problems::generator_option}) {
         if (source.is_set(options)) given.push_back(source.key);
     }
+    if (given.size() > 1) throw bad_input("there are two problems: give either {} or {}", given[0], given[1]);
+    problems::check_keys_apply(options);
     if (given.empty()) {
-        throw bad_input("there is no problem to solve: give {}, {} or {}", matrix_option.key, equation_option.key,
+        throw bad_input("there is no problem to solve: give {}, {} or {}", matrix_option.key, keys::equation.key,
                         problems::generator_option.key);
     }
-    if (given.size() > 1) throw bad_input("there are two problems: give either {} or {}", given[0], given[1]);
-    if (equation_option.is_set(options)) return {AnyCsr(problems::poisson(options))};
+    if (!keys::equation.is_set(options)) return nullptr;
+    if (problems::uses_elements(options)) throw bad_input("this build has no finite elements");
+    return std::make_shared<problems::Differences>(options);
+}
+
+FileContents contents_of(const Options& options, const problems::Discretisation* discretisation) {
+    if (discretisation != nullptr) {
+        FileContents contents = discretisation->system();
+        if (!problems::has_own_rhs(options)) contents.rhs.reset();
+        return contents;
+    }
     if (problems::generator_option.is_set(options)) return {AnyCsr(problems::random_matrix(options))};
     InputFile file(matrix_option.text(options));
     FileContents contents = read_contents(file, Wanted::matrix, petsc_values(options));
@@ -198,16 +198,32 @@ FileContents load_contents(const Options& options) {
     return contents;
 }
 
+}  // namespace
+
+OptionTable problem_option_table() {
+    OptionTable table{matrix_option,    rhs_option,         guess_option,  null_option,
+                      near_null_option, coordinates_option, mirror_option, petsc_option};
+    for (const Option& option : problems::equation_option_table()) table.push_back(option);
+    for (const Option& option : problems::random_option_table()) table.push_back(option);
+    return table;
+}
+
+FileContents load_contents(const Options& options) { return contents_of(options, discretise(options).get()); }
+
 MatrixFile load_matrix(const Options& options) { return as_matrix(load_contents(options)); }
 
 Problem load_problem(const Options& options) {
-    MatrixFile file = load_matrix(options);
+    const auto discretisation = discretise(options);
+    MatrixFile file = as_matrix(contents_of(options, discretisation.get()));
     if (const auto [rows, columns] = shape_of(file.matrix); rows != columns) {
         throw bad_input("{}: the matrix must be square, but it has {} rows and {} columns", matrix_option.text(options),
                         rows, columns);
     }
     Options config = options;
-    if (file.rhs && !rhs_option.is_set(options)) config.set(rhs_option.key, "matrix_file");
+    if (file.rhs && !rhs_option.is_set(options))
+        config.set(rhs_option.key, discretisation ? "equation" : "matrix_file");
+    if (discretisation)
+        config.set(keys::discretisation.key, problems::uses_elements(options) ? "elements" : "differences");
     AnyDense b = load_rhs(config, file);
     AnyDense x = load_guess(config, b, file);
     AnyDense null_space = load_modes(config, null_option, "null space", file);
@@ -215,12 +231,18 @@ Problem load_problem(const Options& options) {
     auto system = of_one_type(std::move(file.matrix), std::move(b), std::move(x), std::move(null_space),
                               std::move(near_null_space));
     std::visit([&](auto& typed) { typed.coordinates = load_coordinates(config, typed.a.rows); }, system);
-    return {std::move(system), config, std::move(file.notes)};
+    if (auto* real = std::get_if<0>(&system); discretisation && real != nullptr && !coordinates_option.is_set(config))
+        real->coordinates = discretisation->coordinates();
+    if (keys::exact.is_set(config) && (!rhs_option.is(config, "equation") || system.index() != 0))
+        throw bad_input("{} needs a real system with the equation's own right-hand side", keys::exact.key);
+    return {std::move(system), config, std::move(file.notes), discretisation};
 }
 
 Options options_for_file(const std::filesystem::path& path) {
     const std::string ending = lower_case(path.extension().string());
     if (ending == ".yaml" || ending == ".yml" || ending == ".json") return Options::from_file(path);
+    if (ending == ".msh" || lower_case(path.stem().extension().string()) == ".msh")
+        return {{keys::mesh.key, path.string()}};
     return {{matrix_option.key, path.string()}};
 }
 

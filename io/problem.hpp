@@ -1,9 +1,12 @@
 // The system that the `problem` keys describe.
 #pragma once
 
+#include <memory>
+
 #include "core/option.hpp"
 #include "io/matrix_file.hpp"
 #include "krylite/solver.hpp"
+#include "problems/discretisation.hpp"
 
 namespace krylite::io {
 
@@ -24,6 +27,7 @@ struct Problem {
     std::variant<System<double>, System<Complex>> system;  ///< complex if any part of it is
     Options config;                                        ///< the options, with the source of b resolved
     std::vector<std::string> notes;
+    std::shared_ptr<const problems::Discretisation> discretisation{};  ///< of an equation
 };
 
 OptionTable problem_option_table();
@@ -37,7 +41,7 @@ MatrixFile load_matrix(const Options& options);
 /// Reads or builds the system, and checks that it is square and that its sizes agree.
 Problem load_problem(const Options& options);
 
-/// Options from a file named .yaml, .yml or .json. Any other file is taken as `problem.matrix`.
+/// Options from a file named .yaml, .yml or .json. A .msh file is `problem.mesh`, and any other `problem.matrix`.
 Options options_for_file(const std::filesystem::path& path);
 
 }  // namespace krylite::io

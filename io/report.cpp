@@ -19,17 +19,21 @@ Json typed_value(const Option& option, const Options& options) {
     if (text.empty()) return nullptr;
     if (names_a_file(option, text)) return std::filesystem::absolute(text).string();
     if (option.kind == Option::Kind::boolean && (text == "true" || text == "false")) return option.flag(options);
-    if (!parse_number(text)) return text;
+    if (!parse_number(text) || takes_formulas(option)) return text;
     if (option.kind == Option::Kind::real) return option.real(options);
     return option.integer(options);
 }
 
 Json config_json(const Options& options) {
     Json config;
-    for (const Option& option : schema()) {
+    const auto entry = [&](std::string_view key) -> Json& {
         Json* place = &config;
-        for (const std::string_view part : split(option.key, ".")) place = &(*place)[std::string(part)];
-        *place = typed_value(option, options);
+        for (const std::string_view part : split(key, ".")) place = &(*place)[std::string(part)];
+        return *place;
+    };
+    for (const Option& option : schema()) {
+        if (!has_name(option)) entry(option.key) = typed_value(option, options);
+        for (const auto& [name, key] : named_keys(options, option)) entry(key) = options.get(key);
     }
     return config;
 }
@@ -70,6 +74,8 @@ std::string report_json(const Report& report) {
                             {"largest_eigenvalue", report.spectrum->largest_eigenvalue},
                             {"condition_number", report.spectrum->condition_number}};
     }
+    if (report.errors) json["errors"] = {{"l2", report.errors->l2}, {"max", report.errors->max}};
+    if (report.mesh_width) json["mesh_width"] = *report.mesh_width;
     json["rows"] = report.rows;
     json["nonzeros"] = report.nonzeros;
     json["seconds"]["read"] = report.seconds.read;

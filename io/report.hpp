@@ -17,10 +17,18 @@ struct Seconds {
     double solve = 0;  ///< the iterations and the final check
 };
 
+/// The solution's distance from `problem.exact`.
+struct Errors {
+    double l2 = 0;   ///< the root of the integral of its square
+    double max = 0;  ///< the largest at any node
+};
+
 /// All that is known about one run but the solution.
 struct Report {
     std::vector<Result> results;  ///< one for each right-hand side
     std::optional<Spectrum> spectrum;
+    std::optional<Errors> errors;
+    std::optional<double> mesh_width;  ///< the longest edge of an equation's grid or mesh
     Index rows = 0;
     Offset nonzeros = 0;
     Seconds seconds;

@@ -6,6 +6,7 @@
 #include "io/outputs.hpp"
 #include "io/problem.hpp"
 #include "io/stopwatch.hpp"
+#include "problems/keys.hpp"
 
 namespace krylite::io {
 namespace {
@@ -63,11 +64,15 @@ Run run(const Options& options, const RunSettings& settings) {
     const Context context(options.get("device"));
     Stopwatch stopwatch(context);
     Problem problem = load_problem(options);
+    check_solution_format(problem);
     Run done =
         std::visit([&](auto& system) { return solve(context, std::move(system), problem.config, settings, stopwatch); },
                    problem.system);
     done.report.notes.insert(done.report.notes.begin(), problem.notes.begin(), problem.notes.end());
-    write_outputs(done.report, done.solution);
+    if (problem.discretisation) done.report.mesh_width = problem.discretisation->mesh_width();
+    if (problems::keys::exact.is_set(options))
+        done.report.errors = problem.discretisation->errors(std::get<Dense<double>>(done.solution).value);
+    write_outputs(done.report, done.solution, problem.discretisation.get());
     return done;
 }
 

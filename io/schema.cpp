@@ -28,8 +28,12 @@ constexpr auto other_names = std::to_array<std::pair<std::string_view, std::stri
     {"problem.file", "problem.matrix"},
     {"problem.b", "problem.rhs"},
     {"problem.x0", "problem.initial_guess"},
+    {"problem.youngs_modulus", "problem.young"},
+    {"problem.conductivity", "problem.diffusivity"},
     {"problem.size", "problem.grid.points"},
 });
+
+constexpr std::string_view name_part = ".NAME.";
 
 std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
 std::string_view section_of(std::string_view key) { return key.substr(0, key.size() - last_part(key).size()); }
@@ -53,17 +57,39 @@ const OptionTable& schema() {
     return all;
 }
 
+bool has_name(const Option& option) { return option.key.find(name_part) != std::string_view::npos; }
+
+std::string generic_key(std::string_view key) {
+    for (const Option& option : schema()) {
+        const std::size_t start = option.key.find(name_part) + 1;
+        if (!has_name(option) || !key.starts_with(option.key.substr(0, start))) continue;
+        const std::size_t end = std::min(key.find('.', start), key.size());
+        if (end > start) return fmt::format("{}NAME{}", key.substr(0, start), key.substr(end));
+    }
+    return std::string(key);
+}
+
+std::map<std::string, std::string> named_keys(const Options& options, const Option& option) {
+    std::map<std::string, std::string> keys;
+    if (!has_name(option)) return keys;
+    const std::size_t start = option.key.find(name_part) + 1;
+    for (const auto& [key, value] : options.values()) {
+        if (generic_key(key) == option.key) keys.emplace(key.substr(start, key.find('.', start) - start), key);
+    }
+    return keys;
+}
+
 bool is_section(std::string_view name) {
-    const std::string prefix = std::string(name) + '.';
+    const std::string prefix = generic_key(name) + '.';
     return std::ranges::any_of(schema(), [&](const Option& option) { return option.key.starts_with(prefix); });
 }
 
 Error unknown_key(std::string_view key, bool holds_keys) {
-    const std::string typed = lower_case(key);
+    const std::string typed = lower_case(generic_key(key));
     std::string_view nearest;
     double least = std::numeric_limits<double>::max();
     const auto consider = [&](std::string_view spelling, std::string_view meaning) {
-        const double distance = key_distance(typed, spelling);
+        const double distance = key_distance(typed, lower_case(spelling));
         if (distance >= least) return;
         least = distance;
         nearest = meaning;
@@ -82,10 +108,10 @@ Error unknown_key(std::string_view key, bool holds_keys) {
 }
 
 const Option& option_named(std::string_view key) {
-    const auto found = std::ranges::find(schema(), key, &Option::key);
+    const auto found = std::ranges::find(schema(), generic_key(key), &Option::key);
     if (found != schema().end()) return *found;
     if (!is_section(key)) throw unknown_key(key, false);
-    const std::string prefix = std::string(key) + '.';
+    const std::string prefix = generic_key(key) + '.';
     std::string keys;
     for (const Option& option : schema()) {
         if (option.key.starts_with(prefix)) keys += fmt::format("{}{}", keys.empty() ? "" : ", ", option.key);

@@ -1,6 +1,7 @@
 // Every configuration key in one table, and the checks that follow from it.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -9,6 +10,18 @@
 namespace krylite::io {
 
 const OptionTable& schema();
+
+/// Whether the key stands for many, as "problem.boundary.NAME.neumann" does. A name is any text without a dot.
+bool has_name(const Option& option);
+
+/// `key`, with NAME in place of the name that it holds, if any.
+std::string generic_key(std::string_view key);
+
+/// Of the keys for which `option` stands, those that are set, by their names.
+std::map<std::string, std::string> named_keys(const Options& options, const Option& option);
+
+/// Whether the option takes numbers and formulas, alone or in a list.
+bool takes_formulas(const Option& option);
 
 /// Throws for an unknown key, naming the nearest valid one.
 const Option& option_named(std::string_view key);

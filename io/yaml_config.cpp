@@ -57,6 +57,17 @@ std::string_view spacing_advice(std::string_view text) {
     return "";
 }
 
+/// YAML also cuts [min(x, y), 0] at the inner comma, which joining puts back.
+std::string list_text(std::string_view key, const YAML::Node& list) {
+    std::string text;
+    for (const YAML::Node& item : list) {
+        if (!item.IsScalar()) throw bad_input("{} takes a flat list; put a formula with a colon in quotes", key);
+        text.append(text.empty() ? "" : ", ").append(item.Scalar());
+        if (text.size() > largest_file) throw bad_input("the list of {} is too long", key);
+    }
+    return text;
+}
+
 class ConfigReader {
 public:
     explicit ConfigReader(std::filesystem::path path) : path_(std::move(path)) {}
@@ -121,11 +132,16 @@ private:
     }
 
     void read_value(const std::string& key, const YAML::Node& node) {
-        if (node.IsMap() && std::ranges::count(io::schema(), key, &Option::key) == 0) throw io::unknown_key(key, true);
+        if (node.IsMap() && std::ranges::count(io::schema(), io::generic_key(key), &Option::key) == 0)
+            throw io::unknown_key(key, true);
         if (io::is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {
             throw bad_input("write {} as \"key: value\", with a space after the colon", io::in_quotes(node.Scalar()));
         }
         const Option& option = io::option_named(key);
+        if (node.IsSequence() && io::takes_formulas(option)) {
+            options_.set(key, list_text(key, node));
+            return;
+        }
         if (node.IsMap() || node.IsSequence()) {
             throw bad_input("{} takes one value: {}", key, io::accepted_values(option));
         }

@@ -4,7 +4,7 @@
 
 #include "io/output_file.hpp"
 #include "io/outputs.hpp"
-#include "problems/poisson.hpp"
+#include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
 
@@ -14,7 +14,7 @@ namespace {
 TEST_CASE("the Poisson matrix has the Laplacian's sine waves as eigenvectors") {
     const int dimensions = GENERATE(1, 2, 3);
     const Index points = GENERATE(1, 2, 27);
-    const Csr<double> a = problems::poisson(dimensions, points);
+    const Csr<double> a = test::poisson(dimensions, points);
     const double step = std::numbers::pi / (points + 1);
     const auto wave = [&](Index row) {
         double value = 1;
@@ -35,7 +35,7 @@ TEST_CASE("a problem is one matrix of a size that can be indexed") {
     CHECK_CONTAINS(test::refusal([] { load_problem({}); }), "no problem");
     CHECK_CONTAINS(test::refusal([] { load_problem({{"problem.matrix", "A"}, {"problem.equation", "poisson"}}); }),
                    "two problems");
-    CHECK_CONTAINS(test::refusal([] { problems::poisson(3, 2000); }), "the limit is");
+    CHECK_CONTAINS(test::refusal([] { test::poisson(3, 2000); }), "the limit is");
 }
 
 TEST_CASE("right-hand sides") {

@@ -4,8 +4,8 @@
 
 #include "io/product_check.hpp"
 #include "io/sparsity_picture.hpp"
-#include "problems/poisson.hpp"
 #include "problems/random_matrix.hpp"
+#include "tests/io/equations.hpp"
 #include "tests/support/matrices.hpp"
 
 namespace krylite::io {
@@ -17,7 +17,7 @@ Statistics measured(int rows, int columns, const test::Entries<T>& entries) {
 }
 
 TEST_CASE("the statistics of the Laplacian follow from its stencil") {
-    const Statistics found = statistics_of(problems::poisson(2, 10).view());
+    const Statistics found = statistics_of(test::poisson(2, 10).view());
     CHECK((found.nonzeros == 460 && found.shortest_row == 3 && found.longest_row == 5));
     CHECK(std::abs(found.imbalance - 5 / 4.6) < 1e-14);
     CHECK(found.compression_ratio == 80000.0 / (460 * 12 + 101 * 8));
