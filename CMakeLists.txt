@@ -34,11 +34,14 @@ krylite_glob(cpu_sources cpu/*.cpp ${numerical_rooms})
 krylite_glob(cuda_sources cuda/*.cu ${numerical_rooms})
 krylite_glob(host_sources host/*.cpp core sparse precond solvers)
 krylite_glob(front_sources *.cpp api/host io problems bindings/c)
+krylite_glob(study_sources *.cpp io/study)
+# Nothing in a study's bookkeeping is hot, and JSON and text are slow to optimise.
+set_source_files_properties(${study_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 add_library(krylite_host OBJECT ${host_sources})
 target_link_libraries(krylite_host PRIVATE krylite_settings Eigen3::Eigen)
 
-add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources})
+add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources} ${study_sources})
 set(dependencies krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp nlohmann_json::nlohmann_json
                  LibArchive::LibArchive muparser::muparser ${CMAKE_DL_LIBS})
 target_link_libraries(krylite_objects PRIVATE ${dependencies})

@@ -19,6 +19,11 @@ struct SolveArguments : InputArguments {
 };
 Exit solve(const SolveArguments& arguments);
 
+struct StudyArguments : InputArguments {
+    std::string folder;  ///< empty for the default
+};
+Exit run_study_command(const StudyArguments& arguments);
+
 struct InspectArguments : InputArguments {
     std::string picture;  ///< empty for none
 };
@@ -33,6 +38,7 @@ Exit convert(const ConvertArguments& arguments);
 
 struct OptionsArguments {
     bool markdown = false;
+    bool schema = false;
 };
 Exit list_options(const OptionsArguments& arguments);
 

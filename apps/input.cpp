@@ -6,12 +6,17 @@
 
 namespace krylite::app {
 
+std::pair<std::string_view, std::string_view> key_and_value(std::string_view setting) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos) throw bad_input("--set takes KEY=VALUE, not {}", io::in_quotes(setting));
+    return {io::trimmed(setting.substr(0, equals)), setting.substr(equals + 1)};
+}
+
 Options configure(const InputArguments& arguments) {
     Options options = io::options_for_file(arguments.input);
     for (const std::string_view setting : arguments.settings) {
-        const std::size_t equals = setting.find('=');
-        if (equals == std::string_view::npos) throw bad_input("--set takes KEY=VALUE, not {}", io::in_quotes(setting));
-        options.set(io::trimmed(setting.substr(0, equals)), setting.substr(equals + 1));
+        const auto [key, value] = key_and_value(setting);
+        options.set(key, value);
     }
     return options;
 }

@@ -7,6 +7,9 @@
 
 namespace krylite::app {
 
+/// Of one `--set`.
+std::pair<std::string_view, std::string_view> key_and_value(std::string_view setting);
+
 /// The input file's options, with the settings applied.
 Options configure(const InputArguments& arguments);
 

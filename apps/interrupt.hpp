@@ -1,4 +1,4 @@
-// Ctrl-C and SIGTERM during `krylite solve`.
+// Ctrl-C and SIGTERM during `krylite solve` and `krylite study`.
 #pragma once
 
 namespace krylite::app {

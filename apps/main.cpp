@@ -41,6 +41,15 @@ void add_solve(CLI::App& program, SolveArguments& arguments, Exit& outcome) {
     command->callback([&] { outcome = solve(arguments); });
 }
 
+void add_study(CLI::App& program, StudyArguments& arguments, Exit& outcome) {
+    CLI::App* command = program.add_subcommand("study", "Run a sweep, and write its tables, figures and report");
+    add_input(*command, arguments);
+    command->get_option("input")->description("A configuration with a sweep");
+    command->add_option("-o,--output", arguments.folder, "Where to write; by default NAME-results for NAME.yaml")
+        ->type_name("FOLDER");
+    command->callback([&] { outcome = run_study_command(arguments); });
+}
+
 void add_inspect(CLI::App& program, InspectArguments& arguments, Exit& outcome) {
     CLI::App* command = program.add_subcommand("inspect", "Describe a matrix, and what each format makes of it");
     add_input_and_report(*command, arguments);
@@ -65,7 +74,8 @@ void add_convert(CLI::App& program, ConvertArguments& arguments, Exit& outcome) 
 
 void add_options(CLI::App& program, OptionsArguments& arguments, Exit& outcome) {
     CLI::App* command = program.add_subcommand("options", "List the configuration keys");
-    command->add_flag("--markdown", arguments.markdown, "Print the reference page");
+    CLI::Option* markdown = command->add_flag("--markdown", arguments.markdown, "Print the reference page");
+    command->add_flag("--schema", arguments.schema, "Print a JSON Schema for editors")->excludes(markdown);
     command->callback([&] { outcome = list_options(arguments); });
 }
 
@@ -81,6 +91,8 @@ Exit parse_and_run(int argc, char** argv) {
     Exit outcome = Exit::success;
     SolveArguments solve_arguments;
     add_solve(program, solve_arguments, outcome);
+    StudyArguments study_arguments;
+    add_study(program, study_arguments, outcome);
     InspectArguments inspect_arguments;
     add_inspect(program, inspect_arguments, outcome);
     InputArguments bench_arguments;

@@ -2,6 +2,7 @@
 
 #include "apps/commands.hpp"
 #include "io/schema.hpp"
+#include "io/study/json_schema.hpp"
 
 namespace krylite::app {
 namespace {
@@ -40,6 +41,10 @@ void print_paragraph(const Option& option) {
 }  // namespace
 
 Exit list_options(const OptionsArguments& arguments) {
+    if (arguments.schema) {
+        fmt::print("{}", study::json_schema());
+        return Exit::success;
+    }
     if (arguments.markdown) fmt::print("{}", page_start);
     for (const Option& option : io::schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
     return Exit::success;

@@ -12,26 +12,6 @@ constexpr std::size_t wanted_samples = 100;
 constexpr std::size_t fewest_samples = 3;
 constexpr double seconds_allowed = 3;
 
-/// The seconds that one call takes, up to `wanted_samples` times. A sample is a batch of calls, long enough to hide
-/// the wait for the device or the reading of the clock.
-std::vector<double> sample(const Context& context, const std::function<void()>& work) {
-    const double batch_seconds = context.name() == "cpu" ? 2e-5 : 2e-3;
-    Stopwatch stopwatch(context);
-    work();
-    stopwatch.lap();
-    work();
-    const auto batch = int(std::clamp(std::ceil(batch_seconds / stopwatch.lap()), 1.0, 200.0));
-    std::vector<double> samples;
-    double spent = 0;
-    while (samples.size() < (spent < seconds_allowed ? wanted_samples : fewest_samples)) {
-        for (int call = 0; call < batch; ++call) work();
-        const double seconds = stopwatch.lap();
-        spent += seconds;
-        samples.push_back(seconds / batch);
-    }
-    return samples;
-}
-
 double copy_bandwidth(const Context& context) {
     const std::size_t bytes = std::size_t{context.name() == "cpu" ? 128U : 512U} << 20;  // well beyond the caches
     std::shared_ptr<void> from = context.allocate(bytes);
@@ -72,7 +52,7 @@ ProductBench bench_typed(const Context& context, Csr<T> matrix, const Options& o
         ProductTiming& timing = bench.timings.emplace_back(ProductTiming{layout});
         if (product == nullptr) return;
         if (announce) announce(layout);
-        const std::vector<double> samples = sample(context, [&] { product->apply(x, y); });
+        const std::vector<double> samples = sample_seconds(context, [&] { product->apply(x, y); });
         y.assign(unwritten);
         product->apply(x, y);
         timing.correct = check.accepts(y.to_host());
@@ -88,6 +68,24 @@ ProductBench bench_typed(const Context& context, Csr<T> matrix, const Options& o
 }
 
 }  // namespace
+
+std::vector<double> sample_seconds(const Context& context, const std::function<void()>& work) {
+    const double batch_seconds = context.name() == "cpu" ? 2e-5 : 2e-3;
+    Stopwatch stopwatch(context);
+    work();
+    stopwatch.lap();
+    work();
+    const auto batch = int(std::clamp(std::ceil(batch_seconds / stopwatch.lap()), 1.0, 200.0));
+    std::vector<double> samples;
+    double spent = 0;
+    while (samples.size() < (spent < seconds_allowed ? wanted_samples : fewest_samples)) {
+        for (int call = 0; call < batch; ++call) work();
+        const double seconds = stopwatch.lap();
+        spent += seconds;
+        samples.push_back(seconds / batch);
+    }
+    return samples;
+}
 
 ProductBench bench_products(const Context& context, AnyCsr matrix, const Options& options,
                             const std::function<void(const Layout&)>& announce) {

@@ -25,6 +25,10 @@ struct ProductBench {
     std::vector<ProductTiming> timings{};  ///< the first is what `auto` takes
 };
 
+/// The seconds that one call takes, up to 100 times. A sample is a batch of calls, long enough to hide
+/// the wait for the device or the reading of the clock.
+std::vector<double> sample_seconds(const Context& context, const std::function<void()>& work);
+
 /// `announce`, which may be empty, is called before each layout is timed.
 ProductBench bench_products(const Context& context, AnyCsr matrix, const Options& options,
                             const std::function<void(const Layout&)>& announce = {});

@@ -11,12 +11,6 @@
 namespace krylite::io {
 namespace {
 
-/// The median of the repeats, or the first time if there are none.
-double warm_median(std::vector<double> seconds) {
-    if (seconds.size() > 1) seconds.erase(seconds.begin());
-    return median(std::move(seconds));
-}
-
 template <class T>
 Run solve(const Context& context, System<T> system, const Options& options, const RunSettings& settings,
           Stopwatch& stopwatch) {

@@ -33,4 +33,10 @@ inline double median(std::vector<double> seconds) {
     return (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
 }
 
+/// The median of the repeats, or the first time if there are none.
+inline double warm_median(std::vector<double> seconds) {
+    if (seconds.size() > 1) seconds.erase(seconds.begin());
+    return median(std::move(seconds));
+}
+
 }  // namespace krylite::io

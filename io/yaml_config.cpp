@@ -132,6 +132,8 @@ private:
     }
 
     void read_value(const std::string& key, const YAML::Node& node) {
+        if (key == "study" || key == "sweep" || key == "parts")
+            throw bad_input("\"{}\" belongs at the top of a study, which `krylite study` runs", key);
         if (node.IsMap() && std::ranges::count(io::schema(), io::generic_key(key), &Option::key) == 0)
             throw io::unknown_key(key, true);
         if (io::is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {

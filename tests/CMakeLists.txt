@@ -27,6 +27,10 @@ krylite_test(api on_gpu)
 krylite_test(io)
 krylite_test(apps on_gpu)
 
+add_test(NAME report_in_browser COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:krylite_program>
+         -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/browser -P ${CMAKE_CURRENT_SOURCE_DIR}/browser/check.cmake)
+set_tests_properties(report_in_browser PROPERTIES SKIP_REGULAR_EXPRESSION "Chromium is not installed")
+
 # An instrumented library cannot be loaded by the examples, which are built plainly.
 if(KRYLITE_INSTALL AND NOT KRYLITE_SANITIZE)
     add_test(NAME package COMMAND ${CMAKE_COMMAND} -DBUILD=${PROJECT_BINARY_DIR} -DCXX=${CMAKE_CXX_COMPILER}

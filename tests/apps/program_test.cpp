@@ -32,7 +32,7 @@ TEST_CASE("every example configuration converges") {
     const test::Scratch scratch;
     bool found_one = false;
     for (const fs::path& config : fs::recursive_directory_iterator(source("configs"))) {
-        if (config.extension() != ".yaml") continue;
+        if (config.extension() != ".yaml" || config.parent_path().filename() == "studies") continue;
         INFO(config);
         found_one = true;
         Options options = Options::from_file(config).set("device", test::device());

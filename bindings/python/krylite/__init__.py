@@ -5,6 +5,7 @@ from ._operator import Operator
 from ._result import NotConverged, Result, Spectrum
 from ._scipy_style import bicgstab, cg, gmres, minres
 from ._solver import Solver, release_memory, solve
+from ._study import Study, StudyRow, study
 
 __all__ = [
     "NotConverged",
@@ -12,6 +13,8 @@ __all__ = [
     "Result",
     "Solver",
     "Spectrum",
+    "Study",
+    "StudyRow",
     "bicgstab",
     "cg",
     "gmres",
@@ -19,4 +22,5 @@ __all__ = [
     "minres",
     "release_memory",
     "solve",
+    "study",
 ]

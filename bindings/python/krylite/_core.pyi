@@ -1,5 +1,6 @@
 import enum
 from collections.abc import Callable, Mapping
+from typing import Any
 
 from ._arrays import Memory
 from ._operator import Callback, Factory
@@ -44,6 +45,15 @@ class _Solver:
 class RealSolver(_Solver): ...
 class ComplexSolver(_Solver): ...
 
+def run_study(
+    file: str,
+    folder: str,
+    overrides: Mapping[str, str],
+    makers: Mapping[str, Callable[[int, bool], Factory]],
+    registry_version: str,
+    monitor: Callable[[int, int, str], object] | None,
+    /,
+) -> tuple[list[tuple[Any, ...]], int, str]: ...
 def gpu_count() -> int: ...
 def checked(settings: Mapping[str, str], /) -> dict[str, str]: ...
 def read_config(path: str, /) -> dict[str, str]: ...

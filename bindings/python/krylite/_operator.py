@@ -43,6 +43,11 @@ def is_operator(given: object) -> bool:
     return isinstance(given, Operator) or hasattr(given, "matvec") or callable(given)
 
 
+def is_ready(entry: object) -> bool:
+    """Whether an entry of a registry is an operator, and not a function that makes one."""
+    return isinstance(entry, Operator) or hasattr(entry, "shape")
+
+
 class Callback:
     """The library fills `argument`, calls this, and copies the answer."""
 

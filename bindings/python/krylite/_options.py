@@ -19,7 +19,7 @@ _SHORT_FOR = {
 _FOR_THE_PROGRAM = ("problem.", "output.")
 
 
-def _text(value: object) -> str:
+def text_of(value: object) -> str:
     if value is None or isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, float | np.floating):
@@ -35,7 +35,7 @@ def _flatten(options: Mapping[str, object], prefix: str = "") -> Iterator[tuple[
         elif key.startswith(_FOR_THE_PROGRAM):
             raise ValueError(f"{key} is for the krylite program; in Python, data goes in and out as arrays")
         else:
-            yield key if "." in key else _SHORT_FOR.get(key, f"solver.{key}"), _text(value)
+            yield key if "." in key else _SHORT_FOR.get(key, f"solver.{key}"), text_of(value)
 
 
 def settings_of(config: Config | None, options: Mapping[str, object]) -> dict[str, str]:

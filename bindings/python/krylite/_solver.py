@@ -10,7 +10,7 @@ from numpy.typing import DTypeLike
 
 from . import _core
 from ._arrays import HOST, Array, Entries, Kind, Matrix, is_complex, kind_of, require_reach
-from ._operator import Callback, Factory, Operator, is_operator
+from ._operator import Callback, Factory, Operator, is_operator, is_ready
 from ._options import Config, settings_of
 from ._result import NotConverged, Result, Spectrum
 
@@ -95,7 +95,7 @@ class Solver:
         adopt = partial(_adopt, rows=rows, dtype=self._dtype, kind=kind, device=self._device)
         operators, factories = {}, {}
         for name, entry in (registry or {}).items():
-            if isinstance(entry, Operator) or hasattr(entry, "shape"):
+            if is_ready(entry):
                 operators[name] = adopt(entry)
             else:
                 factories[name] = Factory(entry, rows, self._dtype, kind, adopt)
