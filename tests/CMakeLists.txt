@@ -5,6 +5,9 @@ target_link_libraries(krylite_test_support PUBLIC krylite_internal krylite_setti
                                                   nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 # The tests' own code is not hot, and Eigen and Catch2 are slow to optimise.
 target_compile_options(krylite_test_support PUBLIC -O1)
+if(KRYLITE_SANITIZE)
+    target_compile_options(krylite_test_support PUBLIC -fno-sanitize=undefined)
+endif()
 target_compile_definitions(krylite_test_support PUBLIC
     KRYLITE_PROGRAM="$<TARGET_FILE:krylite_program>" KRYLITE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 

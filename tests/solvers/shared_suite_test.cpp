@@ -8,11 +8,11 @@ namespace {
 
 template <class T>
 void check_all_solvers(const Sparse<T>& a, const Dense<T>& b, const Dense<T>& exact, bool symmetric,
-                       const std::string& storage) {
+                       const std::string& storage, const std::vector<std::string>& types = preconditioners) {
     const Matrix<T> matrix = upload(a);
     for (const MethodChoice& method : methods) {
         if (method.needs_symmetry && !symmetric) continue;
-        for (const std::string& preconditioner : preconditioners) {
+        for (const std::string& preconditioner : types) {
             if (preconditioner == "ic0" && !symmetric) continue;
             const std::string settings =
                 storage + " solver.method=" + method.name + " preconditioner.type=" + preconditioner;
@@ -42,19 +42,28 @@ TEST_CASE("Every storage, method and preconditioner solves like Eigen", "[suite]
     struct Example {
         Sparse<double> a;
         bool symmetric, has_structure;
+        std::vector<std::string> types = preconditioners;
     };
     const Example examples[] = {{from_entries<double>(1, 1, {{0, 0, 4}}), true, true},
                                 {grid_matrix<double>(7, 9, 5, 3), true, true},
                                 {grid_matrix<double>(9, 7, 1, 3, 1.5), false, true},
-                                {arrow<double>(1061, true), true, false}};
+                                {arrow<double>(131, true), true, false},
+                                // A row longer than a GPU block makes ELL and complete factors dense, and so slow.
+                                {arrow<double>(1061, true), true, false, {"jacobi"}}};
     for (const Example& example : examples) {
         const Dense<double> b = random_vector<double>(example.a.rows());
         const Dense<double> exact = solve_directly(example.a, b);
         for (const Storage& storage : storages) {
             if (storage.needs_structure && !example.has_structure) continue;
-            check_all_solvers(example.a, b, exact, example.symmetric, storage.settings);
+            check_all_solvers(example.a, b, exact, example.symmetric, storage.settings, example.types);
         }
     }
+}
+
+TEST_CASE("Every method and preconditioner takes a very long row", "[suite]") {
+    const Sparse<double> a = arrow<double>(1061, true);
+    const Dense<double> b = random_vector<double>(a.rows());
+    check_all_solvers(a, b, solve_directly(a, b), true, "");
 }
 
 TEMPLATE_TEST_CASE("Every method and preconditioner solves seeded random systems", "[suite][quick]", double,
