@@ -33,6 +33,7 @@ Exit bench(const InputArguments& arguments);
 
 struct ConvertArguments : InputArguments {
     std::string output;
+    std::string rhs_output;  ///< empty for none
 };
 Exit convert(const ConvertArguments& arguments);
 

@@ -8,12 +8,21 @@ namespace krylite::app {
 
 Exit convert(const ConvertArguments& arguments) {
     const Options options = configure(arguments);
-    io::check_format_name(arguments.output);
-    io::check_output(arguments.output, "the output", options, arguments.input);
+    std::vector<io::NamedOutput> outputs{{arguments.output, "the output"}};
+    if (!arguments.rhs_output.empty()) outputs.push_back({arguments.rhs_output, "--write-rhs"});
+    for (const io::NamedOutput& output : outputs) io::check_format_name(output.path);
+    io::check_outputs(outputs, options, arguments.input);
     io::FileContents contents = io::load_contents(options);
+    std::optional<io::OutputFile> rhs_file;
+    if (!arguments.rhs_output.empty()) {
+        if (!contents.rhs) throw bad_input("--write-rhs: no right-hand side comes with the matrix");
+        io::write_vectors(rhs_file.emplace(arguments.rhs_output), *contents.rhs);
+        contents.rhs.reset();
+    }
     io::OutputFile file(arguments.output);
     const std::vector<std::string> notes = io::write_contents(file, std::move(contents));
     file.commit();
+    if (rhs_file) rhs_file->commit();
     for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
     return Exit::success;
 }

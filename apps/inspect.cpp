@@ -1,9 +1,13 @@
 #include "apps/input.hpp"
 #include "apps/layout_table.hpp"
+#include "core/error.hpp"
 #include "io/output_file.hpp"
 #include "io/outputs.hpp"
 #include "io/sparsity_picture.hpp"
 #include "io/storage_json.hpp"
+#include "io/text.hpp"
+#include "problems/keys.hpp"
+#include "problems/meshing.hpp"
 
 namespace krylite::app {
 namespace {
@@ -41,10 +45,38 @@ void print_statistics(const io::Statistics& found) {
     fmt::print("block size   {}\n", found.block_size);
 }
 
+void print_mesh(const io::Mesh& mesh) {
+    constexpr std::array<std::string_view, 4> shapes{"points", "lines", "triangles", "tetrahedra"};
+    constexpr std::array<std::string_view, 4> measures{"count", "length", "area", "volume"};
+    const auto [low, high] = mesh.bounds();
+    fmt::print("size         {} nodes, {} {}\n", mesh.nodes(), mesh.cells(), shapes[mesh.dimensions]);
+    fmt::print("{:<12} {:g}\n", measures[mesh.dimensions], mesh.measure());
+    fmt::print("bounds       {} to {}\n", text_of(low), text_of(high));
+    fmt::print("mesh width   {:.4g} (the longest edge)\n", mesh.longest_edge());
+    for (const io::Group& group : mesh.groups) {
+        fmt::print("group {:<6} {:<16} {} {}, {} {:g}\n", group.number, io::printable(group.name), group.members.size(),
+                   shapes[group.dimensions], measures[group.dimensions], mesh.measure(group));
+    }
+    for (const std::string& note : mesh.notes) fmt::print("note         {}\n", note);
+}
+
+Exit inspect_mesh(const Options& options, const InspectArguments& arguments) {
+    if (!arguments.picture.empty()) throw bad_input("--picture draws a matrix, so a mesh needs problem.equation");
+    const io::Mesh mesh = problems::mesh_of(options);
+    if (arguments.json) {
+        fmt::print("{}", io::mesh_json(mesh));
+    } else {
+        print_mesh(mesh);
+    }
+    return Exit::success;
+}
+
 }  // namespace
 
 Exit inspect(const InspectArguments& arguments) {
     const Options options = configure(arguments);
+    if (problems::keys::mesh.is_set(options) && !problems::keys::equation.is_set(options))
+        return inspect_mesh(options, arguments);
     const bool draws = !arguments.picture.empty();
     if (draws) io::check_output(arguments.picture, "--picture", options, arguments.input);
     const Context context(options.get("device"));

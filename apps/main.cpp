@@ -51,7 +51,8 @@ void add_study(CLI::App& program, StudyArguments& arguments, Exit& outcome) {
 }
 
 void add_inspect(CLI::App& program, InspectArguments& arguments, Exit& outcome) {
-    CLI::App* command = program.add_subcommand("inspect", "Describe a matrix, and what each format makes of it");
+    CLI::App* command =
+        program.add_subcommand("inspect", "Describe a mesh, or a matrix and what each format makes of it");
     add_input_and_report(*command, arguments);
     command->add_option("--picture", arguments.picture, "Where to draw the sparsity pattern")->type_name("FILE.svg");
     command->callback([&] { outcome = inspect(arguments); });
@@ -69,6 +70,10 @@ void add_convert(CLI::App& program, ConvertArguments& arguments, Exit& outcome) 
     command->add_option("output", arguments.output, "Its ending tells the format: .mtx, .npz, .npy or .petsc")
         ->type_name("FILE")
         ->required();
+    command
+        ->add_option("--write-rhs", arguments.rhs_output,
+                     "Where to write the right-hand side that comes with the matrix")
+        ->type_name("FILE");
     command->callback([&] { outcome = convert(arguments); });
 }
 

@@ -68,8 +68,12 @@ void check_outputs(const Options& options, const fs::path& config_file) {
 }
 
 void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
+    check_outputs({{path, name}}, options, config_file);
+}
+
+void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options, const fs::path& config_file) {
     Uses uses = inputs_of(options, config_file);
-    claim(uses, path, name);
+    for (const NamedOutput& output : outputs) claim(uses, output.path, output.name);
 }
 
 void check_solution_format(const Problem& problem) {

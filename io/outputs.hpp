@@ -18,6 +18,15 @@ void check_outputs(const Options& options, const std::filesystem::path& config_f
 void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
                   const std::filesystem::path& config_file);
 
+struct NamedOutput {
+    std::filesystem::path path;
+    std::string_view name;
+};
+
+/// The same for several, which must also differ from each other.
+void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options,
+                   const std::filesystem::path& config_file);
+
 /// Throws if the solution is to be written in a VTK format that the problem cannot have.
 void check_solution_format(const Problem& problem);
 

@@ -1,12 +1,15 @@
 #include "io/problem.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
 #include "io/matrix_forms.hpp"
+#include "io/parallel.hpp"
 #include "io/text.hpp"
 #include "problems/differences.hpp"
+#include "problems/elements.hpp"
 #include "problems/random_matrix.hpp"
 
 namespace krylite::io {
@@ -176,13 +179,27 @@ std::shared_ptr<const problems::Discretisation> discretise(const Options& option
                         problems::generator_option.key);
     }
     if (!keys::equation.is_set(options)) return nullptr;
-    if (problems::uses_elements(options)) throw bad_input("this build has no finite elements");
+    if (problems::uses_elements(options)) return problems::linear_elements(options);
     return std::make_shared<problems::Differences>(options);
+}
+
+/// Finite coefficients can still overflow.
+void check_finite(const FileContents& system) {
+    for (const std::vector<double>* values :
+         {&std::get<0>(std::get<AnyCsr>(system.first)).value, &std::get<0>(*system.rhs).value}) {
+        parallel_ranges(values->size(), [&](std::size_t begin, std::size_t end) {
+            if (std::all_of(values->data() + begin, values->data() + end, [](double v) { return std::isfinite(v); }))
+                return;
+            throw bad_input(
+                "the assembled system overflows; choose units that keep the coefficients and lengths nearer 1");
+        });
+    }
 }
 
 FileContents contents_of(const Options& options, const problems::Discretisation* discretisation) {
     if (discretisation != nullptr) {
         FileContents contents = discretisation->system();
+        check_finite(contents);
         if (!problems::has_own_rhs(options)) contents.rhs.reset();
         return contents;
     }

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/mesh.hpp"
 #include "io/schema.hpp"
 #include "io/text.hpp"
 
@@ -85,6 +86,25 @@ std::string report_json(const Report& report) {
     json["hardware"] = report.hardware;
     json["notes"] = report.notes;
     json["config"] = config_json(report.config);
+    return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string mesh_json(const Mesh& mesh) {
+    Json json{{"dimensions", mesh.dimensions},
+              {"nodes", mesh.nodes()},
+              {"cells", mesh.cells()},
+              {"measure", mesh.measure()},
+              {"mesh_width", mesh.longest_edge()}};
+    for (const std::array<double, 3>& corner : mesh.bounds()) json["bounds"].push_back(corner);
+    json["groups"] = Json::array();
+    for (const Group& group : mesh.groups) {
+        json["groups"].push_back({{"name", group.name},
+                                  {"number", group.number},
+                                  {"dimensions", group.dimensions},
+                                  {"elements", group.members.size()},
+                                  {"measure", mesh.measure(group)}});
+    }
+    json["notes"] = mesh.notes;
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 

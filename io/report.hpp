@@ -44,6 +44,11 @@ struct Report {
 /// Its "config" has every key, typed and with absolute paths, and is itself a configuration file.
 std::string report_json(const Report& report);
 
+struct Mesh;
+
+/// Its sizes and its groups.
+std::string mesh_json(const Mesh& mesh);
+
 /// A column for each result, empty below its last iteration.
 std::string history_csv(const std::vector<Result>& results);
 

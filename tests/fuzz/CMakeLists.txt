@@ -6,7 +6,7 @@ find_package(yaml-cpp REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(muparser REQUIRED)
 
-set(parsers amgx_vectors assemble formula fortran_fields harwell_boeing host_memory input_file line_reader matrix_file
+set(parsers amgx_vectors assemble formula fortran_fields gmsh mesh mesh_cleaning harwell_boeing host_memory input_file line_reader matrix_file
     matrix_forms matrix_market matrix_market_header matrix_market_lines npy npz option_value options output_file packer
     parallel petsc_binary plain_text schema text yaml_config)
 list(TRANSFORM parsers REPLACE .+ ${PROJECT_SOURCE_DIR}/io/\\0.cpp)

@@ -8,6 +8,8 @@
 #include "api/option_table.hpp"
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
+#include "io/formula.hpp"
+#include "io/gmsh.hpp"
 #include "io/harwell_boeing.hpp"
 #include "io/matrix_file.hpp"
 #include "io/matrix_market.hpp"
@@ -28,6 +30,7 @@ OptionTable solver_option_table() {
 OptionTable io::problem_option_table() {
     return {{.key = "problem.matrix", .kind = Option::Kind::path, .fallback = "", .help = ""},
             {.key = "problem.mirror", .kind = Option::Kind::boolean, .fallback = "false", .help = ""},
+            {.key = "problem.boundary.NAME.robin", .fallback = "", .words = io::formula_word, .help = ""},
             {.key = "problem.grid.points", .kind = Option::Kind::integer, .fallback = "1", .help = ""}};
 }
 OptionTable io::output_option_table() { return {}; }
@@ -66,6 +69,20 @@ void check(const std::variant<Kinds...>& any) {
     std::visit([](const auto& one) { check(one); }, any);
 }
 
+void check(const Mesh& mesh) {
+    expect(mesh.cells() > 0);
+    const NodeLists cells_at = cells_at_nodes(mesh);
+    for (Index node = 0; node < mesh.nodes(); ++node) expect(!cells_at[node].empty());
+    for (Index cell = 0; cell < mesh.cells(); ++cell) expect(mesh.measure(mesh.cell(cell)) > 0);
+    for (const Group& group : mesh.groups) {
+        for (const Index member : group.members)
+            expect(!cells_holding(mesh, cells_at, mesh.element(group.dimensions, member)).empty());
+    }
+    const std::vector<Index> faces = boundary_faces(mesh, cells_at);
+    for (std::size_t i = 0; i < faces.size(); i += mesh.dimensions)
+        expect(cells_holding(mesh, cells_at, Nodes(faces).subspan(i, mesh.dimensions)).size() == 1);
+}
+
 void parse_yaml(std::string_view bytes) {
     static const int file = memfd_create("config", 0);
     expect(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes));
@@ -79,6 +96,7 @@ FileContents parse_text(InputFile& file, std::size_t size) {
 void parse(std::string_view parser, std::string_view bytes) {
     if (parser == "yaml") return parse_yaml(bytes);
     InputFile file("file", bytes);
+    if (parser == "gmsh") return check(read_gmsh(file));
     const auto values = static_cast<PetscValues>(bytes.size() % 5);
     const FileContents contents = parser == "matrix_market"    ? read_matrix_market(file)
                                   : parser == "harwell_boeing" ? read_harwell_boeing(file)

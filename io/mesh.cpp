@@ -1,0 +1,161 @@
+#include "io/mesh.hpp"
+
+#include <algorithm>
+#include <limits>
+#include <numeric>
+
+#include "io/parallel.hpp"
+
+namespace krylite::io {
+namespace {
+
+/// Calls append(first node, last node, list) on each thread, and joins the lists in the order of the nodes.
+std::vector<Index> gather(Index nodes, const std::function<void(Index, Index, std::vector<Index>&)>& append) {
+    std::vector<std::vector<Index>> parts(thread_count());
+    parallel_tasks(parts.size(), [&](std::size_t i) {
+        std::vector<Index> part;
+        append(nodes * i / parts.size(), nodes * (i + 1) / parts.size(), part);
+        parts[i] = std::move(part);
+    });
+    for (std::size_t i = 1; i < parts.size(); ++i) parts[0].insert(parts[0].end(), parts[i].begin(), parts[i].end());
+    return std::move(parts[0]);
+}
+
+}  // namespace
+
+double Mesh::measure(Nodes corners) const {
+    const auto edge = [&](int to) { return points[corners[to]] - points[corners[0]]; };
+    if (corners.size() == 1) return 1;
+    if (corners.size() == 2) return length(edge(1));
+    const Point normal = cross(edge(1), edge(2));
+    return corners.size() == 3 ? length(normal) / 2 : std::abs(dot(normal, edge(3))) / 6;
+}
+
+double Mesh::longest_edge(Nodes corners) const {
+    double square = 0;
+    for (std::size_t a = 1; a < corners.size(); ++a) {
+        for (const Index b : corners.first(a)) {
+            const Point edge = points[corners[a]] - points[b];
+            square = std::max(square, dot(edge, edge));
+        }
+    }
+    return std::sqrt(square);
+}
+
+double Mesh::measure() const {
+    double sum = 0;
+    for (Index i = 0; i < cells(); ++i) sum += measure(cell(i));
+    return sum;
+}
+
+double Mesh::measure(const Group& group) const {
+    double sum = 0;
+    for (const Index i : group.members) sum += measure(element(group.dimensions, i));
+    return sum;
+}
+
+double Mesh::longest_edge() const {
+    double longest = 0;
+    for (Index i = 0; i < cells(); ++i) longest = std::max(longest, longest_edge(cell(i)));
+    return longest;
+}
+
+std::array<Point, 2> Mesh::bounds() const {
+    std::array<Point, 2> box{points.front(), points.front()};
+    for (const Point& point : points) {
+        for (int axis = 0; axis < 3; ++axis) {
+            box[0][axis] = std::min(box[0][axis], point[axis]);
+            box[1][axis] = std::max(box[1][axis], point[axis]);
+        }
+    }
+    return box;
+}
+
+NodeLists cells_at_nodes(const Mesh& mesh) {
+    const std::vector<Index>& corners = mesh.elements[mesh.dimensions];
+    NodeLists lists{std::vector<Offset>(mesh.points.size() + 1), std::vector<Index>(corners.size())};
+    for (const Index node : corners) ++lists.start[node];
+    std::partial_sum(lists.start.begin(), lists.start.end(), lists.start.begin());
+    for (Index cell = mesh.cells() - 1; cell >= 0; --cell) {
+        for (const Index node : mesh.cell(cell)) lists.item[--lists.start[node]] = cell;
+    }
+    return lists;
+}
+
+NodeLists neighbours_of(const Mesh& mesh, const NodeLists& cells_at, const std::vector<bool>& isolated) {
+    const auto is_coupled = [&](Index node) { return isolated.empty() || !isolated[node]; };
+    std::vector<Offset> start(mesh.points.size() + 1);
+    std::vector<Index> all = gather(mesh.nodes(), [&](Index first, Index last, std::vector<Index>& list) {
+        std::vector<char> is_listed(mesh.points.size());
+        for (Index node = first; node < last; ++node) {
+            const Offset begin = std::ssize(list);
+            list.push_back(node);
+            is_listed[node] = 1;
+            for (const Index cell : is_coupled(node) ? cells_at[node] : Nodes()) {
+                for (const Index other : mesh.cell(cell)) {
+                    if (is_listed[other] != 0 || !is_coupled(other)) continue;
+                    is_listed[other] = 1;
+                    list.push_back(other);
+                }
+            }
+            std::sort(list.begin() + begin, list.end());
+            for (const Index other : Nodes(list).subspan(begin)) is_listed[other] = 0;
+            start[node + 1] = std::ssize(list) - begin;
+        }
+    });
+    std::partial_sum(start.begin(), start.end(), start.begin());
+    return {std::move(start), std::move(all)};
+}
+
+std::vector<Index> cells_holding(const Mesh& mesh, const NodeLists& cells_at, Nodes corners) {
+    std::vector<Index> found;
+    for (const Index cell :
+         cells_at[std::ranges::min(corners, {}, [&](Index node) { return cells_at[node].size(); })]) {
+        const auto is_in_cell = [&](Index node) { return std::ranges::count(mesh.cell(cell), node) > 0; };
+        if (std::ranges::all_of(corners, is_in_cell)) found.push_back(cell);
+        if (found.size() == 2) break;
+    }
+    return found;
+}
+
+std::vector<Index> boundary_faces(const Mesh& mesh, const NodeLists& cells_at) {
+    return gather(mesh.nodes(), [&](Index first, Index last, std::vector<Index>& list) {
+        std::vector<std::uint64_t> faces;  // those whose lowest node is this one, by their other two
+        for (Index node = first; node < last; ++node) {
+            faces.clear();
+            for (const Index cell : cells_at[node]) {
+                const auto is_lower = [&](Index other) { return other < node; };
+                if (std::ranges::count_if(mesh.cell(cell), is_lower) > 1) continue;
+                const ElementKey key = key_of(mesh.cell(cell));
+                const auto add = [&](int a, int b) {
+                    faces.push_back(std::uint64_t(key[a]) << 32 | std::uint64_t(key[b]));
+                };
+                if (key[0] == node && mesh.dimensions == 3) {
+                    add(1, 2);
+                    add(1, 3);
+                } else if (key[0] == node && mesh.dimensions == 2) {
+                    add(1, 3);
+                }
+                add(2, 3);
+            }
+            std::ranges::sort(faces);
+            for (std::size_t i = 0; i < faces.size(); ++i) {
+                if ((i > 0 && faces[i - 1] == faces[i]) || (i + 1 < faces.size() && faces[i + 1] == faces[i])) continue;
+                const std::array<Index, 3> face{node, Index(faces[i] >> 32), Index(faces[i])};
+                list.insert(list.end(), face.begin(), face.begin() + mesh.dimensions);
+            }
+        }
+    });
+}
+
+ElementKey key_of(Nodes corners) {
+    ElementKey key;
+    key.fill(std::numeric_limits<Index>::max());
+    std::ranges::copy(corners, key.begin());
+    for (const auto& [a, b] : {std::pair(0, 1), {2, 3}, {0, 2}, {1, 3}, {1, 2}}) {
+        if (key[a] > key[b]) std::swap(key[a], key[b]);
+    }
+    return key;
+}
+
+}  // namespace krylite::io

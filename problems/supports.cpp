@@ -1,0 +1,126 @@
+#include "problems/supports.hpp"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "core/error.hpp"
+#include "io/text.hpp"
+
+namespace krylite::problems {
+namespace {
+
+using io::Mesh;
+
+/// The lowest node of each node's connected part.
+std::vector<Index> bodies_of(const Mesh& mesh) {
+    std::vector<Index> parent(mesh.points.size());
+    std::iota(parent.begin(), parent.end(), 0);
+    const auto root = [&](Index node) {
+        while (parent[node] != node) node = parent[node] = parent[parent[node]];
+        return node;
+    };
+    for (Index cell = 0; cell < mesh.cells(); ++cell) {
+        Index a = root(mesh.cell(cell)[0]);
+        for (const Index node : mesh.cell(cell).subspan(1)) {
+            const Index b = root(node);
+            parent[std::max(a, b)] = std::min(a, b);
+            a = std::min(a, b);
+        }
+    }
+    for (Index& node : parent) node = parent[node];
+    return parent;
+}
+
+/// How the fixed unknowns of one body see its three translations and three rotations.
+class Hold {
+public:
+    void include(const Point& offset) { reach_ = std::max(reach_, length(offset)); }
+
+    void fix(const Point& offset, int axis) {
+        Point along{};
+        along[axis] = 1;
+        const Point turn = cross(offset, along);
+        const std::array<double, 6> motion{along[0], along[1], along[2], turn[0], turn[1], turn[2]};
+        for (int i = 0; i < 6; ++i) {
+            for (int j = 0; j < 6; ++j) products_[i][j] += motion[i] * motion[j];
+        }
+        ++fixed_;
+    }
+
+    /// A motion that moves no fixed unknown leaves a zero pivot.
+    [[nodiscard]] std::optional<std::string> freedom(int dimensions) const {
+        if (fixed_ == 0) return "has no support";
+        auto rest = products_;
+        for (int k = 0; k < 6; ++k) {
+            if (dimensions == 2 && k >= 2 && k < 5) continue;
+            if (rest[k][k] <= 1e-13 * fixed_ * (k < 3 ? 1 : reach_ * reach_))
+                return k < 3 ? fmt::format("can slide along {}", io::axis_names[k]) : "can turn about its supports";
+            for (int i = k + 1; i < 6; ++i) {
+                for (int j = k + 1; j < 6; ++j) rest[i][j] -= rest[i][k] * rest[k][j] / rest[k][k];
+            }
+        }
+        return std::nullopt;
+    }
+
+private:
+    std::array<std::array<double, 6>, 6> products_{};
+    double fixed_ = 0;
+    double reach_ = 0;
+};
+
+std::string body_text(const Mesh& mesh, const std::vector<Index>& bodies, Index body) {
+    std::string place = fmt::format("the body at {}", text_of(mesh.points[body]));
+    const auto is_in_body = [&](Index cell) { return bodies[mesh.cell(cell)[0]] == body; };
+    for (const io::Group& group : mesh.groups) {
+        if (group.dimensions == mesh.dimensions && std::ranges::any_of(group.members, is_in_body))
+            return fmt::format("{}, in the group {},", place, io::in_quotes(group.label()));
+    }
+    return place;
+}
+
+}  // namespace
+
+Supports::Supports(const Mesh& mesh, int components, const std::vector<PlacedCondition>& conditions)
+    : components(components), is_fixed(mesh.points.size() * components), value(is_fixed.size()) {
+    for (const PlacedCondition& condition : conditions) {
+        if (condition.kind != Condition::Kind::value) continue;
+        const bool fixes_all = condition.component < 0;
+        for (const Patch& patch : condition.patches) {
+            for (const Index node : patch.nodes) {
+                for (int part = 0; part < (fixes_all ? components : 1); ++part) {
+                    const Index unknown = node * components + (fixes_all ? part : condition.component);
+                    is_fixed[unknown] = true;
+                    value[unknown] = condition.formula(mesh.points[node], part);
+                }
+            }
+        }
+    }
+}
+
+std::vector<bool> Supports::fixed_nodes() const {
+    std::vector<bool> whole(is_fixed.size() / components, true);
+    for (std::size_t unknown = 0; unknown < is_fixed.size(); ++unknown) {
+        if (!is_fixed[unknown]) whole[unknown / components] = false;
+    }
+    return whole;
+}
+
+void Supports::check_bodies_are_held(const Mesh& mesh) const {
+    const std::vector<Index> bodies = bodies_of(mesh);
+    std::map<Index, Hold> holds;
+    for (Index node = 0; node < mesh.nodes(); ++node) {
+        Hold& hold = holds[bodies[node]];
+        const Point offset = mesh.points[node] - mesh.points[bodies[node]];
+        hold.include(offset);
+        for (int axis = 0; axis < components; ++axis) {
+            if (is_fixed[node * components + axis]) hold.fix(offset, axis);
+        }
+    }
+    for (const auto& [body, hold] : holds) {
+        if (const auto freedom = hold.freedom(mesh.dimensions))
+            throw bad_input("{} {}; hold it with {}", body_text(mesh, bodies, body), *freedom, keys::displacement.key);
+    }
+}
+
+}  // namespace krylite::problems
