@@ -200,7 +200,7 @@ FileContents contents_of(const Options& options, const problems::Discretisation*
     if (discretisation != nullptr) {
         FileContents contents = discretisation->system();
         check_finite(contents);
-        if (!problems::has_own_rhs(options)) contents.rhs.reset();
+        if (problems::is_model_problem(options) && !problems::uses_elements(options)) contents.rhs.reset();
         return contents;
     }
     if (problems::generator_option.is_set(options)) return {AnyCsr(problems::random_matrix(options))};

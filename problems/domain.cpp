@@ -53,7 +53,9 @@ std::vector<const Group*> groups_for(const Mesh& mesh, std::string_view key, std
                         io::in_quotes(name));
     }
     std::erase_if(groups, [](const Group* group) { return group->members.empty(); });
-    if (groups.empty()) throw bad_input("{}: the group {} has no elements in the file", key, io::in_quotes(name));
+    if (groups.empty())
+        throw bad_input("{}: the group {} has no elements; in MSH 2.2, Mesh.SaveAll empties the groups", key,
+                        io::in_quotes(name));
     return groups;
 }
 

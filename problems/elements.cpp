@@ -149,6 +149,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Discretisation> linear_elements(const Options& options) { return std::make_unique<Elements>(options); }
+std::unique_ptr<Discretisation> linear_elements(const Options& options) {
+    return std::make_unique<Elements>(is_model_problem(options) ? Options(options).set(keys::source.key, 1) : options);
+}
 
 }  // namespace krylite::problems

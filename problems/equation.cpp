@@ -85,8 +85,8 @@ void check_keys_apply(const Options& options) {
     }
 }
 
-bool has_own_rhs(const Options& options) {
-    return !equation.is(options, "poisson") || exact.is_set(options) || first_given(options, scalar_keys());
+bool is_model_problem(const Options& options) {
+    return equation.is(options, "poisson") && !exact.is_set(options) && !first_given(options, scalar_keys());
 }
 
 Formula formula_of(const Options& options, std::string_view key, const std::vector<int>& sizes) {

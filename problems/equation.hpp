@@ -18,8 +18,8 @@ bool uses_elements(const Options& options);
 /// Throws if a key is given that this kind of problem would ignore.
 void check_keys_apply(const Options& options);
 
-/// False for the bare Poisson problem, which is only a matrix.
-bool has_own_rhs(const Options& options);
+/// Whether this is `poisson` with no data of its own. Then b is ones by differences, and f is 1 by elements.
+bool is_model_problem(const Options& options);
 
 /// Throws unless the list has one of the `sizes`. A lone zero fits any.
 Formula formula_of(const Options& options, std::string_view key, const std::vector<int>& sizes = {1});

@@ -136,6 +136,20 @@ TEST_CASE("the report has the known spectrum of the 1D Laplacian") {
     CHECK(std::abs(spectrum.at("largest_eigenvalue").get<double>() - (2 + half_width)) < 1e-2);
 }
 
+TEST_CASE("a mesh is inspected, and the system on it is written out and solved from the files") {
+    const test::Scratch scratch;
+    const Json mesh =
+        Json::parse(run_program(scratch, "inspect --json " + source("configs/data/bracket.msh").string()).out);
+    CHECK(std::abs(mesh.at("measure").get<double>() - 0.0054 - 0.015 * 0.015 * (1 - std::numbers::pi / 4)) < 1e-6);
+    CHECK(mesh.at("groups").at(0).at("name").get<std::string>() == "ceiling");
+
+    const fs::path config = source("configs/equations/heat.yaml");
+    REQUIRE(run_program(scratch, fmt::format("convert '{}' A.mtx --write-rhs b.mtx", config.string())).status == 0);
+    REQUIRE(solve(scratch, "A.mtx", "--rhs b.mtx -o x.mtx").status == 0);
+    REQUIRE(solve(scratch, config, "-o u.mtx").status == 0);
+    CHECK(vector_in(scratch.path("x.mtx")) == vector_in(scratch.path("u.mtx")));
+}
+
 TEST_CASE("a solve that falls short exits with 1 and still writes its iterate") {
     const test::Scratch scratch;
     const Outcome outcome =

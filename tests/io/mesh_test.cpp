@@ -1,0 +1,159 @@
+// Gmsh files, and equations on their groups.
+#include "io/gmsh.hpp"
+#include "io/text.hpp"
+#include "problems/meshing.hpp"
+#include "tests/io/equations.hpp"
+#include "tests/io/scratch.hpp"
+
+namespace krylite::io {
+namespace {
+
+/// The rectangle from (0, 0) to (2, 1). Node 99 is in no cell, and the first two triangles are in two groups.
+constexpr std::string_view rectangle = R"($MeshFormat
+2.2 0 8
+$EndMeshFormat
+$PhysicalNames
+5
+1 1 "hot side"
+1 2 "cold"
+2 1 "copper"
+2 2 "wood"
+2 3 "half"
+$EndPhysicalNames
+$Nodes
+7
+10 0 0 0
+99 5 5 0
+2 1 0 0
+3 2 0 0
+4 0 1 0
+5 1 1 0
+6 2 1 0
+$EndNodes
+$Elements
+8
+1 1 2 1 1 10 4
+2 1 2 2 2 3 6
+3 2 2 1 1 10 2 5
+4 2 2 3 1 10 2 5
+5 2 2 1 1 10 4 5
+6 2 2 3 1 10 4 5
+7 2 2 2 2 2 3 6
+8 2 2 2 2 2 6 5
+$EndElements
+)";
+
+/// One tetrahedron in group 7 with a face in group 5. In a binary file, i is an int, u a size and d a double.
+std::string tetrahedron(bool binary) {
+    const auto section = [&](std::string_view name, std::string_view numbers, std::string_view start = "") {
+        std::string text = fmt::format("${}\n{}", name, start);
+        for (const std::string_view word : split(numbers, " ")) {
+            const auto append = [&](auto raw) { text.append(reinterpret_cast<const char*>(&raw), sizeof raw); };
+            const double value = *parse_number(word.substr(1));
+            if (!binary) text += fmt::format("{} ", value);
+            if (binary && word[0] == 'i') append(static_cast<std::int32_t>(value));
+            if (binary && word[0] == 'u') append(static_cast<std::uint64_t>(value));
+            if (binary && word[0] == 'd') append(value);
+        }
+        return fmt::format("{}\n$End{}\n", text, name);
+    };
+    return section("MeshFormat", binary ? "i1" : "", binary ? "4.1 1 8\n" : "4.1 0 8") +
+           section("Entities", "u0 u0 u1 u1  i1 d0 d0 d0 d1 d1 d0 u1 i-5 u0  i1 d0 d0 d0 d1 d1 d1 u1 i7 u1 i1") +
+           section("Nodes",
+                   "u2 u4 u1 u4  i2 i1 i1 u3 u1 u2 u3 d0 d0 d0 d9 d9 d1 d0 d0 d9 d9 d0 d1 d0 d9 d9  "
+                   "i3 i1 i0 u1 u4 d0 d0 d1") +
+           section("Elements", "u2 u2 u1 u2  i2 i1 i2 u1 u1 u1 u2 u3  i3 i1 i4 u1 u2 u1 u2 u3 u4");
+}
+
+std::string replaced(std::string_view whole, std::string_view from, std::string_view to) {
+    std::string text;
+    for (std::size_t at = 0; (at = whole.find(from)) != std::string_view::npos; whole.remove_prefix(at + from.size()))
+        text.append(whole.substr(0, at)).append(to);
+    return text.append(whole);
+}
+
+Mesh read(std::string_view text) {
+    InputFile file("a.msh", text);
+    return read_gmsh(file);
+}
+
+TEST_CASE("an element in two groups is one cell, and a stray node is left out") {
+    const Mesh mesh = read(replaced(rectangle, "\n", GENERATE("\n", "\r\n", "\r", " \n\n")));
+    CHECK(mesh.nodes() == 6);
+    CHECK(mesh.cells() == 4);
+    CHECK(mesh.measure() == 2);
+    CHECK(mesh.groups.at(0).name == "hot side");
+    CHECK(mesh.groups.at(4).members == mesh.groups.at(2).members);
+    CHECK_CONTAINS(mesh.notes.at(0), "nodes 1");
+}
+
+TEST_CASE("version 4.1 reads as text and as binary, and never when it is cut short") {
+    const std::string text = tetrahedron(GENERATE(false, true));
+    const Mesh mesh = read(text);
+    CHECK(mesh.measure() == 1.0 / 6);
+    CHECK(mesh.groups.at(0).number == 5);
+    CHECK(mesh.measure(mesh.groups.at(0)) == 0.5);
+    for (std::size_t size = 1; size + 1 < text.size(); ++size)
+        CHECK_CONTAINS(test::refusal([&] { read(text.substr(0, size)); }), "a.msh");
+}
+
+TEST_CASE("a faulty mesh gets a message with the line and the fault") {
+    const auto refusal = [](std::string_view from, std::string_view to) {
+        return test::refusal([&] { read(replaced(rectangle, from, to)); });
+    };
+    CHECK_CONTAINS(refusal("2 6 5", "10 2 3"), "a.msh:31: element 8 at (0, 0, 0) is degenerate: it has no area");
+    CHECK_CONTAINS(refusal("8 2 2 2 2 2", "8 3 2 2 2 3 2"), "a.msh:31: quadrangles");
+    CHECK_CONTAINS(refusal("8 2 2 2 2 2", "8 9 2 2 2 2"), "Mesh.ElementOrder = 1");
+    CHECK_CONTAINS(refusal("2 6 5", "2 6 77"), "element 8 has node 77");
+    CHECK_CONTAINS(refusal("99 5", "6 5"), "two nodes have the number 6");
+    CHECK_CONTAINS(refusal("99 5", "99 5,5"), "decimal point");
+    CHECK_CONTAINS(refusal("\n8\n", "\n2000000000\n"), "announced");
+    CHECK_CONTAINS(refusal("\n8\n", "\n7\n"), "expected $EndElements");
+    CHECK_CONTAINS(refusal("2.2 0", "4 0"), "MSH 4 is not supported");
+}
+
+TEST_CASE("two materials in series share one flux") {
+    const test::Scratch scratch;
+    Options options = options_for_file(scratch.write("a.msh", rectangle));
+    options.set("problem.equation", "diffusion").set("device", "cpu").set("problem.refine", GENERATE(0, 2));
+    options.set("problem.materials.copper.diffusivity", 4).set("problem.exact", "x < 1 ? 2.5 - x/2 : 4 - 2*x");
+    options.set("problem.boundary.hot side.neumann", 2).set("problem.boundary.2.dirichlet", "0");
+    CHECK(run(options).report.errors->l2 < 1e-7);
+
+    const auto refusal = [&](std::string_view key, std::string_view value) {
+        return test::refusal([&] { load_problem(Options(options).set(key, value)); });
+    };
+    CHECK_CONTAINS(refusal("problem.boundary.warm.neumann", "1"), R"("warm"; name "cold", "hot side" or "rest")");
+    CHECK_CONTAINS(refusal("problem.materials.cold.source", "1"), R"(name "copper", "half" or "wood")");
+    CHECK_CONTAINS(refusal("problem.materials.half.diffusivity", "1"), "the same cells");
+    CHECK_CONTAINS(refusal("problem.refine", "20"), "the limit is");
+    CHECK_CONTAINS(refusal("problem.mesh", scratch.write("b.msh", replaced(rectangle, "6 2 1 0", "6 2 1 1"))),
+                   "z varies");
+    CHECK_CONTAINS(refusal("problem.mesh", scratch.write("c.msh", replaced(rectangle, "1 10 4\n", "1 10 99\n"))),
+                   "embed it");
+}
+
+TEST_CASE("each of two bodies needs its own support") {
+    const test::Scratch scratch;
+    const std::string apart = replaced(replaced(rectangle, "2 2 3 6\n8", "2 99 3 6\n8"), "2 2 6 5", "2 99 6 3");
+    Options options = options_for_file(scratch.write("a.msh", apart)).set("problem.equation", "elasticity");
+    options.set("problem.young", 1).set("problem.boundary.hot side.displacement", "0");
+    CHECK_CONTAINS(test::refusal([&] { load_problem(options); }), "in the group \"wood\", has no support");
+    CHECK_NOTHROW(load_problem(options.set("problem.boundary.cold.displacement", "0")));
+}
+
+TEST_CASE("refined tetrahedra fill the body without gaps, and give order 2") {
+    const test::Scratch scratch;
+    Options options = options_for_file(scratch.write("a.msh", tetrahedron(false))).set("problem.refine", 4);
+    const Mesh mesh = problems::mesh_of(options);
+    CHECK(mesh.nodes() == 17 * 18 * 19 / 6);
+    CHECK(std::abs(mesh.measure() - 1.0 / 6) < 1e-13);
+    CHECK(boundary_faces(mesh, cells_at_nodes(mesh)).size() == std::size_t{3} * 4 * 256);
+
+    options.set("problem.equation", "poisson").set("device", "cpu").set("problem.exact", "exp(z) * cos(x)");
+    options.set("problem.boundary.5.neumann", "-cos(x)").set("problem.boundary.rest.dirichlet", "exact");
+    CHECK(std::abs(test::observed_order(options).l2 - 2) < 0.1);
+}
+
+}  // namespace
+}  // namespace krylite::io
