@@ -14,12 +14,16 @@ from typing import Any
 
 import meshio
 import numpy as np
+import numpy.typing
 import scipy.sparse.linalg
 import skfem
 from skfem.helpers import dot, grad
 from skfem.models.elasticity import lame_parameters, linear_elasticity
 
+Vector = np.typing.NDArray[np.float64]
+
 NO_SOLVE = ["storage.format=csr", "solver.method=cg", "preconditioner.type=none", "solver.max_iterations=0"]
+BOXES = [(skfem.MeshTri, 2, 300), (skfem.MeshTet, 3, 30)]
 
 
 @dataclass
@@ -28,7 +32,7 @@ class Case:
 
     program: Path
     folder: Path
-    mesh: Any
+    mesh: skfem.Mesh
     elastic: bool
     geometry: dict[str, Any]
 
@@ -45,7 +49,7 @@ class Case:
             sys.exit(done.stderr)
         return done.stdout
 
-    def scikit_fem(self) -> tuple[Any, Any]:
+    def scikit_fem(self) -> tuple[scipy.sparse.csr_matrix, Vector]:
         element = skfem.ElementTetP1() if self.mesh.dim() == 3 else skfem.ElementTriP1()
         basis = skfem.Basis(self.mesh, skfem.ElementVector(element) if self.elastic else element, intorder=1)
         if self.elastic:
@@ -54,37 +58,42 @@ class Case:
         laplace = skfem.BilinearForm(lambda u, v, _: dot(grad(u), grad(v)))
         return laplace.assemble(basis), skfem.LinearForm(lambda v, _: v).assemble(basis)
 
-    def differences(self) -> list[float]:
-        """Of A, of b and of the solution in the VTK file, each over its largest entry."""
-        a, b = self.scikit_fem()
+    def held(self, a: scipy.sparse.csr_matrix, b: Vector) -> tuple[scipy.sparse.csr_matrix, Vector]:
+        """The system with its boundary values, in Krylite's form."""
         components = self.mesh.dim() if self.elastic else 1
         fixed = np.repeat(np.isin(np.arange(self.mesh.nvertices), self.mesh.boundary_nodes()), components)
         given = fixed * np.repeat(self.mesh.p[0], components)
         free = scipy.sparse.diags(1.0 - fixed)
-        b = free @ (b - a @ given) + a.diagonal() * given
-        a = free @ a @ free + scipy.sparse.diags(fixed * a.diagonal())
+        return free @ a @ free + scipy.sparse.diags(fixed * a.diagonal()), free @ (b - a @ given) + a.diagonal() * given
+
+    def differences(self) -> list[float]:
+        """Of A, of b and of the solution in the VTK file, each over its largest entry."""
+        a, b = self.held(*self.scikit_fem())
         x = scipy.sparse.linalg.spsolve(a.tocsc(), b)
 
         self.krylite("convert", "A.npz", "--write-rhs", "b.npy")
         self.krylite("solve", "-o", "x.vtu", "--set", "solver.rtol=1e-12")
         fields = meshio.read(self.folder / "x.vtu").point_data
-        our_x = fields["displacement"][:, :components] if self.elastic else fields["u"]
+        our_x = fields["displacement"][:, : self.mesh.dim()] if self.elastic else fields["u"]
         ours = scipy.sparse.load_npz(self.folder / "A.npz"), np.load(self.folder / "b.npy").ravel(), our_x.ravel()
         return [float(abs(one - other).max() / abs(other).max()) for one, other in zip(ours, (a, b, x), strict=True)]
 
-    def seconds(self) -> tuple[float, float]:
-        """The best of three. Krylite's time also has the meshing and the boundary conditions."""
+    def seconds(self) -> tuple[float, float, float]:
+        """Best of five: Krylite, then scikit-fem with and without the boundary. Only Krylite's has the meshing."""
         settings = [word for setting in NO_SOLVE for word in ("--set", setting)]
-        ours, theirs = [], []
-        for _ in range(3):
+        ours, whole, bare = [], [], []
+        for _ in range(5):
             ours.append(json.loads(self.krylite("solve", "--json", *settings))["seconds"]["read"])
+            self.mesh = type(self.mesh)(self.mesh.p, self.mesh.t)  # a mesh keeps its mapping and its facets
             start = time.perf_counter()
-            self.scikit_fem()
-            theirs.append(time.perf_counter() - start)
-        return min(ours), min(theirs)
+            system = self.scikit_fem()
+            bare.append(time.perf_counter() - start)
+            self.held(*system)
+            whole.append(time.perf_counter() - start)
+        return min(ours), min(whole), min(bare)
 
 
-def read_mesh(path: Path, folder: Path) -> Any:
+def read_mesh(path: Path, folder: Path) -> skfem.Mesh:
     plain = folder / "mesh.msh"
     plain.write_bytes(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
     read = meshio.read(plain, "gmsh")
@@ -110,11 +119,12 @@ def main() -> int:
                 a, b, x = case.differences()
                 agrees &= max(a, b) < 1e-12 and x < 1e-8
                 print(f"{name:11} {path.name:28} A {a:.1e}  b {b:.1e}  x {x:.1e}")
-            for shape, dimensions, side in [] if arguments.meshes else [(skfem.MeshTri, 2, 300), (skfem.MeshTet, 3, 30)]:
+            for shape, dimensions, side in [] if arguments.meshes else BOXES:
                 mesh = shape.init_tensor(*[np.linspace(0, 1, side + 1)] * dimensions)
                 box = {"discretisation": "elements", "grid": {"dimensions": dimensions, "points": side - 1}}
-                ours, theirs = Case(program, folder, mesh, bool(elastic), box).seconds()
-                print(f"{name:11} {dimensions}D, {mesh.nelements} cells: {ours:.4f} s, scikit-fem {theirs:.4f} s")
+                ours, whole, bare = Case(program, folder, mesh, bool(elastic), box).seconds()
+                print(f"{name:11} {dimensions}D, {mesh.nelements} cells: {ours:.4f} s", end="; ")
+                print(f"scikit-fem {whole:.4f} s, without the boundary {bare:.4f} s")
     return 0 if agrees else 1
 
 

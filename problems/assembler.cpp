@@ -6,6 +6,19 @@
 #include "io/parallel.hpp"
 
 namespace krylite::problems {
+namespace {
+
+/// Where each corner stands in the sorted list. The searches go in step and without branches, so they overlap.
+template <int Corners>
+std::array<Offset, Corners> places_in(io::Nodes list, const Index* corner) {
+    std::array<Offset, Corners> place{};
+    for (Offset size = std::ssize(list); size > 1; size -= size / 2) {
+        for (int b = 0; b < Corners; ++b) place[b] += size / 2 * Offset{list[place[b] + size / 2] <= corner[b]};
+    }
+    return place;
+}
+
+}  // namespace
 
 Assembler::Assembler(const io::Mesh& mesh, const io::NodeLists& cells_at, const Supports& supports)
     : mesh_(mesh), supports_(supports), neighbours_(neighbours_of(mesh, cells_at, supports.fixed_nodes())) {
@@ -28,26 +41,25 @@ Assembler::Assembler(const io::Mesh& mesh, const io::NodeLists& cells_at, const 
     });
 }
 
-/// Adds the rows of one corner.
-template <int Components>
-void Assembler::scatter(io::Nodes element, int corner, const Contribution& local) {
+/// Adds the rows of the nodes from `first` up to `last`.
+template <int Components, int Corners>
+void Assembler::scatter(const Index* element, Index first, Index last, const Contribution& local) {
     constexpr int n = Components;
-    const io::Nodes others = neighbours_[element[corner]];
-    for (int other = 0; other < std::ssize(element); ++other) {
-        const Offset place = std::ranges::lower_bound(others, element[other]) - others.begin();
-        for (int i = 0; i < n; ++i) {
-            const Index row = element[corner] * n + i;
-            const int r = corner * n + i;
-            const bool is_free = !supports_.is_fixed[row];
-            if (other == corner) b_[row] += local.load[r];
-            for (int j = 0; j < n; ++j) {
-                const Index column = element[other] * n + j;
-                const int c = other * n + j;
+    std::array<bool, std::size_t{Corners} * n> is_fixed{};
+    for (int r = 0; r < Corners * n; ++r) is_fixed[r] = supports_.is_fixed[element[r / n] * n + r % n];
+    for (int a = 0; a < Corners; ++a) {
+        if (element[a] < first || element[a] >= last) continue;
+        const std::array<Offset, Corners> place = places_in<Corners>(neighbours_[element[a]], element);
+        for (int r = a * n; r < (a + 1) * n; ++r) {
+            const Index row = element[a] * n + r % n;
+            double* values = &a_.value[a_.row_start[row]];
+            b_[row] += local.load[r];
+            for (int c = 0; c < Corners * n; ++c) {
                 const double value = local.matrix[std::min(r, c)][std::max(r, c)];
-                if (row == column || (is_free && !supports_.is_fixed[column])) {
-                    a_.value[a_.row_start[row] + place * n + j] += value;
+                if (r == c || (!is_fixed[r] && !is_fixed[c])) {
+                    values[place[c / n] * n + c % n] += value;
                 } else {
-                    b_[row] -= value * supports_.value[column];
+                    b_[row] -= value * supports_.value[element[c / n] * n + c % n];
                 }
             }
         }
@@ -56,8 +68,13 @@ void Assembler::scatter(io::Nodes element, int corner, const Contribution& local
 
 // Each thread owns a range of nodes, and takes the elements that touch it in their order.
 void Assembler::add(io::Nodes nodes, int corners, const Kernel& kernel) {
-    constexpr std::array scatters{&Assembler::scatter<1>, &Assembler::scatter<2>, &Assembler::scatter<3>};
-    const auto scatter_rows = scatters[supports_.components - 1];
+    const auto scatters = []<int N>(std::integral_constant<int, N>) {
+        return std::array{&Assembler::scatter<N, 1>, &Assembler::scatter<N, 2>, &Assembler::scatter<N, 3>,
+                          &Assembler::scatter<N, 4>};
+    };
+    const auto scatter_rows =
+        std::array{scatters(std::integral_constant<int, 1>()), scatters(std::integral_constant<int, 2>()),
+                   scatters(std::integral_constant<int, 3>())}[supports_.components - 1][corners - 1];
     const std::size_t threads = io::thread_count();
     io::parallel_tasks(threads, [&](std::size_t thread) {
         const auto first = static_cast<Index>(mesh_.points.size() * thread / threads);
@@ -71,9 +88,7 @@ void Assembler::add(io::Nodes nodes, int corners, const Kernel& kernel) {
             for (int r = 0; r < local.size; ++r) local.matrix[r] = {};
             local.load = {};
             own_kernel(static_cast<Index>(i), Simplex(mesh_, element), local);
-            for (int corner = 0; corner < corners; ++corner) {
-                if (is_own(element[corner])) (this->*scatter_rows)(element, corner, local);
-            }
+            (this->*scatter_rows)(element.data(), first, last, local);
         }
     });
 }

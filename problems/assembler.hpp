@@ -29,8 +29,8 @@ public:
     io::FileContents finish();
 
 private:
-    template <int Components>
-    void scatter(io::Nodes element, int corner, const Contribution& local);
+    template <int Components, int Corners>
+    void scatter(const Index* element, Index first, Index last, const Contribution& local);
 
     const io::Mesh& mesh_;
     const Supports& supports_;

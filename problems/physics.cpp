@@ -14,8 +14,10 @@ void add_load(Contribution& local, const Simplex& simplex, const Formula& formul
     if (formula.is_zero()) return;
     const int n = local.size / simplex.corners;
     if (!formula.varies()) {
-        for (int r = 0; r < local.size; ++r)
-            local.load[r] += simplex.measure / simplex.corners * formula({}, first_part + r % n);
+        for (int i = 0; i < n; ++i) {
+            const double share = simplex.measure / simplex.corners * formula({}, first_part + i);
+            for (int a = 0; a < simplex.corners; ++a) local.load[a * n + i] += share;
+        }
         return;
     }
     simplex.integrate([&](double weight, const Shares& shares, const Point& at) {
@@ -36,10 +38,17 @@ void add_mass(Contribution& local, const Simplex& simplex, const Formula& formul
     });
 }
 
+void add_gradient_products(Contribution& local, double weight, const std::array<Point, 4>& flux,
+                           const std::array<Point, 4>& gradient) {
+    for (int a = 0; a < local.size; ++a) {
+        for (int b = a; b < local.size; ++b) local.matrix[a][b] += weight * dot(flux[a], gradient[b]);
+    }
+}
+
 Tensor tensor_at(const Formula& formula, const Point& at, int dimensions) {
     Tensor k{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
-    if (formula.size() <= dimensions) {
-        for (int i = 0; i < dimensions; ++i) k[i][i] = i < formula.size() ? formula.positive(at, i) : k[0][0];
+    if (formula.size() == dimensions) {
+        for (int i = 0; i < dimensions; ++i) k[i][i] = formula.positive(at, i);
         return k;
     }
     for (int part = 0; part < formula.size(); ++part) k[part / dimensions][part % dimensions] = formula(at, part);
@@ -69,11 +78,12 @@ void Diffusion::operator()(Index cell, const Simplex& simplex, Contribution& loc
     const Formula& diffusivity = diffusivity_[cell];
     const std::array<Point, 4> gradient = simplex.gradients();
     simplex.integrate_coefficient(diffusivity.varies(), [&](double weight, const Point& at) {
+        if (diffusivity.size() == 1)
+            return add_gradient_products(local, weight * diffusivity.positive(at), gradient, gradient);
         const Tensor k = tensor_at(diffusivity, at, simplex.corners - 1);
-        for (int a = 0; a < simplex.corners; ++a) {
-            const Point flux = weight * Point{dot(k[0], gradient[a]), dot(k[1], gradient[a]), dot(k[2], gradient[a])};
-            for (int b = a; b < simplex.corners; ++b) local.matrix[a][b] += dot(flux, gradient[b]);
-        }
+        std::array<Point, 4> flux{};
+        for (int a = 0; a < 4; ++a) flux[a] = {dot(k[0], gradient[a]), dot(k[1], gradient[a]), dot(k[2], gradient[a])};
+        add_gradient_products(local, weight, flux, gradient);
     });
     add_mass(local, simplex, reaction_[cell]);
     add_load(local, simplex, source_[cell]);

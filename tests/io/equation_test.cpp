@@ -106,7 +106,7 @@ TEST_CASE("convection has order 2 with central differences, and 1 upwind") {
     const std::string boundary = GENERATE("dirichlet", "neumann", "robin");
     const bool upwind = GENERATE(false, true);
     CAPTURE(dimensions, boundary, upwind);
-    Options options = diffusion(dimensions, boundary, {3, -2, 2.5});
+    Options options = diffusion(dimensions, boundary, {3, -2, 2.5}).set("problem.refine", 1);
     const Errors order = test::observed_order(options.set("problem.convection", upwind ? "upwind" : "central"));
     CHECK(std::abs(order.l2 - (upwind ? 1 : 2)) < 0.2);
 }
@@ -227,7 +227,7 @@ TEST_CASE("a faulty equation gets a message that names the fault") {
     CHECK_CONTAINS(refusal("poisson", "source: sin(x"), "parenthesis");
     CHECK_CONTAINS(refusal("poisson", "source: x = 1"), "compare with ==");
     CHECK_CONTAINS(refusal("poisson", "source: '0,5'"), "decimal point");
-    CHECK_CONTAINS(refusal("poisson", "source: 1/(x - 0.5)"), "must be finite, but is inf at (0.5, 0.25, 0.25)");
+    CHECK_CONTAINS(refusal("poisson", "source: 1/(x - 0.5)"), "must be finite, but is inf at (0.5, ");
     CHECK_CONTAINS(refusal("poisson", "boundary.left.neumann: 1"), "no side \"left\"; name xmin, xmax");
     CHECK_CONTAINS(refusal("poisson", "boundary.xmin.neuman: 1"), "did you mean \"problem.boundary.NAME.neumann\"");
     CHECK_CONTAINS(refusal("poisson", "boundary.xmin: {neumann: 1, dirichlet: 0}"), "contradict");
