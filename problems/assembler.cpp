@@ -50,12 +50,13 @@ void Assembler::scatter(const Index* element, Index first, Index last, const Con
     for (int a = 0; a < Corners; ++a) {
         if (element[a] < first || element[a] >= last) continue;
         const std::array<Offset, Corners> place = places_in<Corners>(neighbours_[element[a]], element);
-        for (int r = a * n; r < (a + 1) * n; ++r) {
-            const Index row = element[a] * n + r % n;
+        for (int i = 0; i < n; ++i) {
+            const int r = a * n + i;
+            const Index row = element[a] * n + i;
             double* values = &a_.value[a_.row_start[row]];
             b_[row] += local.load[r];
             for (int c = 0; c < Corners * n; ++c) {
-                const double value = local.matrix[std::min(r, c)][std::max(r, c)];
+                const double value = r <= c ? local.matrix[r][c] : local.matrix[c][r];
                 if (r == c || (!is_fixed[r] && !is_fixed[c])) {
                     values[place[c / n] * n + c % n] += value;
                 } else {
