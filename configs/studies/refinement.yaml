@@ -1,4 +1,4 @@
-# The error and the cost as the mesh is refined. The observed order should be 2.
+# The error and the cost as the mesh is refined. Both discretisations should show order 2.
 study:
   title: Refinement of a Poisson problem
 problem:
@@ -11,5 +11,6 @@ problem:
 solver:
   rtol: 1e-12               # so that the error is the discretisation's, not the solver's
 sweep:
+  problem.discretisation: [differences, elements]
   preconditioner.type: [jacobi, amg]
   problem.grid.points: [15, 31, 63, 127, 255]
