@@ -46,9 +46,15 @@ DeviceCsr<T> assemble(Device& device, const Assembly& assembly, const T* values)
         });
     }
     const T* value = a.value.data();
-    if (find_first(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); }))
-        check_entries(device, a);
-    return a;
+    const auto fault = find_first(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(value[k]); });
+    if (!fault) return a;
+    if (order == nullptr) check_entries(device, a);
+    if (const auto k =
+            find_first(device, assembly.entries(), [=] KRYLITE_FN(Offset e) { return !is_finite(given[e]); }))
+        throw bad_input("value[{}] is not finite (NaN or infinity)", *k);
+    throw bad_input("entry ({},{}) of the assembled matrix overflows",
+                    device.read(rows_of_entries(device, a).data() + *fault) + 1,
+                    device.read(a.column.data() + *fault) + 1);
 }
 
 #define INSTANTIATE(T) template DeviceCsr<T> assemble(Device&, const Assembly&, const T*);

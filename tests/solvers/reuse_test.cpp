@@ -57,7 +57,8 @@ TEST_CASE("New values give what a fresh solver gives", "[reuse][quick]") {
             const Result updated = solver.solve(in(b), out(x));
             CHECK(updated.status == Status::converged);
             CHECK(relative_error<double>(a * x, b) <= 1.001e-8);
-            CHECK(std::abs(updated.iterations - solve(a, b, settings).result.iterations) <= 2);
+            const int leeway = settings.ends_with("amg") ? 5 : 2;  // it keeps the first matrix's aggregates
+            CHECK(std::abs(updated.iterations - solve(a, b, settings).result.iterations) <= leeway);
         }
     }
 }
