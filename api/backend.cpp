@@ -14,6 +14,14 @@ public:
         return {device_->usage.live, device_->usage.peak, device_->usage.allocations};
     }
     [[nodiscard]] void* stream() const override { return device_->native.stream(); }
+    void join(std::shared_ptr<Ranks> ranks) override {
+        device_->ranks = ranks.get();
+        // They must last as long as the device, which may outlast this.
+        const auto both =
+            std::make_shared<std::pair<std::shared_ptr<Ranks>, std::shared_ptr<Device>>>(std::move(ranks), device_);
+        device_ = {both, both->second.get()};
+    }
+    [[nodiscard]] Ranks* ranks() const override { return device_->ranks; }
     void wait() override { device_->wait(); }
 
     std::shared_ptr<void> allocate(std::size_t bytes) override {
@@ -54,6 +62,8 @@ private:
     template <class T>
     std::shared_ptr<detail::MatrixBackend<T>> take_any(const CsrView<T>& a, const std::shared_ptr<void>& owner) {
         const Selection selection(device_->native);
+        if (device_->ranks != nullptr)
+            throw bad_input("with a communicator, a matrix is made from a SparseView of each rank's rows");
         return std::make_shared<DeviceMatrix<T>>(device_, import_csr(*device_, recast<Inner<T>>(a), owner));
     }
 

@@ -80,6 +80,8 @@ public:
     [[nodiscard]] virtual std::string hardware() const = 0;
     [[nodiscard]] virtual Usage usage() const = 0;
     [[nodiscard]] virtual void* stream() const = 0;
+    virtual void join(std::shared_ptr<Ranks> ranks) = 0;
+    [[nodiscard]] virtual Ranks* ranks() const = 0;
     virtual void wait() = 0;
     virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
     virtual void copy(void* to, const void* from, std::size_t bytes) = 0;

@@ -3,6 +3,7 @@
 
 #include "api/backend.hpp"
 #include "core/error.hpp"
+#include "sparse/halo.hpp"
 #include "sparse/triplets.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -90,7 +91,8 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
 
     std::shared_ptr<Device> device;
     DeviceCsr<Inner<T>> csr;
-    Assembly assembly{csr};  ///< from the caller's order of the values
+    Assembly assembly{csr};            ///< from the caller's order of the values
+    std::shared_ptr<const Halo> halo;  ///< on several ranks, where the ghosts are the last columns
 };
 
 template <class T>

@@ -60,6 +60,28 @@ bool is_sorted(Device& device, const Pattern& pattern) {
     return !find_first(device, a.rows, is_out_of_order, 4 * pattern.mean_length());
 }
 
+/// Far cheaper than sorting all entries, but only for rows that repeat no column.
+std::optional<Assembly> sort_within_rows(Device& device, const Pattern& given) {
+    const Assembly sorted{{given.rows, given.columns, given.row_start, device.array<Index>(given.nonzeros())},
+                          device.array<Offset>(given.nonzeros())};
+    const PatternView a = given.pattern();
+    Index* column = sorted.pattern.column.data();
+    Offset* order = sorted.order.data();
+    const auto fails = [=] KRYLITE_FN(Index i) {
+        if (a.length(i) > 256) return true;
+        for (Offset k = a.begin(i); k < a.end(i); ++k) {
+            Offset place = k;
+            for (; place > a.begin(i) && column[place - 1] >= a.column[k]; --place) {
+                if (column[place - 1] == a.column[k]) return true;
+                column[place] = column[place - 1], order[place] = order[place - 1];
+            }
+            column[place] = a.column[k], order[place] = k;
+        }
+        return false;
+    };
+    return find_first(device, a.rows, fails, 16 * given.mean_length()) ? std::nullopt : std::optional(sorted);
+}
+
 template <class T>
 Assembly assembly_for(Device& device, const SparseView<T>& a) {
     if (lesser(a.rows, a.columns) < 0 || greater(a.rows, a.columns) > INT32_MAX)
@@ -74,6 +96,7 @@ Assembly assembly_for(Device& device, const SparseView<T>& a) {
     if (a.layout == Layout::csr) {
         const Pattern by_rows = compressed_lines(device, rows, columns, a.row, a.column, entries, a.base, true);
         if (is_sorted(device, by_rows)) return {by_rows};
+        if (auto sorted = sort_within_rows(device, by_rows)) return *sorted;
         return assembly_of(device, rows, columns, rows_of_entries(device, by_rows), by_rows.column);
     }
     const Pattern by_columns = compressed_lines(device, columns, rows, a.column, a.row, entries, a.base, false);
@@ -83,8 +106,36 @@ Assembly assembly_for(Device& device, const SparseView<T>& a) {
     return {transposed, transposed.source};
 }
 
+/// The rank's own columns come first, and then the ghosts. Returns the new columns.
 template <class T>
-MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly& assembly, std::span<const T> values) {
+Array<Index> localize(Device& device, const SparseView<T>& a, std::shared_ptr<const Halo>& halo) {
+    if (a.layout == Layout::csc) throw bad_input("with a communicator, the rows must come as CSR or triplets");
+    if (lesser<Offset>(a.rows, INT32_MAX - a.rows) < 0) throw bad_input("a rank cannot have {} rows", a.rows);
+    const std::vector<Offset> first_row = first_rows_of(*device.ranks, Index(a.rows));
+    if (a.columns != first_row.back())
+        throw bad_input("the ranks have {} rows in all, but the matrix has {} columns", first_row.back(), a.columns);
+    const Offset first = first_row[device.ranks->rank], rows = a.rows;
+    const Array<Offset> columns =
+        indices_of<Offset>(device, a.column, std::ssize(a.value), a.base, a.columns, "column");
+    const Offset* global = columns.data();
+    const auto is_ghost = [=] KRYLITE_FN(Offset k) { return global[k] < first || global[k] >= first + rows; };
+    const Array<Offset> outside = select_where(device, columns.size(), is_ghost);
+    Offset* ghost = outside.data();
+    device.for_each(outside.size(), [=] KRYLITE_FN(Offset k) { ghost[k] = global[ghost[k]]; });
+    halo = make_halo(device, first_row, device.download(ghost, outside.size()));
+
+    const Offset count = std::ssize(halo->ghosts);
+    device.copy(ghost, halo->ghosts.data(), count);
+    const int base = a.base;
+    return tabulate<Index>(device, columns.size(), [=] KRYLITE_FN(Offset k) {
+        return Index(base +
+                     (is_ghost(k) ? rows + first_not_below(ghost, Offset{0}, count, global[k]) : global[k] - first));
+    });
+}
+
+template <class T>
+MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly& assembly, std::span<const T> values,
+                          const std::shared_ptr<const Halo>& halo) {
     if (std::ssize(values) != assembly.entries()) {
         throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", assembly.entries(),
                         values.size());
@@ -93,6 +144,7 @@ MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly&
     const auto matrix = std::make_shared<DeviceMatrix<T>>(
         device, assemble(*device, assembly, reinterpret_cast<const Inner<T>*>(values.data())));
     matrix->assembly = assembly;
+    matrix->halo = halo;
     return matrix;
 }
 
@@ -101,13 +153,24 @@ MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly&
 template <class T>
 MatrixHandle<T> import_on(const std::shared_ptr<Device>& device, const SparseView<T>& a) {
     const Selection selection(device->native);
-    return assembled(device, assembly_for(*device, a), a.value);
+    MatrixHandle<T> matrix;
+    agree(device->ranks, [&] {
+        SparseView<T> local = a;
+        std::shared_ptr<const Halo> halo;
+        const Array<Index> columns = device->ranks != nullptr ? localize(*device, a, halo) : Array<Index>{};
+        if (halo)
+            local.columns = a.rows + std::ssize(halo->ghosts), local.column = std::span(columns.data(), columns.size());
+        matrix = assembled(device, assembly_for(*device, local), a.value, halo);
+    });
+    return matrix;
 }
 
 template <class T>
 MatrixHandle<T> DeviceMatrix<T>::with_values(std::span<const T> values) const {
     const Selection selection(device->native);
-    return assembled(device, assembly, values);
+    MatrixHandle<T> matrix;
+    agree(device->ranks, [&] { matrix = assembled(device, assembly, values, halo); });
+    return matrix;
 }
 
 #define INSTANTIATE(T)                                                                        \

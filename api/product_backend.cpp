@@ -51,6 +51,7 @@ private:
 
 template <class T>
 std::unique_ptr<detail::ProductBackend<T>> DeviceMatrix<T>::make_product(const Options& options) const {
+    if (halo) throw bad_input("a matrix that is spread over ranks serves only a Solver");
     const Selection selection(device->native);
     return std::make_unique<DeviceProduct<T>>(*this, options);
 }

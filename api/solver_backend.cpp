@@ -7,18 +7,20 @@ namespace {
 
 template <class T>
 Block<Inner<T>> copy_vectors(Device& device, Index rows, std::span<const T> given, std::string_view name) {
-    if (given.empty()) return {};
-    if (rows == 0 || given.size() % rows != 0)
+    // A rank with no rows learns the number of vectors from the others.
+    const auto count = int(merged(device.ranks, double(given.size() / greater(rows, 1)), Ranks::Merge::largest));
+    if (std::ssize(given) != Offset{rows} * count)
         throw bad_input("sizes differ: the {} has {} numbers, but the matrix has {} rows", name, given.size(), rows);
+    if (count == 0) return {};
     const Array<Inner<T>> copy = device.copy_of(reinterpret_cast<const Inner<T>*>(given.data()), std::ssize(given));
-    return {copy, as_vectors(copy.data(), rows, int(given.size() / rows))};
+    return {copy, as_vectors(copy.data(), rows, count)};
 }
 
 template <class T>
 Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
     Modes<Inner<T>> modes{copy_vectors(device, rows, hints.null_space, "null space"),
                           copy_vectors(device, rows, hints.near_null_space, "near-null space")};
-    if (hints.coordinates.empty()) return modes;
+    if (hints.coordinates.empty() || device.ranks != nullptr) return modes;
     if (modes.small.view) throw bad_input("give either a near-null space or coordinates, not both");
     if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
         std::ssize(hints.coordinates) != rows) {
@@ -42,23 +44,26 @@ Callback<Inner<T>> callback_of(const LinearOperator<T>& given) {
 template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
-    DeviceSolver(std::shared_ptr<Device> device, const DeviceCsr<Inner<T>>& a, const LinearOperator<T>& matrix_free,
-                 const Options& options, const Hints<T>& hints)
+    DeviceSolver(std::shared_ptr<Device> device, const DeviceCsr<Inner<T>>& a, const std::shared_ptr<const Halo>& halo,
+                 const LinearOperator<T>& matrix_free, const Options& options, const Hints<T>& hints)
         : device_(std::move(device)),
           rows_(a.rows),
-          driver_(*device_, a, options,
-                  {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free)}),
+          driver_(
+              *device_, a, options,
+              {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free), halo}),
           b_(*device_),
           x_(*device_) {}
 
     std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor,
                               const Observer<T>& observer) override {
         const std::size_t size = std::size_t(rows_) * columns;
-        if (b.size() != size || x.size() != size) {
-            throw bad_input("sizes differ: the system needs {} numbers, but b has {} and x has {}", size, b.size(),
-                            x.size());
-        }
-        refuse_overlap(b, x);
+        agree(device_->ranks, [&] {
+            if (b.size() != size || x.size() != size) {
+                throw bad_input("sizes differ: the system needs {} numbers, but b has {} and x has {}", size, b.size(),
+                                x.size());
+            }
+            refuse_overlap(b, x);
+        });
         const Selection selection(device_->native);
         std::vector<Result> results;
         for (int first = 0; first < columns; first += max_columns) {
@@ -80,7 +85,7 @@ public:
 
     void update_values(const detail::MatrixBackend<T>& a) override {
         const Selection selection(device_->native);
-        driver_.update_values(static_cast<const DeviceMatrix<T>&>(a).csr);
+        agree(device_->ranks, [&] { driver_.update_values(static_cast<const DeviceMatrix<T>&>(a).csr); });
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {
@@ -103,7 +108,12 @@ template <class T>
 std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options& options,
                                                                        const Hints<T>& hints) const {
     const Selection selection(device->native);
-    return std::make_unique<DeviceSolver<T>>(device, csr, LinearOperator<T>{}, options, hints);
+    if (!halo && csr.rows != csr.columns)
+        throw bad_input("the matrix is {} x {}, but only a square one can be solved", csr.rows, csr.columns);
+    std::unique_ptr<detail::SolverBackend<T>> solver;
+    agree(device->ranks,
+          [&] { solver = std::make_unique<DeviceSolver<T>>(device, csr, halo, LinearOperator<T>{}, options, hints); });
+    return solver;
 }
 
 template <class T>
@@ -111,8 +121,9 @@ std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_p
                                                              const LinearOperator<T>& a, const Options& options,
                                                              const Hints<T>& hints) {
     const Selection selection(device->native);
-    return std::make_unique<DeviceSolver<T>>(device, DeviceCsr<Inner<T>>{{a.rows, a.rows, {}, {}}, {}}, a, options,
-                                             hints);
+    if (device->ranks != nullptr) throw bad_input("with a communicator, a solver needs a matrix");
+    return std::make_unique<DeviceSolver<T>>(device, DeviceCsr<Inner<T>>{{a.rows, a.rows, {}, {}}, {}}, nullptr, a,
+                                             options, hints);
 }
 
 #define INSTANTIATE(T)                                                                                               \

@@ -18,6 +18,12 @@ Error out_of_memory(Device& device, double bytes, std::string_view purpose) {
 
 std::size_t Device::free_bytes() { return lesser(available_bytes(), budget - lesser(budget, usage.live)); }
 
+void sum_over_ranks(Device& device, double* values, int count) {
+    std::vector<double> sums = device.download(values, count);
+    device.ranks->merge(sums);
+    device.copy(values, sums.data(), count);
+}
+
 void Device::require(double bytes, std::string_view purpose) {
     if (bytes + double(usage.live) > double(budget) || (bytes > worth_checking && bytes > double(available_bytes()))) {
         throw out_of_memory(*this, bytes, purpose);

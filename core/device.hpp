@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "core/array.hpp"
+#include "core/ranks.hpp"
 
 #ifdef __CUDACC__
 #include "core/cuda/native.cuh"
@@ -38,6 +39,8 @@ public:
     // ---- Memory
 
     std::shared_ptr<void> allocate(std::size_t bytes);
+    /// Host memory that a GPU can copy to and from at full speed.
+    std::shared_ptr<void> allocate_on_host(std::size_t bytes);
     /// Throws, naming `purpose`, if that much cannot be had.
     void require(double bytes, std::string_view purpose);
     [[nodiscard]] std::size_t available_bytes();
@@ -119,6 +122,7 @@ public:
     template <class State, class Body>
     void for_each_entry(Shape shape, const State* state, Body body);
     /// Every sum over a vector passes through here. finish(column, sums) runs once for each column, on the device.
+    /// With `ranks` it is the sum over all of them, and waits for the host.
     template <class State, class Body, class Finish>
     void sum_entries(Shape shape, const State* state, Body body, Finish finish);
 
@@ -136,12 +140,19 @@ public:
     Usage usage;
     std::size_t budget = SIZE_MAX;  ///< for `usage.live`
     Gate gate;
+    Ranks* ranks = nullptr;  ///< if the vectors are spread over several processes
     Native native;
 
 private:
     void* take_memory(std::size_t bytes);
     void return_memory(void* memory);
 };
+
+/// Numbers in a sum that goes over ranks. It is fixed, since ranks may take paths that form more or fewer of them.
+constexpr int shared_terms = 12;
+
+/// Replaces numbers in device memory by their sums over the ranks.
+void sum_over_ranks(Device& device, double* values, int count);
 
 /// While this lives, a setting of the device has another value.
 template <class Setting>

@@ -39,11 +39,12 @@ bool takes_single(const Ingredients<T>& given) {
     if (!precision_option.is(given.options, "auto")) return precision_option.is(given.options, "single");
     if (given.latitude == Latitude::none) return false;
     const MatrixView<T> a = given.a.view();
-    const auto range = given.device.template largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
+    const auto own = given.device.template largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
         // A boundary condition's row is coupled to nothing, so only the range of single precision limits its size.
         const double size = magnitude(a.at(i, i)), slack = a.length(i) == 1 ? 1e-10 : 1;
         return DiagonalRange{slack * size, size > 0 ? slack / size : 0};
     });
+    const DiagonalRange range = merged_terms(given.device.ranks, own, Ranks::Merge::largest);
     return range.largest * range.inverse_of_smallest < widest_single_range;
 }
 
@@ -56,14 +57,18 @@ struct Multigrid : Preconditioner<T> {
     Hierarchy<W> hierarchy;
 
     Multigrid(const Ingredients<T>& given, const Nodes<W>& nodes, HierarchyPlan plan)
-        : Preconditioner<T>(given.device), hierarchy(device, working_copy(given), nodes, plan) {}
+        : Preconditioner<T>(given.device),
+          hierarchy(device, working_copy(given, given.a), border_of(given), nodes, plan) {}
 
-    DeviceCsr<W> working_copy(const Ingredients<T>& given) {
+    Border<W> border_of(const Ingredients<T>& given) {
+        return given.border ? Border<W>{given.border.halo, working_copy(given, given.border.entries)} : Border<W>{};
+    }
+    DeviceCsr<W> working_copy(const Ingredients<T>& given, const DeviceCsr<T>& a) {
         if constexpr (std::is_same_v<T, W>) {
-            return given.a;
+            return a;
         } else {
             scale = normalizer(given.largest_entry);
-            return narrowed(device, given.a, scale);
+            return narrowed(device, a, scale);
         }
     }
 
@@ -75,9 +80,9 @@ struct Multigrid : Preconditioner<T> {
     }
 
     bool update_values(const Ingredients<T>& given) override {
-        if (hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
+        if (given.border || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
-        hierarchy.update_values(working_copy(given));
+        hierarchy.update_values(working_copy(given, given.a));
         report(given);
         return true;
     }
@@ -110,7 +115,11 @@ template <class T>
 Nodes<T> nodes_of(const Ingredients<T>& given) {
     const Modes<Wide<T>>& modes = given.modes;
     int size = block_size_option.integer(given.options, modes.node_size);
-    if (size == 0) size = block_size_of(given.device, given.a);
+    if (size == 0) {
+        const int own = block_size_of(given.device, given.a);
+        size = int(merged(given.device.ranks, own, Ranks::Merge::largest));
+        if (on_any(given.device.ranks, own != size && given.a.rows > 0)) size = 1;
+    }
     if (given.a.rows % size != 0)
         throw bad_input("{} is {}, which does not divide the {} rows", block_size_option.key, size, given.a.rows);
     // One null vector is nearly always the constant, which needs no help.
@@ -122,9 +131,11 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
     const Nodes<T> nodes = nodes_of(given);
     const bool is_symmetric = given.is_symmetric();
     // Plain aggregation needs Krylov steps on its coarse levels, and so a flexible method.
-    const bool is_smoothed = aggregation_option.is(given.options, "auto")
-                                 ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any)
-                                 : aggregation_option.is(given.options, "smoothed");
+    const bool wants_smoothed = aggregation_option.is(given.options, "auto")
+                                    ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any)
+                                    : aggregation_option.is(given.options, "smoothed");
+    const bool is_smoothed = wants_smoothed && !given.border;
+    if (wants_smoothed && !is_smoothed) given.notes.emplace_back("on several ranks multigrid takes plain aggregation");
     if (!is_smoothed && nodes.modes.view)
         given.notes.emplace_back("plain aggregation makes no use of the near-null space");
     const HierarchyPlan plan{is_symmetric, is_smoothed, !is_smoothed && given.latitude == Latitude::any,

@@ -155,10 +155,20 @@ double spectrum_bound(Device& device, const DeviceCsr<T>& a, const T* d) {
     return greater(bound, 1.0);
 }
 
+/// With equal weights, which need nothing from the neighbours.
+template <class T>
+double bound_over_ranks(const Ingredients<T>& given, const T* d) {
+    const MatrixView<T> a = given.a.view(), border = given.border.entries.view();
+    const double bound = given.device.largest(
+        a.rows, [=] KRYLITE_FN(Index i) { return magnitude(d[i]) * (absolute_sum(a, i) + absolute_sum(border, i)); });
+    return greater(1.0, merged(given.device.ranks, bound, Ranks::Merge::largest));
+}
+
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_chebyshev(const Ingredients<T>& given) {
     const Array<T> scaling = scaling_for(given);
-    const double bound = spectrum_bound(given.device, given.a, scaling.data());
+    const double bound =
+        given.border ? bound_over_ranks(given, scaling.data()) : spectrum_bound(given.device, given.a, scaling.data());
     return std::make_unique<Chebyshev<T>>(given.stored, scaling, degree_option.integer(given.options), bound);
 }
 

@@ -8,7 +8,7 @@
 #include "core/kinds.hpp"
 #include "core/option.hpp"
 #include "precond/modes.hpp"
-#include "sparse/device_csr.hpp"
+#include "sparse/halo.hpp"
 #include "sparse/operator.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -43,8 +43,9 @@ enum class Latitude {
 template <class T>
 struct Ingredients {
     Device& device;
-    DeviceCsr<T> a;
-    Operator<T>& stored;  ///< A again, in its fast format
+    DeviceCsr<T> a;  ///< on several ranks, the block of this one
+    Border<T> border;
+    Operator<T>& stored;  ///< all of A, in its fast format
     double largest_entry;
     bool must_be_definite;  ///< for the method's sake
     Latitude latitude;

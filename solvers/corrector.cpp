@@ -22,6 +22,8 @@ struct KrylovCorrector : Corrector<T> {
     Device& device;
     const Recipe& recipe;
     Index rows = 0;
+    Offset rows_of_all = 0;
+    Border<W> border;
     double matrix_scale = 1;
     std::shared_ptr<StoredMatrix<W>> stored;
     std::shared_ptr<Operator<W>> a;
@@ -48,8 +50,10 @@ struct KrylovCorrector : Corrector<T> {
                                           sizes.largest / sizes.smallest)};
             }
             matrix_scale = normalizer(sizes.largest);
+            if (subject.border) border = {subject.border.halo, narrowed(device, subject.border.entries, matrix_scale)};
             return narrowed(device, subject.a, matrix_scale);
         } else {
+            border = subject.border;
             return subject.a;
         }
     }
@@ -59,10 +63,12 @@ struct KrylovCorrector : Corrector<T> {
         this->notes.clear();
         this->choices.clear();
         const MethodKind& kind = recipe.method;
+        if (border) subject.is_hermitian();  // it takes all ranks, and later only some may ask
         const std::function<bool()> is_symmetric = [&] { return subject.is_hermitian(); };
         const std::function<void()> checkpoint = subject.checkpoint != nullptr ? *subject.checkpoint : [] {};
         const Ingredients<W> given{device,
                                    matrix,
+                                   border,
                                    *a,
                                    subject.sizes.largest * matrix_scale,
                                    kind.needs_symmetry,
@@ -86,15 +92,16 @@ struct KrylovCorrector : Corrector<T> {
         method.reset();
         a_m.reset();
         rows = subject.a.rows;
+        rows_of_all = subject.rows_of_all;
         const DeviceCsr<W> matrix = working_copy(subject);
         a.reset();
         if constexpr (!is_single<W>) a = subject.free_operator;
-        pacing = a ? Pacing::unrecorded : recipe.preconditioner.pacing;
+        pacing = a || border ? Pacing::unrecorded : recipe.preconditioner.pacing;
         if (!a && !(stored && stored->update_values(matrix))) {
             stored.reset();
             stored = store(device, matrix, recipe.options, this->storage);
         }
-        if (!a) a = stored;
+        if (!a) a = with_border<W>(stored, border);
         renew_preconditioner(subject, matrix, renewal);
         if (m->varies() && !recipe.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
@@ -115,7 +122,8 @@ struct KrylovCorrector : Corrector<T> {
         matrix.reserve(columns);
         m->reserve(columns);
         progress = device.zeros<Progress>(columns);
-        method = recipe.method.make.for_scalar<W>()({matrix, *m, e.view, r.view, progress.data(), recipe.options});
+        method = recipe.method.make.for_scalar<W>()(
+            {matrix, *m, e.view, r.view, progress.data(), recipe.options, rows_of_all});
         stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
         return true_r.view;
     }
@@ -139,7 +147,7 @@ struct KrylovCorrector : Corrector<T> {
             if (is_single<W>)
                 run.trusted_fall = recipe.method.resumes ? trusted_fall_if_resumed : trusted_fall_if_restarted;
             // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
-            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * Offset{rows} + 50));
+            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * rows_of_all + 50));
             // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
             const bool resumes =
                 run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;

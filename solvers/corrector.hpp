@@ -7,7 +7,7 @@
 #include "precond/callback.hpp"
 #include "solvers/method.hpp"
 #include "solvers/stepper.hpp"
-#include "sparse/analysis.hpp"
+#include "sparse/distributed.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -22,7 +22,8 @@ template <class T>
 struct Extras {
     Modes<T> modes;
     Callback<T> preconditioner;
-    Callback<T> matrix_free;  ///< if given, the matrix has a size and no arrays
+    Callback<T> matrix_free;           ///< if given, the matrix has a size and no arrays
+    std::shared_ptr<const Halo> halo;  ///< if given, the matrix has the ghosts as its last columns
 };
 
 /// The caller's matrix, and what is known about it.
@@ -38,17 +39,25 @@ public:
         } else {
             sizes = row_sizes_of(device, matrix);
         }
+        if (!extras.halo) return;
+        a = columns_of(device, matrix, 0, matrix.rows);
+        border = {extras.halo, columns_of(device, matrix, matrix.rows, matrix.columns - matrix.rows)};
+        first_row = extras.halo->first_row[device.ranks->rank];
+        rows_of_all = extras.halo->rows_of_all();
+        nonzeros_of_all = Offset(merged(device.ranks, double(matrix.nonzeros())));
     }
 
     bool is_hermitian() { return free_operator ? extras.matrix_free.is_definite : !asymmetry(); }
     /// It takes a pass over the matrix, so it is looked for only when needed.
     const std::optional<Asymmetry<T>>& asymmetry() {
-        if (!is_examined_ && !free_operator) asymmetry_ = find_asymmetry(*device_, a, sizes);
+        if (!is_examined_ && !free_operator) asymmetry_ = find_asymmetry(*device_, a, border, sizes);
         is_examined_ = true;
         return asymmetry_;
     }
 
-    DeviceCsr<T> a;
+    DeviceCsr<T> a;  ///< on several ranks, the block of this one
+    Border<T> border;
+    Offset first_row = 0, rows_of_all = a.rows, nonzeros_of_all = a.nonzeros();
     RowSizes sizes;
     Extras<T> extras;
     std::shared_ptr<Operator<T>> free_operator;         ///< of a system that has no matrix

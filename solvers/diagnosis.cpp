@@ -95,17 +95,19 @@ Failure inconsistency_failure(double share, Index null_vectors, bool are_given) 
 }
 
 template <class T>
-std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b) {
+std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b, Offset first_row) {
     if (!sizes.has_zero_row) return std::nullopt;
     const double* size = sizes.of_row.data();
     const auto row = find_first(device, Index(sizes.of_row.size()),
                                 [=] KRYLITE_FN(Index i) { return size[i] == 0 && !(b[i] == T(0)); });
-    if (!row) return std::nullopt;
+    // The lowest among the ranks.
+    const double number = -merged(device.ranks, row ? -double(first_row + *row + 1) : -DBL_MAX, Ranks::Merge::largest);
+    if (number == DBL_MAX) return std::nullopt;
     return Failure{
         Status::empty_row,
         fmt::format("row {} of the matrix is empty but b is not zero there, so there is no solution. Look for "
                     "an unknown that no element touches.",
-                    *row + 1)};
+                    Offset(number))};
 }
 
 template <class T>
@@ -126,8 +128,8 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
     }
     if (recipe.method.needs_symmetry) {
         if (const auto& found = subject.asymmetry()) {
-            const Index i = found->row + 1;
-            const Index j = found->column + 1;
+            const Offset i = found->row + 1;
+            const Offset j = found->column + 1;
             return {Status::not_symmetric,
                     fmt::format("{} needs a {} matrix, but A({},{}) = {} and A({},{}) = {}. Try solver.method=gmres.",
                                 recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i,
@@ -148,8 +150,8 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
     return {status, message};
 }
 
-#define INSTANTIATE(T)                                                                         \
-    template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*); \
+#define INSTANTIATE(T)                                                                                 \
+    template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*, Offset); \
     template Failure diagnose(Subject<T>&, const Recipe&, const Referee&, Status, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

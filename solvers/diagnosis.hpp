@@ -9,7 +9,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 /// A load on a row that has no entries, for which there is no solution.
 template <class T>
-std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b);
+std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b, Offset first_row);
 
 /// Such as "broke down".
 std::string_view setback_text(Status status);

@@ -14,11 +14,6 @@ constexpr int most_shortfalls = 3;
 /// Ends a set-up that the caller no longer waits for.
 struct Interruption {};
 
-void require_square(const Pattern& a) {
-    if (a.rows != a.columns)
-        throw bad_input("the matrix is {} x {}, but only a square one can be solved", a.rows, a.columns);
-}
-
 bool is_claimed(const Run& run) { return run.stop == goal_reached || run.stop == check_due; }
 
 /// Whether a run in single precision suggests that it will not get there.
@@ -38,7 +33,7 @@ template <class T>
 Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras)
     : device_(device),
       budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
-      subject_(device, (require_square(a), a), std::move(extras)),
+      subject_(device, a, std::move(extras)),
       rules_(options),
       residual_(device, subject_),
       null_space_(NullSpace<T>::of(device, subject_)),
@@ -53,7 +48,9 @@ void Driver<T>::update_values(const DeviceCsr<T>& a) {
     const Override budget(device_.budget, budget_);
     Subject<T> subject(device_, a, subject_.extras);
     std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, subject);
-    residual_ = {device_, subject};
+    Residual<T> residual(device_, subject);
+    residual.reserve(best_.view.shape.columns);
+    residual_ = std::move(residual);
     subject_ = std::move(subject);
     null_space_ = std::move(null_space);
     has_run_ = false;
@@ -63,6 +60,7 @@ void Driver<T>::update_values(const DeviceCsr<T>& a) {
 template <class T>
 void Driver<T>::make_room(int columns) {
     if (best_.view && best_.view.shape.columns == columns) return;
+    residual_.reserve(columns);
     if (rules_.projects_rhs) projected_b_ = device_.block<T>({subject_.a.rows, columns});
     best_ = device_.block<T>({subject_.a.rows, columns});
 }
@@ -71,8 +69,11 @@ template <class T>
 std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer) {
     const Override budget(device_.budget, budget_);
     has_run_ = false;
-    make_room(b.shape.columns);
-    iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
+    agree(device_.ranks, [&] {
+        make_room(b.shape.columns);
+        means_.prepare(b.shape.columns);
+        iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
+    });
     Job job{b, x, monitor, observer};
     judge_load(job);
     while (std::ranges::any_of(job.columns, &Column::is_open)) {
@@ -134,7 +135,7 @@ void Driver<T>::judge_load(Job& job) {
     start_afresh(job, residuals, ~0U);
     for (int c = 0; c < count; ++c) {
         if (job.columns[c].referee.verdict() == Status::converged) continue;
-        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c)))
+        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c), subject_.first_row))
             job.columns[c].failure = empty;
     }
 }
@@ -163,7 +164,12 @@ bool Driver<T>::may_go_on(Job& job, int column, double residual) {
         job.observer(column, int(own.history.size()) - 1,
                      {iterate_.view.column(column), std::size_t(job.x.shape.rows)});
     own.lags = own.lags || !own.pace.keeps_up(residual);
-    return is_wanted(job, column);
+    if (device_.ranks == nullptr) return is_wanted(job, column);
+    // All ranks must stop at the same step, and asking them costs a message.
+    job.wants_to_stop = !is_wanted(job, column) || job.wants_to_stop;
+    if (own.history.size() % 4 != 0 || !on_any(device_.ranks, job.wants_to_stop)) return true;
+    job.is_out_of_time = on_any(device_.ranks, job.is_out_of_time);
+    return false;
 }
 
 template <class T>
@@ -220,7 +226,7 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     if (own.failure || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
     // Far from a solution, though, a huge x may be the fault of these means.
-    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.a.nonzeros() > 100'000 &&
+    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.nonzeros_of_all > 100'000 &&
         referee.is_near() && referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
         return std::nullopt;
     }
@@ -243,7 +249,7 @@ bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
         if (!is_wanted(job, column)) throw Interruption{};
         asked = Clock::now();
     };
-    const Override listening(subject_.checkpoint, &listen);
+    const Override listening(subject_.checkpoint, device_.ranks == nullptr ? &listen : nullptr);
     try {
         return means_.move_on(setback);
     } catch (const Interruption&) {

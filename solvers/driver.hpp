@@ -52,6 +52,7 @@ private:
         const Observer<T>& observer;
         Clock::time_point start = Clock::now();
         bool is_out_of_time = false;
+        bool wants_to_stop = false;  ///< this rank does; the others hear of it a little later
         std::vector<Column> columns{};
     };
 

@@ -68,6 +68,10 @@ struct GmresScalars {
         return true;
     }
 
+    KRYLITE_INLINE void end_projection(Progress& progress) {
+        if (!take_projections() || (basis.size > 0 && !h.rotate(basis.size - 1))) progress.halt(broke_down);
+    }
+
     /// The weights of the basis that give the best combination of the search directions.
     KRYLITE_INLINE void choose_weights() {
         if (h.entries == first_entries) first_size = basis.size;
@@ -90,7 +94,7 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     using Recurrence<T, Scalars>::system;
     using Recurrence<T, Scalars>::device;
 
-    int restart = greater(1, lesser(restart_option.integer(system.options), system.r.shape.rows));
+    int restart = int(greater<Offset>(1, lesser<Offset>(restart_option.integer(system.options), system.rows_of_all)));
     std::vector<std::shared_ptr<void>> memory;
 
     Vectors<T> z = Flexible ? this->new_vector() : Vectors<T>{};
@@ -135,10 +139,12 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
         const Vectors<T> m_u = z;
         if (Flexible) system.m.apply(u, m_u);
         system.a.apply(Flexible ? m_u : u, w);
-        project(device, this->scalars.data(), u, w, this->with_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
-            if (!s.take_projections()) return progress.halt(broke_down);
-            if (s.basis.size > 0 && !s.h.rotate(s.basis.size - 1)) progress.halt(broke_down);
-        }));
+        const bool is_spread = device.ranks != nullptr;
+        project(device, this->scalars.data(), u, w,
+                this->with_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
+                    if (!is_spread) s.end_projection(progress);
+                }));
+        if (is_spread) end_projection_over_ranks();
         combine<T>(
             device, u.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars& s, Entry i, Pair<T> along_basis) {
@@ -156,6 +162,15 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
                 ++s.basis.size;
                 progress.record(squared(s.h.rotation[j].open));
             }));
+    }
+
+    void end_projection_over_ranks() {
+        for (const Scalars& s : device.download(this->scalars.data(), this->scalars.size()))
+            sum_over_ranks(device, reinterpret_cast<double*>(s.basis.weights),
+                           (s.basis.size + 1) * int(sizeof(Pair<W>) / 8));
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
+            if (progress.stop == running) s.end_projection(progress);
+        });
     }
 
     void finish() override {

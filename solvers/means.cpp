@@ -23,8 +23,9 @@ template <class T>
 void Means<T>::take_values() {
     const RowSizes& sizes = subject_.sizes;
     std::vector<Attempt> attempts =
-        attempts_for({subject_.a.rows, subject_.a.nonzeros(), is_gpu, sizes.has_zero_diagonal,
-                      sizes.diagonal_has_one_sign, sizes.off_diagonal_weight, [&] { return subject_.is_hermitian(); }},
+        attempts_for({Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all, is_gpu,
+                      sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+                      [&] { return subject_.is_hermitian(); }},
                      options_);
     if (attempts != course_.attempts() || failure_) {
         course_ = Course(std::move(attempts));
@@ -61,8 +62,10 @@ void Means<T>::set_up(Renewal renewal) {
     }
     failure_.reset();
     try {
-        corrector->take(subject_, renewal);
-        corrector->prepare(columns_);
+        agree(device_.ranks, [&] {
+            corrector->take(subject_, renewal);
+            corrector->prepare(columns_);
+        });
         corrector_ = std::move(corrector);
     } catch (const Failure& failure) {
         corrector.reset();

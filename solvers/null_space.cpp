@@ -18,9 +18,10 @@ constexpr double balance_tolerance = 1e-14;
 constexpr double given_tolerance = 1e-5;
 
 template <class T>
-KRYLITE_ON_DEVICE bool sums_to_zero(const MatrixView<T>& a, Index i) {
+KRYLITE_ON_DEVICE bool sums_to_zero(const MatrixView<T>& a, Index i, const MatrixView<T>& border = {}) {
     T sum = 0;
-    double size = 0;
+    double size = absolute_sum(border, i);
+    for (Offset k = 0; size > 0 && k < border.length(i); ++k) sum += border.value[border.begin(i) + k];
     for (Offset k = a.begin(i); k < a.end(i); ++k) sum += a.value[k], size += magnitude(a.value[k]);
     return magnitude(sum) <= balance_tolerance * size;
 }
@@ -68,9 +69,24 @@ DeviceCsr<T> floating_constants(Device& device, const DeviceCsr<T>& matrix) {
     return basis;
 }
 
+/// Regions are not followed from rank to rank, so only a matrix that floats as a whole is found.
+template <class T>
+DeviceCsr<T> constant_over_ranks(Device& device, const Subject<T>& subject) {
+    const MatrixView<T> a = subject.a.view(), border = subject.border.entries.view();
+    const bool is_held =
+        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !sums_to_zero(a, i, border); }).has_value();
+    if (on_any(device.ranks, is_held) || subject.rows_of_all == 0) return {};
+    const double entry = 1 / std::sqrt(double(subject.rows_of_all));
+    return collect_rows<T>(device, a.rows, 1, [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
+        writer.begin(i), writer.add(T(entry), 0);
+    });
+}
+
 template <class T>
 double norm_of(Device& device, const T* x, Index rows) {
-    return device.sum<SafeSquares>(rows, [=] KRYLITE_FN(Index i) { return SafeSquares::of(magnitude(x[i])); }).root();
+    return merged_terms(device.ranks, device.sum<SafeSquares>(
+                                          rows, [=] KRYLITE_FN(Index i) { return SafeSquares::of(magnitude(x[i])); }))
+        .root();
 }
 
 /// Two passes of Gram-Schmidt.
@@ -84,7 +100,8 @@ Block<T> orthonormalized(Device& device, Input<T> given) {
         const double before = norm_of(device, v, rows);
         for (int turn = 0; turn < 2 * c; ++turn) {
             const T* q = basis.view.column(turn % c);
-            const T along = device.sum<T>(rows, [=] KRYLITE_FN(Index i) { return inner(q[i], v[i]); });
+            const T along =
+                merged_terms(device.ranks, device.sum<T>(rows, [=] KRYLITE_FN(Index i) { return inner(q[i], v[i]); }));
             device.for_each(rows, [=] KRYLITE_FN(Index i) { v[i] -= along * q[i]; });
         }
         const double after = norm_of(device, v, rows);
@@ -103,7 +120,7 @@ DeviceCsr<T> checked_basis(Device& device, const DeviceCsr<T>& matrix, const Row
     const Input<T> n = orthonormal.view;
     const MatrixView<T> a = matrix.view();
     const double* size = sizes.of_row.data();
-    for (int c = 0; c < n.shape.columns && size != nullptr; ++c) {
+    for (int c = 0; c < n.shape.columns && size != nullptr && device.ranks == nullptr; ++c) {
         const double peak = device.largest(a.rows, [=] KRYLITE_FN(Index i) { return magnitude(n[{i, c}]); });
         const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
             T sum = 0;
@@ -132,16 +149,20 @@ Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, const Subject<T>& subject) {
+std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, Subject<T>& subject) {
     const DeviceCsr<T>& a = subject.a;
     const Input<T> given = subject.extras.modes.null.view;
     if (subject.free_operator && !given) return nullptr;
-    const DeviceCsr<T> basis = given ? checked_basis(device, a, subject.sizes, given) : floating_constants(device, a);
+    const DeviceCsr<T> basis = given            ? checked_basis(device, a, subject.sizes, given)
+                               : subject.border ? constant_over_ranks(device, subject)
+                                                : floating_constants(device, a);
     if (basis.columns == 0) return nullptr;
     auto found = std::make_unique<NullSpace>(device, basis);
     found->is_given = bool(given);
-    found->is_two_sided = subject.extras.matrix_free.is_definite;
-    if (subject.free_operator) return found;
+    if (subject.free_operator || subject.border) {
+        found->is_two_sided = subject.is_hermitian();
+        return found;
+    }
     const Array<T> sample = sample_of_range(device, a.view());
     const double typical = norm_of(device, sample.data(), a.rows) * std::sqrt(double(basis.columns) / a.rows);
     found->is_two_sided =
@@ -157,11 +178,18 @@ NullSpace<T>::NullSpace(Device& device, const DeviceCsr<T>& basis)
       weights_(device.block<T>({basis.columns, 1})) {}
 
 template <class T>
+void NullSpace<T>::weigh(Input<T> x) {
+    adjoint_->apply(x, weights_.view);
+    if (device_.ranks != nullptr)
+        sum_over_ranks(device_, reinterpret_cast<double*>(weights_.view.data), dimension() * int(sizeof(T) / 8));
+}
+
+template <class T>
 void NullSpace<T>::remove_from(Vectors<T> x) {
     const MatrixView<T> n = basis_.view();
     const T* weight = weights_.view.data;
     for (int c = 0; c < x.shape.columns; ++c) {
-        adjoint_->apply(x.slice(c, 1), weights_.view);
+        weigh(x.slice(c, 1));
         device_.for_each(n.rows, [=] KRYLITE_FN(Index i) {
             for (Offset k = n.begin(i); k < n.end(i); ++k) x[{i, c}] -= n.value[k] * weight[n.column[k]];
         });
@@ -170,7 +198,8 @@ void NullSpace<T>::remove_from(Vectors<T> x) {
 
 template <class T>
 double NullSpace<T>::norm_in(Input<T> x) {
-    adjoint_->apply(x, weights_.view);
+    weigh(x);
+    const Override<Ranks*> alone(device_.ranks, nullptr);  // each rank has all the weights
     return norm_of(device_, weights_.view.data, dimension());
 }
 

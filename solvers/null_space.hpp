@@ -12,7 +12,7 @@ template <class T>
 class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
-    static std::unique_ptr<NullSpace> of(Device& device, const Subject<T>& subject);
+    static std::unique_ptr<NullSpace> of(Device& device, Subject<T>& subject);
     /// The columns of `basis` are orthonormal.
     NullSpace(Device& device, const DeviceCsr<T>& basis);
 
@@ -28,6 +28,8 @@ public:
     bool is_two_sided = false;
 
 private:
+    void weigh(Input<T> x);
+
     Device& device_;
     DeviceCsr<T> basis_;
     Stored<T> adjoint_;

@@ -6,7 +6,8 @@ namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
 Residual<T>::Residual(Device& device, const Subject<T>& subject)
-    : a_(subject.free_operator ? subject.free_operator : store_in_place(device, subject.a)),
+    : a_(subject.free_operator ? subject.free_operator
+                               : with_border<T>(store_in_place(device, subject.a), subject.border)),
       row_size_(subject.sizes.of_row),
       sums_(device.array<NormSums>(max_columns)) {}
 
@@ -51,7 +52,7 @@ double Residual<T>::floor_for(Input<T> x) {
     const double* row_size = row_size_.data();
     const auto rounding = [=]
         KRYLITE_FN(Index i) { return SafeSquares::of(epsilon<T> * row_size[i] * magnitude(x.data[i])); };
-    return a_->device.template sum<SafeSquares>(x.shape.rows, rounding).root();
+    return merged_terms(a_->device.ranks, a_->device.template sum<SafeSquares>(x.shape.rows, rounding)).root();
 }
 
 #define INSTANTIATE(T) template class Residual<T>;

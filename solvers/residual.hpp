@@ -35,6 +35,8 @@ class Residual {
 public:
     Residual(Device& device, const Subject<T>& subject);
 
+    void reserve(int columns) { a_->reserve(columns); }
+
     /// r = b - A x, less the entries that rounding would not let fall. Returns the norms of the whole of it.
     std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r);
     std::vector<Norms> norms_of(Input<T> b);

@@ -11,7 +11,7 @@ public:
     /// A diagonal M may be multiplied into `a`.
     RightPreconditioned(Operator<T>& a, Operator<T>& m, Index rows) : Operator<T>(a.device), a_(a), m_(m), rows_(rows) {
         const std::optional<Diagonal<T>> diagonal = m.as_diagonal();
-        if (!diagonal) return;
+        if (!diagonal || a.device.ranks != nullptr) return;  // ranks would differ in what they leave out
         // A multiple of the identity changes no iterate. It is needed only to keep extreme units in range.
         const double size = diagonal->values == nullptr ? magnitude(diagonal->uniform) : 0;
         is_ignored_ = size > epsilon<T> && size < 1 / epsilon<T>;

@@ -117,7 +117,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const Array<double> sizes = device.array<double>(a.rows);
     double* of_row = sizes.data();
-    const auto found = device.largest<RowExtremes>(
+    const auto own = device.largest<RowExtremes>(
         a.rows,
         [=] KRYLITE_FN(Index i) {
             double size = 0, lower = 0, upper = 0;
@@ -141,6 +141,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                                diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal)};
         },
         matrix.walk());
+    const RowExtremes found = merged_terms(device.ranks, own, Ranks::Merge::largest);
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
     return {sizes,
             found.largest,
@@ -148,7 +149,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
             found.zero_row > 0,
             found.zero_diagonal > 0,
             found.not_positive == 0 || found.not_negative == 0,
-            (found.lower > 0) != (found.upper > 0),
+            (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
             found.off_diagonal_weight};
 }
 

@@ -30,12 +30,13 @@ struct RowSizes {
     double off_diagonal_weight = 0;
 };
 
+/// Of this process's rows, which may have the ghosts as further columns. All but `of_row` hold for all ranks.
 template <class T>
 RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix);
 
 template <class T>
 struct Asymmetry {
-    Index row, column;
+    Offset row, column;
     T value, mirror;
 };
 

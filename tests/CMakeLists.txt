@@ -30,6 +30,21 @@ krylite_test(api on_gpu)
 krylite_test(io)
 krylite_test(apps on_gpu)
 
+# Ranks talk over shared memory only. 
+if(TARGET krylite_mpi AND NOT KRYLITE_SANITIZE)
+    set(mpi_environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+        OMPI_MCA_btl=^tcp,openib,ofi,uct,usnic OMPI_MCA_btl_vader_single_copy_mechanism=none OMPI_MCA_mpi_yield_when_idle=1
+        OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+    krylite_glob(sources *.cpp tests/mpi)
+    add_executable(test_mpi ${sources})
+    target_link_libraries(test_mpi PRIVATE krylite_test_support)
+    add_dependencies(test_mpi krylite_mpi)
+    foreach(ranks 1 2 3 4)
+        add_test(NAME mpi_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:test_mpi>)
+        set_tests_properties(mpi_${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" RUN_SERIAL ON TIMEOUT 300)
+    endforeach()
+endif()
+
 add_test(NAME report_in_browser COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:krylite_program>
          -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/browser -P ${CMAKE_CURRENT_SOURCE_DIR}/browser/check.cmake)
 set_tests_properties(report_in_browser PROPERTIES SKIP_REGULAR_EXPRESSION "Chromium is not installed")

@@ -4,6 +4,7 @@
 
 #include "api/backend.hpp"
 #include "core/error.hpp"
+#include "core/ranks.hpp"
 
 namespace krylite {
 
@@ -51,6 +52,20 @@ std::shared_ptr<detail::Backend> make_backend(std::string_view requested, void* 
 }  // namespace
 
 Context::Context(std::string_view device, void* stream) : backend_(make_backend(device, stream)) {}
+
+Context::Context(const Communicator& communicator, std::string_view device, void* stream) {
+    Ranks& ranks = *communicator.ranks();
+    ranks.agree([&] {
+        std::string name = Options().set("device", device).get("device");
+        if ((name == "auto" || name == "cuda") && gpu_count() > 0)
+            name = fmt::format("cuda:{}", ranks.local_rank % gpu_count());
+        backend_ = make_backend(name, stream);
+        const bool is_cpu = backend_->name() == "cpu";
+        if (on_any(&ranks, is_cpu) && !is_cpu)
+            throw machine_failure("some ranks have a GPU and some do not. Try device=cpu");
+    });
+    backend_->join(communicator.ranks());
+}
 
 int Context::gpu_count() { return cuda_module().module != nullptr ? cuda_module().module->gpu_count() : 0; }
 std::string Context::name() const { return backend_->name(); }

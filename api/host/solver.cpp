@@ -110,7 +110,8 @@ struct Solver<T>::State {
 
     /// Returns a sentence for the result's message. A dump that fails must not hide that result.
     std::string dump(std::span<const T> b, io::Dense<T> guess) const try {
-        if (!matrix) return " A matrix-free system cannot be saved.";
+        if (!matrix || context.backend().ranks() != nullptr)
+            return " A system that is matrix-free or spread over ranks cannot be saved.";
         std::map<std::string, io::AnyDense> vectors = hints_to_dump;
         vectors["problem.rhs"] = vectors_of(b);
         vectors["problem.initial_guess"] = std::move(guess);

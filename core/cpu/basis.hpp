@@ -71,9 +71,10 @@ void combine(Device& device, Shape shape, const State* state, Body body, Finish 
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
         if (device.gate.closed(c)) continue;
-        finish(c, chunks.merge<Sums>(chunks.total * (state[c].basis.size + 4) / 4, [&](int chunk) {
-            return combine_rows<Sums, T>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c], body);
-        }));
+        finish(c, over_ranks(device, chunks.merge<Sums>(chunks.total * (state[c].basis.size + 4) / 4, [&](int chunk) {
+                   return combine_rows<Sums, T>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c],
+                                                body);
+               })));
     }
 }
 

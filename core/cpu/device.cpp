@@ -46,6 +46,8 @@ std::size_t Device::available_bytes() { return available_host_bytes(); }
 
 bool Device::reaches(const void* /*address*/) const { return true; }
 
+std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) { return allocate(bytes); }
+
 void* Device::take_memory(std::size_t bytes) {
     const bool large = bytes >= 2 * huge_page;
     void* memory = nullptr;

@@ -122,15 +122,26 @@ void Device::for_each_entry(Shape shape, const State* state, Body body) {
     }
 }
 
+template <class Sums>
+Sums over_ranks(const Device& device, Sums sums) {
+    if (device.ranks == nullptr) return sums;
+    static_assert(Terms<Sums>::count <= shared_terms);
+    double terms[shared_terms] = {};
+    std::memcpy(terms, &sums, sizeof sums);
+    device.ranks->merge(terms);
+    std::memcpy(static_cast<void*>(&sums), terms, sizeof sums);
+    return sums;
+}
+
 template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
     using Sums = decltype(body(*state, Entry{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
         if (gate.closed(c)) continue;
-        finish(c, chunks.merge<Sums>(shape.rows, [&](int chunk) {
-            return sum_rows<Sums>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c], body);
-        }));
+        finish(c, over_ranks(*this, chunks.merge<Sums>(shape.rows, [&](int chunk) {
+                   return sum_rows<Sums>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c], body);
+               })));
     }
 }
 

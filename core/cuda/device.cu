@@ -80,9 +80,7 @@ Device::Device(int ordinal, void* stream) {
     check(cudaMalloc(&scratch, sizeof(Scratch)));
     native.scratch = {scratch, cudaFree};
     fill_bytes(scratch, 0, sizeof(Scratch));
-    char* mailboxes = nullptr;
-    check(cudaMallocHost(&mailboxes, rounds_in_flight * Native::mailbox_bytes));
-    native.mailboxes = {mailboxes, cudaFreeHost};
+    native.mailboxes = std::static_pointer_cast<char>(allocate_on_host(rounds_in_flight * Native::mailbox_bytes));
     for (auto& delivered : native.delivered) {
         cudaEvent_t event = nullptr;
         check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
@@ -114,6 +112,12 @@ bool Device::reaches(const void* address) const {
     check(cudaPointerGetAttributes(&attributes, address));
     return attributes.type == cudaMemoryTypeManaged ||
            (attributes.type == cudaMemoryTypeDevice && attributes.device == native.ordinal);
+}
+
+std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) {
+    void* memory = nullptr;
+    check(cudaMallocHost(&memory, greater<std::size_t>(bytes, 1)));
+    return {memory, cudaFreeHost};
 }
 
 void* Device::take_memory(std::size_t bytes) {

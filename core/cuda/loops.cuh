@@ -47,9 +47,13 @@ __global__ void __launch_bounds__(block_size)
     });
 }
 
+/// Over several ranks a sum takes two launches, between which the host adds up their parts.
+enum class Stage { whole, own_part, finish };
+
 template <class State, class Body, class Finish>
 __global__ void __launch_bounds__(block_size)
-    sum_entries_kernel(Pass pass, Index rows, const State* states, const __grid_constant__ Body body, Finish finish) {
+    sum_entries_kernel(Pass pass, Index rows, const State* states, const __grid_constant__ Body body, Finish finish,
+                       Stage stage) {
     pass.begin();
     const int column = blockIdx.y;
     const State state = states[column];
@@ -60,7 +64,14 @@ __global__ void __launch_bounds__(block_size)
         if (first + threadIdx.x >= rows) return;
         terms.merge(Terms<Sums>::of(body(state, Entry{Index(first + threadIdx.x), column})), Add{});
     });
-    merge_grid(pass, terms, Add{}, [&](const Sums& sums) { finish(column, sums); });
+    merge_grid(pass, terms, Add{}, [&](const Sums& sums) {
+        auto* shared = reinterpret_cast<Sums*>(pass.scratch->of_block + column * shared_terms);
+        if (stage == Stage::own_part) {
+            *shared = sums;
+        } else {
+            finish(column, stage == Stage::whole ? sums : *shared);
+        }
+    });
 }
 
 /// `grid`, or a smaller one if the threads of that would walk over more than the caches hold.
@@ -105,7 +116,10 @@ template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
     const auto kernel = sum_entries_kernel<State, Body, Finish>;
     const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
-    launch(*this, kernel, grid, shape.rows, state, body, finish);
+    launch(*this, kernel, grid, shape.rows, state, body, finish, ranks != nullptr ? Stage::own_part : Stage::whole);
+    if (ranks == nullptr) return;
+    sum_over_ranks(*this, native.scratch->of_block, shape.columns * shared_terms);
+    launch(*this, kernel, {dim3(1, shape.columns)}, Index{0}, state, body, finish, Stage::finish);
 }
 
 }  // namespace krylite::on_gpu

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "krylite/error.hpp"
+#include "krylite/communicator.hpp"
 
 namespace krylite {
 
@@ -23,6 +23,10 @@ public:
     /// On a GPU, all work goes to `stream`, a cudaStream_t that must outlive the context and all that is made from it.
     /// With none, the context has a stream of its own, which keeps in step with CUDA's default stream.
     explicit Context(std::string_view device = "auto", void* stream = nullptr);
+
+    /// For one rank of several. "auto" and "cuda" deal out a machine's GPUs among its ranks. A `Matrix` is then made
+    /// from a `SparseView` of this rank's rows, with global columns, and vectors hold this rank's part.
+    explicit Context(const Communicator& communicator, std::string_view device = "auto", void* stream = nullptr);
 
     /// The number of GPUs that this build can use on this machine.
     static int gpu_count();

@@ -84,6 +84,29 @@ struct Plain : Coarsening<T> {
         coarse = static_cast<const Pattern&>(result);
         return result;
     }
+
+    Border<T> coarsen_border(const Border<T>& border) override {
+        Ranks& ranks = *device.ranks;
+        const std::vector<Offset> first_row = first_rows_of(ranks, groups.count());
+        std::vector<Offset> global;
+        for (const Index group : device.download(groups.of_row.data(), groups.of_row.size()))
+            global.push_back(group == no_group ? no_group : first_row[ranks.rank] + group);
+        global = border.halo->fetch(ranks, global);
+        std::vector<Offset> ghosts = global;
+        std::erase(ghosts, no_group);
+        const auto halo = make_halo(device, first_row, ghosts);
+
+        std::vector<Index> of_ghost;
+        of_ghost.reserve(global.size());
+        for (const Offset group : global)
+            of_ghost.push_back(group == no_group
+                                   ? no_group
+                                   : Index(std::ranges::lower_bound(halo->ghosts, group) - halo->ghosts.begin()));
+        const Groups ghost_groups =
+            groups_of(device, device.copy_of(of_ghost.data(), std::ssize(of_ghost)), Index(halo->ghosts.size()));
+        return {halo, multiply(device, transpose(device, indicator_of<T>(device, groups)),
+                               multiply(device, border.entries, indicator_of<T>(device, ghost_groups)))};
+    }
 };
 
 /// I - weight D^-1 A on the pattern `kept`, where D holds the absolute row sums. Dropped entries join the diagonal,

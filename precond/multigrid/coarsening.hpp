@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "sparse/halo.hpp"
 #include "sparse/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -25,6 +26,9 @@ public:
     /// Brings the transfers up to date with `a`, and returns R A P. `radius` is that of A, scaled by its absolute row
     /// sums.
     virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) = 0;
+
+    /// The next level's border. Aggregates stay within their rank.
+    virtual Border<T> coarsen_border(const Border<T>& /*border*/) { return {}; }
 
     Index rows = 0;  ///< of the next level
     Nodes<T> nodes;  ///< likewise

@@ -6,13 +6,15 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
-#include "sparse/analysis.hpp"
+#include "sparse/distributed.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
 constexpr Index most_inverted = is_gpu ? 300 : 150;
+/// A level of this many rows in all costs less to repeat on each rank than to exchange.
+constexpr Offset most_replicated = 3000;
 constexpr std::size_t most_levels = 20;
 
 /// A coarse diagonal entry below this share of the entries that it was summed from is a floating region's zero.
@@ -22,14 +24,15 @@ constexpr double noise = 100 * epsilon<T>;
 /// The inverse of each row's absolute sum, with the diagonal's sign. For a Hermitian definite A, its product with A
 /// has no eigenvalue above 1. The unknowns of a system may differ in units, so there the sums weigh that out.
 template <class T>
-Array<T> pace_of(Device& device, const DeviceCsr<T>& matrix, const T* diagonal, const T* size, bool is_system) {
+Array<T> pace_of(Device& device, const DeviceCsr<T>& matrix, const MatrixView<T> border, const T* diagonal,
+                 const T* size, bool is_system) {
     const MatrixView<T> a = matrix.view();
     return tabulate<T>(
         device, a.rows,
         [=] KRYLITE_FN(Index i) {
             const double own = magnitude(diagonal[i]);
             if (size != nullptr && own <= noise<T> * magnitude(size[i])) return T(0);
-            double sum = 0;
+            double sum = absolute_sum(border, i);
             for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
                 const double other = is_system ? magnitude(diagonal[a.column[k]]) : 0;
                 sum += magnitude(a.value[k]) * (own > 0 && other > 0 ? std::sqrt(float(own / other)) : 1);
@@ -55,9 +58,11 @@ double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
         a.apply(as_vectors(x, rows), as_vectors(product.data(), rows));
         if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = pace[i] * y[i]; });
     }
-    const double after = device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(pace[i]) * squared(y[i]); });
-    const double before =
-        device.sum(rows, [=] KRYLITE_FN(Index i) { return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]); });
+    const double after =
+        merged(device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(pace[i]) * squared(y[i]); }));
+    const double before = merged(device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) {
+        return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]);
+    }));
     return after > 0 && before > 0 ? lesser(1.0, 1.1 * std::sqrt(after / before)) : 1;
 }
 
@@ -102,6 +107,41 @@ Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* pace) 
                         {.format = "csr", .lanes = is_gpu ? 32 : 1});
 }
 
+/// The last levels on several ranks: each rank gets the whole right-hand side, and cycles on a hierarchy of its own.
+template <class T>
+struct Replicated : Operator<T> {
+    using Operator<T>::device;
+
+    Offset first_row;
+    std::optional<Hierarchy<T>> hierarchy;
+    std::vector<T> own;
+
+    Replicated(Device& owner, const DeviceCsr<T>& a, const Border<T>& border, int node_size, HierarchyPlan plan)
+        : Operator<T>(owner), first_row(border.halo->first_row[owner.ranks->rank]), own(a.rows) {
+        const DeviceCsr<T> whole = replicate(device, a, border);
+        const Override<Ranks*> alone(device.ranks, nullptr);
+        hierarchy.emplace(device, whole, Border<T>{}, Nodes<T>{node_size, {}}, plan);
+    }
+
+    void reserve(int columns) override { hierarchy->reserve(columns); }
+    void apply(Input<T> x, Vectors<T> y) override {
+        const Vectors<T> b = hierarchy->b();
+        for (int c = 0; c < x.shape.columns; ++c) {
+            device.copy(own.data(), x.column(c), x.shape.rows);
+            device.wait();
+            std::vector<Wide<T>> all(b.shape.rows, Wide<T>(0));
+            std::ranges::transform(own, all.begin() + first_row, [](T value) { return Wide<T>(value); });
+            device.ranks->merge({reinterpret_cast<double*>(all.data()), all.size() * sizeof(Wide<T>) / 8});
+            const std::vector<T> rounded(all.begin(), all.end());
+            device.copy(b.column(c), rounded.data(), b.shape.rows);
+        }
+        const Override<Ranks*> alone(device.ranks, nullptr);
+        hierarchy->solve(0);
+        for (int c = 0; c < x.shape.columns; ++c)
+            device.copy(y.column(c), hierarchy->x().column(c) + first_row, y.shape.rows);
+    }
+};
+
 /// The next level's `sizes`: what its diagonal entries are summed from.
 template <class T>
 Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagonal) {
@@ -113,26 +153,31 @@ Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagon
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given)
+Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T> nodes, HierarchyPlan given)
     : device(owner), plan(given) {
     for (Array<T> sizes;;) {
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
-        if (a.rows > most_inverted && levels.size() < most_levels) {
-            level.below = plan.is_smoothed ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
-                                           : plain_coarsening(device, a, nodes, plan.is_symmetric, most_inverted);
-            if (level.below->rows == 0 || level.below->rows > 0.75 * a.rows) level.below.reset();
+        level.rows_of_all = border ? border.halo->rows_of_all() : a.rows;
+        level.nonzeros = Offset(merged(device.ranks, double(a.nonzeros() + border.entries.nonzeros())));
+        if (level.rows_of_all > (border ? most_replicated : most_inverted) && levels.size() < most_levels) {
+            level.below = plan.is_smoothed
+                              ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
+                              : plain_coarsening(device, a, nodes, plan.is_symmetric, border ? 0 : most_inverted);
+            const double fewer = merged(device.ranks, level.below->rows);
+            if (fewer == 0 || fewer > 0.75 * double(level.rows_of_all)) level.below.reset();
         }
-        const double radius = take_values(levels.size() - 1, a, sizes);
+        const double radius = take_values(levels.size() - 1, a, border, sizes);
         if (!level.below) break;
         a = level.below->coarsen(a, radius);
+        if (border) border = level.below->coarsen_border(border);
         nodes = std::exchange(level.below->nodes, {});
     }
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
     // are.
     const double most_visits = is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8;
     Offset visits = 1;
-    for (std::size_t depth = 1; depth + 1 < levels.size() && plan.may_vary; ++depth) {
+    for (std::size_t depth = 1; depth + (border ? 0 : 1) < levels.size() && plan.may_vary; ++depth) {
         levels[depth].takes_krylov_steps =
             visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
@@ -142,20 +187,23 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, Hierarchy
 
 /// `sizes` comes from the level above, and goes on to the one below.
 template <class T>
-double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, Array<T>& sizes) {
+double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes) {
     Level<T>& level = levels[depth];
     level.rows = a.rows;
-    level.nonzeros = a.nonzeros();
-    if (!level.a || !level.a->update_values(a)) {
-        level.a.reset();
-        level.a = store_for_cycle(device, a);
+    level.a.reset();
+    if (!level.stored || !level.stored->update_values(a)) {
+        level.stored.reset();
+        level.stored = store_for_cycle(device, a);
     }
+    level.a = with_border<T>(level.stored, border);
     const Array<T> diagonal = diagonal_of(device, a);
     if (depth > 0) sizes = restricted(device, *levels[depth - 1].below, sizes);
-    level.pace = pace_of(device, a, diagonal.data(), depth > 0 ? sizes.data() : nullptr, level.node_size > 1);
+    level.pace = pace_of(device, a, border.entries.view(), diagonal.data(), depth > 0 ? sizes.data() : nullptr,
+                         level.node_size > 1 && !border);
     sizes = diagonal;
-    if (a.rows <= most_inverted) {
-        level.inverse = inverse_of(device, a, level.pace.data());
+    if (level.rows_of_all <= (border ? most_replicated : most_inverted)) {
+        if (border) level.inverse = std::make_unique<Replicated<T>>(device, a, border, level.node_size, plan);
+        if (!border) level.inverse = inverse_of(device, a, level.pace.data());
         return 1;
     }
     const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1);
@@ -168,7 +216,7 @@ template <class T>
 void Hierarchy<T>::update_values(DeviceCsr<T> a) {
     Array<T> sizes;
     for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-        const double radius = take_values(depth, a, sizes);
+        const double radius = take_values(depth, a, {}, sizes);
         if (levels[depth].below) a = levels[depth].below->coarsen(a, radius);
     }
 }
@@ -177,6 +225,7 @@ template <class T>
 void Hierarchy<T>::reserve(int columns) {
     for (Level<T>& level : levels) {
         level.a->reserve(columns);
+        if (level.inverse) level.inverse->reserve(columns);
         if (level.below) level.below->restriction->reserve(columns), level.below->prolongation->reserve(columns);
         if (level.b.view && level.b.view.shape.columns == columns) continue;
         for (Block<T>* vector : {&level.b, &level.x, &level.spare}) *vector = device.block<T>({level.rows, columns});
@@ -192,17 +241,17 @@ std::string Hierarchy<T>::description() const {
     std::string rows;
     double nonzeros = 0;
     for (const Level<T>& level : levels) {
-        rows += fmt::format("{}{}", rows.empty() ? "" : ", ", level.rows);
+        rows += fmt::format("{}{}", rows.empty() ? "" : ", ", level.rows_of_all);
         nonzeros += double(level.nonzeros);
     }
     return fmt::format("multigrid has levels of {} rows, and an operator complexity of {:.2f}", rows,
                        nonzeros / greater(1.0, double(levels.front().nonzeros)));
 }
 
-#define INSTANTIATE(T)                                                                \
-    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, Nodes<T>, HierarchyPlan); \
-    template void Hierarchy<T>::update_values(DeviceCsr<T>);                          \
-    template void Hierarchy<T>::reserve(int);                                         \
+#define INSTANTIATE(T)                                                                           \
+    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, Border<T>, Nodes<T>, HierarchyPlan); \
+    template void Hierarchy<T>::update_values(DeviceCsr<T>);                                     \
+    template void Hierarchy<T>::reserve(int);                                                    \
     template std::string Hierarchy<T>::description() const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -24,13 +24,14 @@ struct KrylovSums {
 template <class T>
 struct Level {
     Index rows = 0;
-    Offset nonzeros = 0;
+    Offset rows_of_all = 0, nonzeros = 0;  ///< on all ranks
     int node_size = 1;
-    Stored<T> a;
-    Array<T> pace;                ///< the smoother's diagonal
-    std::vector<double> weights;  ///< of its sweeps
+    std::shared_ptr<StoredMatrix<T>> stored;
+    std::shared_ptr<Operator<T>> a;  ///< that, with its border
+    Array<T> pace;                   ///< the smoother's diagonal
+    std::vector<double> weights;     ///< of its sweeps
     std::unique_ptr<Coarsening<T>> below;
-    Stored<T> inverse;  ///< on a last level that is small enough
+    std::unique_ptr<Operator<T>> inverse;  ///< on a last level that is small enough
 
     bool takes_krylov_steps = false;
     Block<T> b, x, spare, first_x, first_product;
@@ -40,9 +41,9 @@ struct Level {
 template <class T>
 class Hierarchy {
 public:
-    Hierarchy(Device& owner, DeviceCsr<T> a, Nodes<T> nodes, HierarchyPlan given);
+    Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T> nodes, HierarchyPlan given);
 
-    /// Keeps the aggregates and the patterns.
+    /// Keeps the aggregates and the patterns. Only for a single process.
     void update_values(DeviceCsr<T> a);
     void reserve(int columns);
 
@@ -62,7 +63,7 @@ public:
 
 private:
     /// Returns the spectral radius of the smoother's diagonal times A.
-    double take_values(std::size_t depth, const DeviceCsr<T>& a, Array<T>& sizes);
+    double take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes);
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,3 @@
+add_library(krylite_mpi MODULE module.cpp)
+target_compile_definitions(krylite_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(krylite_mpi PRIVATE krylite_settings MPI::MPI_CXX)
