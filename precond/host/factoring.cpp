@@ -121,8 +121,9 @@ HostFactors<T> factor_on_host(Csr<T> a, const FactoringPlan& plan, std::vector<s
         a = with_rows(a, order);
         move_columns(a, places_in(order));
     }
-    HostFactors<T> factors =
-        plan.kind == FactoringPlan::Kind::complete ? complete_factors(a, plan) : incomplete_factors(a, plan);
+    // Eigen's LU divides by the number of rows.
+    HostFactors<T> factors = plan.kind == FactoringPlan::Kind::complete && a.rows > 0 ? complete_factors(a, plan)
+                                                                                      : incomplete_factors(a, plan);
     factors.is_matched = !matched.empty();
     factors.row_order = factors.is_matched ? compose(matched, order) : order;
     factors.column_order = compose(order, std::move(factors.column_order));

@@ -44,7 +44,8 @@ TEST_CASE("Trivial systems are plain successes", "[verdict][quick]") {
         CHECK(x.isZero(0));
         CHECK(solve<double>(line, line * exact, settings + " preconditioner.type=ilu0").result.iterations == 1);
         CHECK(solve<double>(from_entries<double>(1, 1, {{0, 0, 4}}), Dense<double>::Ones(1), settings).x[0] == 0.25);
-        CHECK(solve<double>(Sparse<double>(0, 0), {}, settings).result);
+        for (const std::string& type : preconditioners)
+            CHECK(solve<double>(Sparse<double>(0, 0), {}, settings + " preconditioner.type=" + type).result);
     }
 }
 
