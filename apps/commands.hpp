@@ -1,8 +1,11 @@
 // The subcommands. main.cpp fills in their arguments, so that only one file pays for compiling CLI11.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
+
+#include "krylite/communicator.hpp"
 
 namespace krylite::app {
 
@@ -16,6 +19,7 @@ struct InputArguments {
 
 struct SolveArguments : InputArguments {
     int repeats = 0;
+    std::optional<Communicator> communicator;  ///< under mpiexec
 };
 Exit solve(const SolveArguments& arguments);
 

@@ -5,7 +5,8 @@
 #include <new>
 
 #include "apps/commands.hpp"
-#include "krylite/error.hpp"
+#include "core/error.hpp"
+#include "io/launch.hpp"
 
 namespace krylite::app {
 namespace {
@@ -84,17 +85,17 @@ void add_options(CLI::App& program, OptionsArguments& arguments, Exit& outcome) 
     command->callback([&] { outcome = list_options(arguments); });
 }
 
-Exit fail(Exit outcome, const char* message) {
-    static_cast<void>(std::fprintf(stderr, "error: %s\n", message));  // unlike fmt::print, it cannot throw
-    return outcome;
-}
+using World = std::optional<Communicator>;
 
-Exit parse_and_run(int argc, char** argv) {
+bool speaks(const World& world) { return !world || world->rank() == 0; }
+
+Exit parse_and_run(int argc, char** argv, const World& world) {
     CLI::App program("Krylite solves large sparse linear systems on GPUs and CPUs.", "krylite");
     program.set_version_flag("--version", "krylite " KRYLITE_VERSION);
     program.require_subcommand(0, 1);
     Exit outcome = Exit::success;
     SolveArguments solve_arguments;
+    solve_arguments.communicator = world;
     add_solve(program, solve_arguments, outcome);
     StudyArguments study_arguments;
     add_study(program, study_arguments, outcome);
@@ -106,22 +107,34 @@ Exit parse_and_run(int argc, char** argv) {
     add_convert(program, convert_arguments, outcome);
     OptionsArguments options_arguments;
     add_options(program, options_arguments, outcome);
+    for (CLI::App* command : program.get_subcommands({})) {
+        if (!world || command->get_name() == "solve") continue;
+        command->callback([command] {
+            throw bad_input("only solve runs on several ranks; run krylite {} without mpiexec", command->get_name());
+        });
+    }
     try {
         program.parse(argc, argv);
     } catch (const CLI::Success& request) {
-        program.exit(request);
+        if (speaks(world)) program.exit(request);
         return Exit::success;
     } catch (const CLI::ParseError& error) {
-        return fail(Exit::bad_input, fmt::format("{}; see krylite --help", error.what()).c_str());
+        throw bad_input("{}; see krylite --help", error.what());
     }
     if (!program.get_subcommands().empty()) return outcome;
-    fmt::print(stderr, "{}", program.help());
+    if (speaks(world)) fmt::print(stderr, "{}", program.help());
     return Exit::bad_input;
 }
 
-Exit run_program(int argc, char** argv) {
+Exit run_program(int argc, char** argv, World& world) {
+    const auto fail = [&](Exit outcome, const char* message) {
+        // Unlike fmt::print, it cannot throw.
+        if (speaks(world)) static_cast<void>(std::fprintf(stderr, "error: %s\n", message));
+        return outcome;
+    };
     try {
-        const Exit outcome = parse_and_run(argc, argv);
+        world = io::launched_ranks();
+        const Exit outcome = parse_and_run(argc, argv, world);
         return std::fflush(stdout) == 0 ? outcome : fail(Exit::machine_failure, "cannot write to standard output");
     } catch (const Error& error) {
         return fail(error.fault() == Fault::bad_input ? Exit::bad_input : Exit::machine_failure, error.what());
@@ -135,4 +148,9 @@ Exit run_program(int argc, char** argv) {
 }  // namespace
 }  // namespace krylite::app
 
-int main(int argc, char** argv) { return static_cast<int>(krylite::app::run_program(argc, argv)); }
+int main(int argc, char** argv) {
+    using namespace krylite;
+    app::World world;
+    const auto status = static_cast<int>(app::run_program(argc, argv, world));
+    return static_cast<int>(merged(world ? world->ranks().get() : nullptr, status, Ranks::Merge::largest));
+}

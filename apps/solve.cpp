@@ -2,17 +2,18 @@
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
 #include "core/error.hpp"
+#include "io/launch.hpp"
 #include "io/outputs.hpp"
 #include "io/run.hpp"
 
 namespace krylite::app {
 namespace {
 
-io::Report run_with_progress(const Options& options, const SolveArguments& arguments) {
-    io::RunSettings settings{.repeats = arguments.repeats, .config_file = arguments.input};
+io::Report run_with_progress(const Options& options, const SolveArguments& arguments, bool speaks) {
+    io::RunSettings settings{.repeats = arguments.repeats, .config_file = arguments.input, .communicator = arguments.communicator};
     ProgressLine progress;
     settings.on_iterating = defer_interrupts;
-    settings.monitor = [&, shows = ProgressLine::has_terminal()](int iteration, double residual) {
+    settings.monitor = [&, shows = speaks && ProgressLine::has_terminal()](int iteration, double residual) {
         if (shows) progress.show(fmt::format("iteration {}, relative residual {:.2e}", iteration, residual));
         return !was_interrupted();
     };
@@ -32,7 +33,8 @@ void print_summary(const io::Report& report) {
     const Options& config = report.config;
     fmt::print("system    {} rows, {} non-zeros{}\n", report.rows, report.nonzeros,
                report.results.size() > 1 ? fmt::format(", {} right-hand sides", report.results.size()) : "");
-    fmt::print("device    {} ({}), peak memory {}\n", config.get("device"), report.hardware,
+    fmt::print("device    {} ({}), {}peak memory {}\n", config.get("device"), report.hardware,
+               report.ranks > 1 ? fmt::format("{} ranks, largest ", report.ranks) : "",
                byte_text(static_cast<double>(report.peak_bytes)));
     fmt::print("solver    {}, preconditioner {}, format {}, kernel {}\n", config.get("solver.method"),
                config.get("preconditioner.type"), config.get("storage.format"), config.get("storage.kernel"));
@@ -63,7 +65,11 @@ void print_summary(const io::Report& report) {
 
 Exit solve(const SolveArguments& arguments) {
     catch_interrupts();
-    const io::Report report = run_with_progress(configure(arguments), arguments);
+    Ranks* const ranks = arguments.communicator ? arguments.communicator->ranks().get() : nullptr;
+    Options options;
+    io::on_each_rank(ranks, [&] { options = configure(arguments); });
+    const io::Report report = run_with_progress(options, arguments, io::is_first_rank(ranks));
+    if (!io::is_first_rank(ranks)) return report.overall() ? Exit::success : Exit::not_solved;
     if (arguments.json) {
         fmt::print("{}", io::report_json(report));
     } else {

@@ -12,13 +12,19 @@ install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/krylite)
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 if(TARGET krylite_program)
-    set_target_properties(krylite_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})  # for the CUDA module
+    set_target_properties(krylite_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})  # for the modules
     install(TARGETS krylite_program)
 endif()
 if(TARGET krylite_cuda)
     set_target_properties(krylite_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # for cuSPARSE and cuBLAS
     install(TARGETS krylite_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
 endif()
+foreach(module krylite_mpi krylite_metis)
+    if(TARGET ${module})
+        set_target_properties(${module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+        install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    endif()
+endforeach()
 
 install(EXPORT krylite-targets NAMESPACE krylite:: DESTINATION ${package_dir})
 set(generated ${PROJECT_BINARY_DIR}/package)

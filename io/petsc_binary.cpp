@@ -71,6 +71,13 @@ PetscValues type_of_eight_bytes(std::string_view values) {
     return distinct >= 6 && 3 * alike <= distinct ? PetscValues::real_double : PetscValues::unknown;
 }
 
+/// The items to read, of `count`.
+struct Slice {
+    std::size_t count;
+    std::size_t first = 0;
+    std::size_t last = count;
+};
+
 class PetscReader {
 public:
     PetscReader(InputFile& file, PetscValues declared)
@@ -84,7 +91,27 @@ public:
         return contents;
     }
 
+    std::optional<FileContents> read_some_rows(const RowChoice& choose) {
+        const std::int64_t rows = integer_ahead(1);
+        if (integer_ahead(0) != matrix_class || rows < 0 || integer_ahead(2) != rows || integer_ahead(3) < 0)
+            return std::nullopt;
+        const auto [first, last] = choose(rows);
+        const Slice slice{std::size_t(rows), std::size_t(first), std::size_t(last)};
+        FileContents contents = read_matrix(slice);
+        if (integer_ahead(0) == vector_class) {
+            if (integer_ahead(1) != rows) return std::nullopt;
+            contents.rhs = read_vector(slice);
+        }
+        contents.notes = notes_;
+        return contents;
+    }
+
 private:
+    /// -1 past the end of the file.
+    std::int64_t integer_ahead(std::size_t i) {
+        return rest().size() < (i + 1) * index_width_ ? -1 : integer_at(&rest()[i * index_width_], index_width_);
+    }
+
     std::string_view rest() { return file_.peek(std::string_view::npos); }
 
     [[nodiscard]] Error error(std::string_view cause) const { return bad_input("{}: {}", file_.name(), cause); }
@@ -150,23 +177,23 @@ private:
         }
     }
 
-    /// Fills an array with decode(bytes, position) for each of the next `count` items.
+    /// Fills an array with decode(bytes, position) for the slice of the next items, and skips them all.
     template <class T, class Decode>
-    std::vector<T> read_array(std::size_t count, std::size_t width, Decode decode) {
-        std::vector<T> array = large_array<T>(count);
+    std::vector<T> read_array(Slice slice, std::size_t width, Decode decode) {
+        std::vector<T> array = large_array<T>(slice.last - slice.first);
         const char* const start = rest().data();
-        parallel_ranges(count, [&](std::size_t begin, std::size_t end) {
-            for (std::size_t k = begin; k < end; ++k) array[k] = decode(start + k * width, k);
+        parallel_ranges(array.size(), [&](std::size_t begin, std::size_t end) {
+            for (std::size_t k = begin; k < end; ++k) array[k] = decode(start + (slice.first + k) * width, slice.first + k);
         });
-        file_.skip(count * width);
+        file_.skip(slice.count * width);
         return array;
     }
 
     template <class T>
-    std::vector<T> read_values(std::size_t count, PetscValues type, std::string_view object) {
+    std::vector<T> read_values(Slice slice, PetscValues type, std::string_view object) {
         const std::size_t part = width_of(type) / (is_complex<T> ? 2 : 1);
-        require_memory(static_cast<double>(count) * sizeof(T), "reading " + file_.name());
-        return read_array<T>(count, width_of(type), [&](const char* at, std::size_t k) {
+        require_memory(static_cast<double>(slice.last - slice.first) * sizeof(T), "reading " + file_.name());
+        return read_array<T>(slice, width_of(type), [&](const char* at, std::size_t k) {
             const T value = value_from<T>([&]() -> double {
                 const char* number = std::exchange(at, at + part);
                 return part == 4 ? big_endian<float>(number) : big_endian<double>(number);
@@ -176,63 +203,70 @@ private:
         });
     }
 
-    AnyDense read_dense(Index rows, Index columns, std::string_view object) {
-        const std::size_t count = static_cast<std::size_t>(rows) * columns;
-        const PetscValues type = find_type(0, count, object);
-        if (is_real(type)) return from_rows(rows, columns, read_values<double>(count, type, object));
-        return from_rows(rows, columns, read_values<Complex>(count, type, object));
+    AnyDense read_dense(Index rows, Index columns, Slice slice, std::string_view object) {
+        const PetscValues type = find_type(0, slice.count, object);
+        if (is_real(type)) return from_rows(rows, columns, read_values<double>(slice, type, object));
+        return from_rows(rows, columns, read_values<Complex>(slice, type, object));
     }
 
-    AnyDense read_vector() {
+    AnyDense read_vector(std::optional<Slice> some = {}) {
         read_integer();
-        return read_dense(read_size("rows"), 1, "vector");
+        const Slice slice = some.value_or(Slice{std::size_t(read_size("rows"))});
+        return read_dense(Index(slice.last - slice.first), 1, slice, "vector");
     }
 
-    std::vector<Offset> read_row_starts(Index rows, Offset nonzeros) {
-        std::vector<Offset> row_start = large_array<Offset>(static_cast<std::size_t>(rows) + 1);
+    /// Among all the file's entries.
+    std::vector<Offset> read_row_starts(Slice rows, Offset nonzeros) {
+        require_memory(static_cast<double>(rows.last - rows.first) * sizeof(Offset), "reading " + file_.name());
+        std::vector<Offset> row_start = large_array<Offset>(rows.last - rows.first + 1);
+        Offset total = 0;
         const char* const lengths = rest().data();
-        for (Index row = 0; row < rows; ++row) {
+        for (std::size_t row = 0; row < rows.count; ++row) {
             const std::int64_t length = integer_at(lengths + row * index_width_, index_width_);
-            if (length < 0 || length > nonzeros - row_start[row]) {
+            if (length < 0 || length > nonzeros - total) {
                 throw error(fmt::format("row {} has length {}, which the header's {} entries do not allow", row + 1,
                                         length, nonzeros));
             }
-            row_start[row + 1] = row_start[row] + length;
+            total += length;
+            if (row + 1 >= rows.first && row < rows.last) row_start[row + 1 - rows.first] = total;
         }
-        if (row_start.back() != nonzeros) {
+        if (total != nonzeros) {
             throw error(
-                fmt::format("the rows hold {} entries, but the header declares {}", row_start.back(), nonzeros));
+                fmt::format("the rows hold {} entries, but the header declares {}", total, nonzeros));
         }
-        file_.skip(rows * index_width_);
+        file_.skip(rows.count * index_width_);
         return row_start;
     }
 
     template <class T>
-    Csr<T> read_rows(Index rows, Index columns, Offset nonzeros, PetscValues type) {
-        require_memory(csr_bytes<T>(rows, static_cast<double>(nonzeros)), "reading " + file_.name());
-        Csr<T> a{rows, columns, read_row_starts(rows, nonzeros), {}, {}};
-        a.column = read_array<Index>(nonzeros, index_width_, [&](const char* at, std::size_t k) {
+    Csr<T> read_rows(Slice rows, Index columns, Offset nonzeros, PetscValues type) {
+        Csr<T> a{Index(rows.last - rows.first), columns, read_row_starts(rows, nonzeros), {}, {}};
+        const Slice entries{std::size_t(nonzeros), std::size_t(a.row_start.front()), std::size_t(a.row_start.back())};
+        for (Offset& start : a.row_start) start -= Offset(entries.first);
+        require_memory(csr_bytes<T>(0, static_cast<double>(a.nonzeros())), "reading " + file_.name());
+        a.column = read_array<Index>(entries, index_width_, [&](const char* at, std::size_t k) {
             const std::int64_t column = integer_at(at, index_width_);
             if (column >= 0 && column < columns) return static_cast<Index>(column);
             throw error(
                 fmt::format("entry {} has column index {}, outside the range 0 to {}", k + 1, column, columns - 1));
         });
-        a.value = read_values<T>(nonzeros, type, "matrix");
+        a.value = read_values<T>(entries, type, "matrix");
         sort_and_sum_rows(a);
         return a;
     }
 
-    FileContents read_matrix() {
+    FileContents read_matrix(std::optional<Slice> some = {}) {
         read_integer();
         const Index rows = read_size("rows");
         const Index columns = read_size("columns");
         const Offset nonzeros = read_integer();
-        if (nonzeros == dense_marker) return {read_dense(rows, columns, "matrix")};
+        if (nonzeros == dense_marker) return {read_dense(rows, columns, {std::size_t(rows) * columns}, "matrix")};
         if (nonzeros < 0) throw error("the matrix is neither sparse nor dense; have PETSc write it in the AIJ format");
         const auto count = static_cast<std::size_t>(nonzeros);
         const PetscValues type = find_type(rows + count, count, "matrix");
-        if (is_real(type)) return {AnyCsr(read_rows<double>(rows, columns, nonzeros, type))};
-        return {AnyCsr(read_rows<Complex>(rows, columns, nonzeros, type))};
+        const Slice slice = some.value_or(Slice{std::size_t(rows)});
+        if (is_real(type)) return {AnyCsr(read_rows<double>(slice, columns, nonzeros, type))};
+        return {AnyCsr(read_rows<Complex>(slice, columns, nonzeros, type))};
     }
 
     InputFile& file_;
@@ -250,5 +284,13 @@ bool is_petsc_binary(std::string_view start) {
 }
 
 FileContents read_petsc_binary(InputFile& file, PetscValues values) { return PetscReader(file, values).read(); }
+
+std::optional<FileContents> read_petsc_rows(const std::filesystem::path& path, PetscValues values, const RowChoice& choose) {
+    std::error_code unreadable;  // the reader of whole files reports that
+    if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
+    InputFile file(path);
+    if (!file.bytes_left()) return std::nullopt;
+    return PetscReader(file, values).read_some_rows(choose);
+}
 
 }  // namespace krylite::io

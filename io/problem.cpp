@@ -5,6 +5,7 @@
 
 #include "core/error.hpp"
 #include "io/host_memory.hpp"
+#include "io/launch.hpp"
 #include "io/matrix_forms.hpp"
 #include "io/parallel.hpp"
 #include "io/text.hpp"
@@ -65,6 +66,11 @@ PetscValues petsc_values(const Options& options) {
     return static_cast<PetscValues>(std::ranges::find(words, petsc_option.text(options)) - words.begin());
 }
 
+/// The whole matrix or, with a distribution, this rank's rows.
+struct Rows : MatrixFile {
+    const Distribution* distribution = nullptr;
+};
+
 /// A single row of the right length is taken as a column.
 AnyDense with_length(AnyDense vectors, Index length, std::string_view file, std::string_view role) {
     const auto [rows, columns] = shape_of(vectors);
@@ -77,7 +83,7 @@ AnyDense with_length(AnyDense vectors, Index length, std::string_view file, std:
     return vectors;
 }
 
-AnyDense load_vectors(const Options& options, const Option& source, std::string_view role, MatrixFile& system,
+AnyDense load_vectors(const Options& options, const Option& source, std::string_view role, Rows& system,
                       std::optional<AnyDense>& embedded) {
     const Index length = shape_of(system.matrix).first;
     const std::string path = source.text(options);
@@ -85,9 +91,18 @@ AnyDense load_vectors(const Options& options, const Option& source, std::string_
         if (!embedded) throw bad_input("{} is {}, but no {} comes with the matrix", source.key, path, role);
         return with_length(std::move(*embedded), length, matrix_option.text(options), role);
     }
-    VectorFile file = read_vectors(path, petsc_values(options));
-    system.notes.insert(system.notes.end(), file.notes.begin(), file.notes.end());
-    return with_length(std::move(file.vectors), length, path, role);
+    const Distribution* distribution = system.distribution;
+    AnyDense whole;
+    on_first_rank(distribution != nullptr ? distribution->ranks : nullptr, [&] {
+        const Offset rows = distribution != nullptr ? distribution->rows() : length;
+        problems::check_index_limit(double(rows), "unknowns");
+        VectorFile file = read_vectors(path, petsc_values(options));
+        system.notes.insert(system.notes.end(), file.notes.begin(), file.notes.end());
+        whole = with_length(std::move(file.vectors), Index(rows), path, role);
+    });
+    if (distribution == nullptr) return whole;
+    if (on_any(distribution->ranks, whole.index() != 0) && whole.index() == 0) whole = Dense<Complex>{};
+    return std::visit([&](auto& dense) { return AnyDense(distribution->spread(std::move(dense))); }, whole);
 }
 
 template <class T>
@@ -101,7 +116,7 @@ AnyDense row_sums(const Csr<T>& a) {
     return sums;
 }
 
-AnyDense load_rhs(const Options& options, MatrixFile& file) {
+AnyDense load_rhs(const Options& options, Rows& file) {
     const Index rows = shape_of(file.matrix).first;
     const std::string source = rhs_option.text(options);
     if (source == "ones") return Dense<double>{rows, 1, std::vector<double>(rows, 1)};
@@ -109,7 +124,7 @@ AnyDense load_rhs(const Options& options, MatrixFile& file) {
     return load_vectors(options, rhs_option, "right-hand side", file, file.rhs);
 }
 
-AnyDense load_guess(const Options& options, const AnyDense& b, MatrixFile& file) {
+AnyDense load_guess(const Options& options, const AnyDense& b, Rows& file) {
     const auto [rows, columns] = shape_of(b);
     const std::string source = guess_option.text(options);
     if (source == "zeros") {
@@ -123,7 +138,7 @@ AnyDense load_guess(const Options& options, const AnyDense& b, MatrixFile& file)
     return guess;
 }
 
-AnyDense load_modes(const Options& options, const Option& source, std::string_view role, MatrixFile& file) {
+AnyDense load_modes(const Options& options, const Option& source, std::string_view role, Rows& file) {
     std::optional<AnyDense> none;
     return source.is_set(options) ? load_vectors(options, source, role, file, none) : AnyDense{};
 }
@@ -183,8 +198,8 @@ std::shared_ptr<const problems::Discretisation> discretise(const Options& option
     return std::make_shared<problems::Differences>(options);
 }
 
-/// Finite coefficients can still overflow.
-void check_finite(const FileContents& system) {
+/// An equation's system. Finite coefficients can still overflow.
+FileContents checked(const Options& options, FileContents system) {
     for (const std::vector<double>* values :
          {&std::get<0>(std::get<AnyCsr>(system.first)).value, &std::get<0>(*system.rhs).value}) {
         parallel_ranges(values->size(), [&](std::size_t begin, std::size_t end) {
@@ -194,15 +209,12 @@ void check_finite(const FileContents& system) {
                 "the assembled system overflows; choose units that keep the coefficients and lengths nearer 1");
         });
     }
+    if (problems::is_model_problem(options) && !problems::uses_elements(options)) system.rhs.reset();
+    return system;
 }
 
 FileContents contents_of(const Options& options, const problems::Discretisation* discretisation) {
-    if (discretisation != nullptr) {
-        FileContents contents = discretisation->system();
-        check_finite(contents);
-        if (problems::is_model_problem(options) && !problems::uses_elements(options)) contents.rhs.reset();
-        return contents;
-    }
+    if (discretisation != nullptr) return checked(options, discretisation->system());
     if (problems::generator_option.is_set(options)) return {AnyCsr(problems::random_matrix(options))};
     InputFile file(matrix_option.text(options));
     FileContents contents = read_contents(file, Wanted::matrix, petsc_values(options));
@@ -213,6 +225,27 @@ FileContents contents_of(const Options& options, const problems::Discretisation*
     }
     contents.first = mirror_triangle(as_sparse(std::move(contents.first)), symmetry, file.name());
     return contents;
+}
+
+/// Adds the vectors to a matrix.
+Problem completed(const Options& options, Rows file, const std::shared_ptr<const problems::Discretisation>& discretisation) {
+    Options config = options;
+    if (file.rhs && !rhs_option.is_set(options))
+        config.set(rhs_option.key, discretisation ? "equation" : "matrix_file");
+    if (discretisation)
+        config.set(keys::discretisation.key, problems::uses_elements(options) ? "elements" : "differences");
+    AnyDense b = load_rhs(config, file);
+    AnyDense x = load_guess(config, b, file);
+    AnyDense null_space = load_modes(config, null_option, "null space", file);
+    AnyDense near_null_space = load_modes(config, near_null_option, "near-null space", file);
+    auto system = of_one_type(std::move(file.matrix), std::move(b), std::move(x), std::move(null_space),
+                              std::move(near_null_space));
+    std::visit([&](auto& typed) { typed.coordinates = load_coordinates(config, typed.a.rows); }, system);
+    if (auto* real = std::get_if<0>(&system); discretisation && real != nullptr && !coordinates_option.is_set(config))
+        real->coordinates = discretisation->coordinates();
+    if (keys::exact.is_set(config) && (!rhs_option.is(config, "equation") || system.index() != 0))
+        throw bad_input("{} needs a real system with the equation's own right-hand side", keys::exact.key);
+    return {std::move(system), config, std::move(file.notes), discretisation};
 }
 
 }  // namespace
@@ -236,23 +269,39 @@ Problem load_problem(const Options& options) {
         throw bad_input("{}: the matrix must be square, but it has {} rows and {} columns", matrix_option.text(options),
                         rows, columns);
     }
-    Options config = options;
-    if (file.rhs && !rhs_option.is_set(options))
-        config.set(rhs_option.key, discretisation ? "equation" : "matrix_file");
-    if (discretisation)
-        config.set(keys::discretisation.key, problems::uses_elements(options) ? "elements" : "differences");
-    AnyDense b = load_rhs(config, file);
-    AnyDense x = load_guess(config, b, file);
-    AnyDense null_space = load_modes(config, null_option, "null space", file);
-    AnyDense near_null_space = load_modes(config, near_null_option, "near-null space", file);
-    auto system = of_one_type(std::move(file.matrix), std::move(b), std::move(x), std::move(null_space),
-                              std::move(near_null_space));
-    std::visit([&](auto& typed) { typed.coordinates = load_coordinates(config, typed.a.rows); }, system);
-    if (auto* real = std::get_if<0>(&system); discretisation && real != nullptr && !coordinates_option.is_set(config))
-        real->coordinates = discretisation->coordinates();
-    if (keys::exact.is_set(config) && (!rhs_option.is(config, "equation") || system.index() != 0))
-        throw bad_input("{} needs a real system with the equation's own right-hand side", keys::exact.key);
-    return {std::move(system), config, std::move(file.notes), discretisation};
+    return completed(options, {std::move(file)}, discretisation);
+}
+
+std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offset granule) {
+    if (coordinates_option.is_set(options) || !mirror_option.is(options, "false")) return std::nullopt;
+    Distribution distribution;
+    const auto own_rows = [&](Offset rows) {
+        distribution = Distribution::even(ranks, rows, std::gcd(rows, granule));
+        return std::pair(distribution.first(), distribution.last());
+    };
+    std::shared_ptr<const problems::Discretisation> discretisation;
+    std::optional<FileContents> contents;
+    std::vector<std::int64_t> wide_column;
+    on_each_rank(&ranks, [&] {
+        if (keys::equation.is_set(options) && problems::uses_elements(options)) return;
+        discretisation = discretise(options);
+        if (const auto* grid = dynamic_cast<const problems::Differences*>(discretisation.get())) {
+            const auto [first, last] = own_rows(grid->unknowns());
+            problems::check_index_limit(double(last - first), "unknowns");
+            problems::RowBlock<std::int64_t> block = grid->rows<std::int64_t>(first, last);
+            const auto rows = Index(last - first);
+            wide_column = std::move(block.column);
+            contents = checked(options, {AnyCsr(Csr<double>{rows, 0, std::move(block.row_start), {}, std::move(block.value)}),
+                                         Dense<double>{rows, 1, std::move(block.rhs)}});
+        } else if (matrix_option.is_set(options)) {
+            contents = read_petsc_rows(matrix_option.text(options), petsc_values(options), own_rows);
+        }
+    });
+    if (on_any(&ranks, !contents) || !contents) return std::nullopt;
+    Problem problem = completed(options, {as_matrix(std::move(*contents)), &distribution}, discretisation);
+    problem.distribution = std::move(distribution);
+    problem.wide_column = std::move(wide_column);
+    return problem;
 }
 
 Options options_for_file(const std::filesystem::path& path) {

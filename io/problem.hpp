@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "core/option.hpp"
+#include "io/distribution.hpp"
 #include "io/matrix_file.hpp"
 #include "krylite/solver.hpp"
 #include "problems/discretisation.hpp"
@@ -28,6 +29,8 @@ struct Problem {
     Options config;                                        ///< the options, with the source of b resolved
     std::vector<std::string> notes;
     std::shared_ptr<const problems::Discretisation> discretisation{};  ///< of an equation
+    Distribution distribution{};  ///< with ranks, of which `system` is then this one's rows
+    std::vector<std::int64_t> wide_column{};  ///< in place of A's, where ranks assemble their own rows
 };
 
 OptionTable problem_option_table();
@@ -40,6 +43,12 @@ MatrixFile load_matrix(const Options& options);
 
 /// Reads or builds the system, and checks that it is square and that its sizes agree.
 Problem load_problem(const Options& options);
+
+/// The same for this rank's rows. Only rank 0 is sure to have the notes and the discretisation.
+Problem load_problem(const Options& options, Ranks& ranks);
+
+/// Nothing, unless the problem is one of which each rank can assemble or read its own rows, in multiples of `granule`.
+std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offset granule);
 
 /// Options from a file named .yaml, .yml or .json. A .msh file is `problem.mesh`, and any other `problem.matrix`.
 Options options_for_file(const std::filesystem::path& path);

@@ -77,6 +77,7 @@ std::string report_json(const Report& report) {
     }
     if (report.errors) json["errors"] = {{"l2", report.errors->l2}, {"max", report.errors->max}};
     if (report.mesh_width) json["mesh_width"] = *report.mesh_width;
+    json["ranks"] = report.ranks;
     json["rows"] = report.rows;
     json["nonzeros"] = report.nonzeros;
     json["seconds"]["read"] = report.seconds.read;

@@ -29,7 +29,8 @@ struct Report {
     std::optional<Spectrum> spectrum;
     std::optional<Errors> errors;
     std::optional<double> mesh_width;  ///< the longest edge of an equation's grid or mesh
-    Index rows = 0;
+    int ranks = 1;
+    Offset rows = 0;
     Offset nonzeros = 0;
     Seconds seconds;
     std::size_t peak_bytes = 0;

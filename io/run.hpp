@@ -18,8 +18,10 @@ struct RunSettings {
     std::filesystem::path config_file{};       ///< where the options came from, which no output may replace
     std::function<void(bool)> on_iterating{};  ///< told true as a solve starts, and false as a set-up does
     Registries registries{};                   ///< where `user:NAME` is looked up
+    std::optional<Communicator> communicator{};  ///< of several ranks that share the run
 };
 
+/// With ranks, rank 0 has the whole report, and the whole solution if an output or `problem.exact` needs it.
 struct Run {
     Report report;
     AnyDense solution;

@@ -1,3 +1,12 @@
 add_library(krylite_mpi MODULE module.cpp)
 target_compile_definitions(krylite_mpi PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 target_link_libraries(krylite_mpi PRIVATE krylite_settings MPI::MPI_CXX)
+
+find_path(METIS_INCLUDE_DIR metis.h)
+find_library(METIS_LIBRARY metis)
+if(METIS_INCLUDE_DIR AND METIS_LIBRARY)
+    add_library(krylite_metis MODULE metis.cpp)
+    target_include_directories(krylite_metis SYSTEM PRIVATE ${METIS_INCLUDE_DIR})
+    target_link_libraries(krylite_metis PRIVATE krylite_settings ${METIS_LIBRARY})
+    add_dependencies(krylite_mpi krylite_metis)
+endif()

@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "core/error.hpp"
+#include "core/ranks.hpp"
 #include "krylite/krylite.h"
 #include "krylite/solver.hpp"
 
@@ -49,13 +50,13 @@ inline Indices indices_of(const krylite_array& array, std::string_view name) {
 }
 
 template <class T>
-SparseView<T> view_of(const krylite_matrix& a) {
+SparseView<T> view_of(const krylite_matrix& a, Ranks* ranks) {
     static_assert(int(Layout::csr) == KRYLITE_CSR && int(Layout::csc) == KRYLITE_CSC &&
                   int(Layout::triplets) == KRYLITE_TRIPLETS);
     if (a.layout < KRYLITE_CSR || a.layout > KRYLITE_TRIPLETS) throw bad_input("there is no layout {}", a.layout);
     return {.layout = Layout(a.layout),
             .rows = a.rows,
-            .columns = a.rows,
+            .columns = ranks != nullptr ? Offset(merged(ranks, double(a.rows))) : a.rows,
             .row = indices_of(a.row, "row"),
             .column = indices_of(a.column, "column"),
             .value = span_of<T>(a.value, "value"),

@@ -9,6 +9,7 @@ using namespace krylite::c;
 struct krylite_solver {
     Options options;
     void* stream = nullptr;
+    std::optional<Communicator> communicator;
     std::map<std::string, krylite_operator> operators;
     std::map<std::string, std::pair<krylite_factory, void*>> factories;
     Monitor monitor;
@@ -28,6 +29,16 @@ krylite_status fail(krylite_solver& solver, krylite_status status, const char* m
         solver.message = "out of memory";  // fits in the string itself
     }
     return status;
+}
+
+Ranks* ranks_of(const krylite_solver& solver) { return solver.communicator ? solver.communicator->ranks().get() : nullptr; }
+
+/// Refused on all ranks if on one.
+template <class T>
+std::span<const T> agreed_span(const krylite_solver& solver, const krylite_array& array, std::string_view name) {
+    std::span<const T> numbers;
+    agree(ranks_of(solver), [&] { numbers = span_of<T>(array, name); });
+    return numbers;
 }
 
 struct NotSolved : std::runtime_error {
@@ -79,7 +90,8 @@ krylite_status after_set_up(krylite_solver* solver, Action action) noexcept {
 template <class T>
 Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix, const krylite_operator* action,
                       const krylite_hints* given) {
-    const Context context(solver.options.get("device"), solver.stream);
+    const std::string device = solver.options.get("device");
+    const Context context = solver.communicator ? Context(*solver.communicator, device, solver.stream) : Context(device, solver.stream);
     Registry<T> registry;
     for (const auto& [name, a] : solver.operators) {
         if (a.type == type_of<T>) registry.operators[name] = operator_of<T>(a, context.stream(), "operator");
@@ -88,7 +100,7 @@ Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix
         registry.preconditioners[name] = factory_of<T>(entry.first, entry.second);
     Hints<T> hints = hints_of<T>(given, context.stream());
     hints.registry = &registry;
-    if (matrix != nullptr) return Solver<T>(Matrix<T>(context, view_of<T>(*matrix)), solver.options, hints);
+    if (matrix != nullptr) return Solver<T>(Matrix<T>(context, view_of<T>(*matrix, ranks_of(solver))), solver.options, hints);
     if (action != nullptr)
         return {context, operator_of<T>(*action, context.stream(), "operator"), solver.options, hints};
     return {context, solver.options, hints};
@@ -99,11 +111,15 @@ template <class... Arguments>
 void set_up(krylite_solver& solver, int type, Arguments... arguments) {
     solver.ready.reset();
     solver.results.clear();
-    if (type == KRYLITE_COMPLEX) {
-        solver.ready = make_solver<ComplexDouble>(solver, arguments...);
-    } else {
-        solver.ready = make_solver<double>(solver, arguments...);
-    }
+    decltype(solver.ready) made;
+    agree(ranks_of(solver), [&] {
+        if (on_any(ranks_of(solver), type == KRYLITE_COMPLEX)) {
+            made = make_solver<ComplexDouble>(solver, arguments...);
+        } else {
+            made = make_solver<double>(solver, arguments...);
+        }
+    });
+    solver.ready = std::move(made);
 }
 
 int type_of_registered_operator(const krylite_solver& solver) {
@@ -143,6 +159,10 @@ krylite_status krylite_set_stream(krylite_solver* solver, void* stream) {
     return before_set_up(solver, [&] { solver->stream = stream; });
 }
 
+krylite_status krylite_set_communicator(krylite_solver* solver, int fortran_handle) {
+    return before_set_up(solver, [&] { solver->communicator = Communicator(fortran_handle); });
+}
+
 krylite_status krylite_register_operator(krylite_solver* solver, const char* name, const krylite_operator* a) {
     return before_set_up(solver, [&] { solver->operators[not_null(name, "name")] = *not_null(a, "the operator"); });
 }
@@ -154,7 +174,8 @@ krylite_status krylite_register_preconditioner(krylite_solver* solver, const cha
 }
 
 krylite_status krylite_set_matrix(krylite_solver* solver, const krylite_matrix* a, const krylite_hints* hints) {
-    return guarded(solver, [&] { set_up(*solver, not_null(a, "the matrix")->value.type, a, nullptr, hints); });
+    return guarded(solver, [&] { agree(ranks_of(*solver), [&] { not_null(a, "the matrix"); });
+ set_up(*solver, a->value.type, a, nullptr, hints); });
 }
 
 krylite_status krylite_set_operator(krylite_solver* solver, const krylite_operator* a, const krylite_hints* hints) {
@@ -164,7 +185,7 @@ krylite_status krylite_set_operator(krylite_solver* solver, const krylite_operat
 }
 
 krylite_status krylite_update_values(krylite_solver* solver, krylite_array values) {
-    return after_set_up(solver, [&]<class T>(Solver<T>& ready) { ready.update_values(span_of<T>(values, "values")); });
+    return after_set_up(solver, [&]<class T>(Solver<T>& ready) { ready.update_values(agreed_span<T>(*solver, values, "values")); });
 }
 
 krylite_status krylite_set_monitor(krylite_solver* solver, krylite_monitor monitor, void* user) {
@@ -178,9 +199,9 @@ krylite_status krylite_set_monitor(krylite_solver* solver, krylite_monitor monit
 krylite_status krylite_solve(krylite_solver* solver, krylite_array b, krylite_array x, int count) {
     return after_set_up(solver, [&]<class T>(Solver<T>& ready) {
         solver->results.clear();
-        const std::span<const T> guess = span_of<T>(x, "x");
+        const std::span<const T> guess = agreed_span<T>(*solver, x, "x");
         ready.set_monitor(solver->monitor);
-        solver->results = ready.solve(span_of<T>(b, "b"), {const_cast<T*>(guess.data()), guess.size()}, count);
+        solver->results = ready.solve(agreed_span<T>(*solver, b, "b"), {const_cast<T*>(guess.data()), guess.size()}, count);
         for (const Result& result : solver->results) {
             if (!result) throw NotSolved(result.message);
         }

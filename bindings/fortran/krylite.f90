@@ -44,7 +44,7 @@ module krylite
     public :: krylite_create, krylite_destroy, krylite_message, krylite_text, krylite_array_of, krylite_set_option, &
               krylite_read_options, krylite_set_stream, krylite_register_operator, krylite_register_preconditioner, &
               krylite_set_matrix, krylite_set_operator, krylite_update_values, krylite_set_monitor, krylite_solve, &
-              krylite_get_result, krylite_get_spectrum, krylite_get_option, krylite_get_notes
+              krylite_get_result, krylite_get_spectrum, krylite_get_option, krylite_get_notes, krylite_set_communicator
 
     interface
         type(c_ptr) function krylite_create() bind(c)
@@ -57,6 +57,12 @@ module krylite
         integer(c_int) function krylite_set_stream(solver, stream) bind(c)
             import
             type(c_ptr), value :: solver, stream
+        end function
+        ! MPI_COMM_WORLD or another handle; with mpi_f08, comm%MPI_VAL.
+        integer(c_int) function krylite_set_communicator(solver, communicator) bind(c)
+            import
+            type(c_ptr), value :: solver
+            integer(c_int), value :: communicator
         end function
         integer(c_int) function krylite_set_operator(solver, a, hints) bind(c)
             import

@@ -32,15 +32,15 @@ Settings settings_of(const Options& options) { return {options.values().begin(),
 template <class T>
 class SharedSolver {
 public:
-    using Entries = std::tuple<Layout, std::int64_t, Memory, Memory, Memory>;
+    using Entries = std::tuple<Layout, std::int64_t, std::int64_t, Memory, Memory, Memory>;
     using Modes = std::tuple<Memory, Memory, Memory, int>;
     using Named = std::map<std::string, nb::handle>;
 
     /// `a` is `Entries` or a `Callback`.
     SharedSolver(ContextPool& pool, const std::string& device, nb::handle a, const Settings& settings,
-                 const Modes& modes, nb::handle preconditioner, const Named& operators, const Named& factories) {
+                 const Modes& modes, nb::handle preconditioner, const Named& operators, const Named& factories, std::optional<int> communicator) {
         const Options options = options_of(settings);
-        in_turn([&] { context_ = pool.lend(device); });
+        in_turn([&] { context_ = communicator ? std::make_shared<Context>(Communicator(*communicator), device) : pool.lend(device); });
         Registry<T> registry;
         for (const auto& [name, callback] : operators) registry.operators[name] = operator_of<T>(*context_, callback);
         for (const auto& [name, factory] : factories) registry.preconditioners[name] = factory_of<T>(factory);
@@ -51,8 +51,8 @@ public:
                              operator_of<T>(*context_, preconditioner),
                              &registry};
         if (nb::isinstance<nb::tuple>(a)) {
-            const auto [layout, rows, row, column, value] = nb::cast<Entries>(a);
-            const SparseView<T> view{layout, rows, rows, indices_of(row), indices_of(column), span_of<T>(value)};
+            const auto [layout, rows, columns, row, column, value] = nb::cast<Entries>(a);
+            const SparseView<T> view{layout, rows, columns, indices_of(row), indices_of(column), span_of<T>(value)};
             in_turn([&] {
                 solver_.emplace(Matrix<T>(*context_, view), options, hints);
                 context_->wait();
@@ -166,12 +166,12 @@ void bind_solver(nb::module_& module, const char* name) {
     using Named = typename Shared::Named;
     const auto construct = [](Shared* self, const PoolHandle& contexts, const std::string& device, nb::handle a,
                               const Settings& settings, const typename Shared::Modes& modes, nb::handle preconditioner,
-                              const Named& operators, const Named& factories) {
-        new (self) Shared(*contexts.pool, device, a, settings, modes, preconditioner, operators, factories);
+                              const Named& operators, const Named& factories, std::optional<int> communicator) {
+        new (self) Shared(*contexts.pool, device, a, settings, modes, preconditioner, operators, factories, communicator);
     };
     nb::class_<Shared>(module, name)
         .def("__init__", construct, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-             nb::arg())
+             nb::arg(), nb::arg().none())
         .def("solve", &Shared::solve, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(), nb::arg())
         .def("update_values", &Shared::update_values)
         .def("config", &Shared::config)

@@ -40,7 +40,7 @@ krylite_array krylite_int64s(const int64_t* data, int64_t size);
 typedef struct krylite_matrix {
     int layout; /* a krylite_layout */
     int base;   /* the number of the first row, column and entry: 0 or 1 */
-    int64_t rows;
+    int64_t rows; /* with a communicator, this rank's */
     krylite_array row;    /* of each entry; in CSR, where each row starts, and where the last one ends */
     krylite_array column; /* likewise */
     krylite_array value;
@@ -99,6 +99,9 @@ krylite_status krylite_set_option(krylite_solver* solver, const char* key, const
 krylite_status krylite_read_options(krylite_solver* solver, const char* yaml_path);
 /* A cudaStream_t for all work, which must outlive the solver. */
 krylite_status krylite_set_stream(krylite_solver* solver, void* stream);
+/* Shares the system among MPI ranks, as docs/mpi.md describes. It takes MPI_Comm_c2f(comm), which it duplicates.
+   A matrix is then this rank's rows with global columns, and a vector this rank's part. */
+krylite_status krylite_set_communicator(krylite_solver* solver, int fortran_handle);
 /* For `user:NAME` in the options. */
 krylite_status krylite_register_operator(krylite_solver* solver, const char* name, const krylite_operator* a);
 krylite_status krylite_register_preconditioner(krylite_solver* solver, const char* name, krylite_factory factory,

@@ -18,12 +18,13 @@ class _Solver:
         self,
         contexts: ContextPool,
         device: str,
-        a: tuple[Layout, int, Memory, Memory, Memory] | Callback,
+        a: tuple[Layout, int, int, Memory, Memory, Memory] | Callback,
         settings: Mapping[str, str],
         modes: tuple[Memory, Memory, Memory, int],
         preconditioner: Callback | None,
         operators: Mapping[str, Callback],
         factories: Mapping[str, Factory],
+        communicator: int | None,
         /,
     ) -> None: ...
     def solve(
