@@ -211,7 +211,8 @@ private:
 
     AnyDense read_vector(std::optional<Slice> some = {}) {
         read_integer();
-        const Slice slice = some.value_or(Slice{std::size_t(read_size("rows"))});
+        const Slice all{std::size_t(read_size("rows"))};
+        const Slice slice = some.value_or(all);
         return read_dense(Index(slice.last - slice.first), 1, slice, "vector");
     }
 

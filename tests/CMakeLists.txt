@@ -43,6 +43,15 @@ if(TARGET krylite_mpi AND NOT KRYLITE_SANITIZE)
         add_test(NAME mpi_${ranks} COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:test_mpi>)
         set_tests_properties(mpi_${ranks} PROPERTIES ENVIRONMENT "${mpi_environment}" RUN_SERIAL ON TIMEOUT 300)
     endforeach()
+
+    add_executable(test_mpi_c mpi/c/main.cpp)
+    target_link_libraries(test_mpi_c PRIVATE krylite MPI::MPI_CXX)
+    target_compile_definitions(test_mpi_c PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    add_test(NAME mpi_c COMMAND ${MPIEXEC_EXECUTABLE} -n 3 $<TARGET_FILE:test_mpi_c>)
+    add_test(NAME mpi_program COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:krylite_program>
+             -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DHAS_METIS=$<TARGET_EXISTS:krylite_metis> -DSOURCE=${PROJECT_SOURCE_DIR}
+             -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/ranks -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi/program.cmake)
+    set_tests_properties(mpi_c mpi_program PROPERTIES ENVIRONMENT "${mpi_environment}" RUN_SERIAL ON TIMEOUT 300)
 endif()
 
 add_test(NAME report_in_browser COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:krylite_program>

@@ -12,6 +12,7 @@ from . import _core
 from ._arrays import HOST, Array, Entries, Kind, Matrix, is_complex, kind_of, require_reach
 from ._operator import Callback, Factory, Operator, is_operator, is_ready
 from ._options import Config, settings_of
+from ._ranks import Comm, together
 from ._result import NotConverged, Result, Spectrum
 
 Monitor: TypeAlias = Callable[[int, float], object]
@@ -25,16 +26,18 @@ def release_memory() -> None:
     _contexts.clear()
 
 
-def _rows_of(a: Matrix) -> int:
+def _shape_of(a: Matrix, comm: Comm) -> tuple[int, int]:
     shape = tuple(np.shape(a))
-    if len(shape) != 2 or shape[0] != shape[1]:
+    if len(shape) != 2 or (comm is None and shape[0] != shape[1]):
         raise ValueError(f"A must be a square matrix, but has shape {shape}")
-    return int(shape[0])
+    return int(shape[0]), int(shape[1])
 
 
-def _choose_device(asked: str, kinds: list[Kind], is_matrix_free: bool) -> str:
+def _choose_device(asked: str, kinds: list[Kind], is_matrix_free: bool, comm: Comm) -> str:
     """Unless a device is named, the solver goes where the data is."""
     holder = next((kind.device for kind in kinds if kind.device != "cpu"), None)
+    if comm is not None and holder is None:
+        return asked  # The library deals out the GPUs.
     if asked == "cuda":
         return holder or "cuda:0"
     if asked == "auto":
@@ -56,6 +59,7 @@ class Solver:
     `preconditioner` may also be your own: a function, a LinearOperator, a matrix or an `Operator`.
     `registry` maps the NAME of `preconditioner="user:NAME"` to an operator, or to a function that makes one from A.
     `null_space` and `near_null_space` have a column for each vector, and `coordinates` a row for each node.
+    With `comm`, an mpi4py communicator, A is this rank's rows with all columns, and vectors are this rank's part.
     """
 
     _keeps_pattern = True
@@ -70,54 +74,67 @@ class Solver:
         near_null_space: Array = None,
         coordinates: Array = None,
         registry: Mapping[str, Any] | None = None,
+        comm: Comm = None,
         **options: object,
     ) -> None:
-        own = options.get("preconditioner")
-        own = None if isinstance(own, str | Mapping | None) else Operator.of(options.pop("preconditioner"))
-        settings = settings_of(config, options)
-        if own is not None:
-            settings["preconditioner.type"] = "user"
+        self._comm = comm
+        if comm is not None and any(
+            comm.allgather(any(map(is_complex, (A, null_space, near_null_space))) or np.dtype(dtype).kind == "c")
+        ):
+            dtype = complex
+        with together(comm):
+            own = options.get("preconditioner")
+            own = None if isinstance(own, str | Mapping | None) else Operator.of(options.pop("preconditioner"))
+            settings = settings_of(config, options)
+            if own is not None:
+                settings["preconditioner.type"] = "user"
 
-        operator = Operator.of(A) if is_operator(A) else None
-        model = A if operator is None else operator.model
-        if model is None:
-            raise TypeError("a function does not tell its size; give Operator(function, like=vector)")
-        self._rows = rows = len(model) if operator and operator.like is not None else _rows_of(model)
-        kind = kind_of(model)
-        parts = [model, null_space, near_null_space, own and own.model]
-        needs_complex = any(map(is_complex, parts)) or np.dtype(dtype).kind == "c"
-        self._dtype = "complex128" if needs_complex else "float64"
-        kinds = [kind_of(part) for part in (*parts, coordinates)]
-        self._device = _choose_device(settings.get("device", "auto"), kinds, operator is not None)
-        for each in kinds:
-            require_reach(self._device, each)
+            operator = Operator.of(A) if is_operator(A) else None
+            model = A if operator is None else operator.model
+            if model is None:
+                raise TypeError("a function does not tell its size; give Operator(function, like=vector)")
+            self._shape = (len(model), len(model)) if operator and operator.like is not None else _shape_of(model, comm)
+            self._rows = rows = self._shape[0]
+            kind = kind_of(model)
+            parts = [model, null_space, near_null_space, own and own.model]
+            needs_complex = any(map(is_complex, parts)) or np.dtype(dtype).kind == "c"
+            self._dtype = "complex128" if needs_complex else "float64"
+            kinds = [kind_of(part) for part in (*parts, coordinates)]
+            self._device = _choose_device(settings.get("device", "auto"), kinds, operator is not None, comm)
+            for each in kinds:
+                require_reach(self._device, each)
 
-        adopt = partial(_adopt, rows=rows, dtype=self._dtype, kind=kind, device=self._device)
-        operators, factories = {}, {}
-        for name, entry in (registry or {}).items():
-            if is_ready(entry):
-                operators[name] = adopt(entry)
-            else:
-                factories[name] = Factory(entry, rows, self._dtype, kind, adopt)
-        preconditioner = None if own is None else adopt(own)
+            adopt = partial(_adopt, rows=rows, dtype=self._dtype, kind=kind, device=self._device)
+            operators, factories = {}, {}
+            for name, entry in (registry or {}).items():
+                if is_ready(entry):
+                    operators[name] = adopt(entry)
+                else:
+                    factories[name] = Factory(entry, rows, self._dtype, kind, adopt)
+            preconditioner = None if own is None else adopt(own)
 
-        null = self._columns(null_space, "null_space")
-        near_null = self._columns(near_null_space, "near_null_space")
-        nodes = np.zeros((0, 3)) if coordinates is None else kind_of(coordinates).array(coordinates)
-        if nodes.ndim != 2:
-            raise ValueError("coordinates must have a row for each node")
-        positions = kind_of(nodes).numbers(nodes.reshape(-1), "float64", "coordinates")
-        null_memory, near_memory, node_memory = (kind_of(each).memory(each) for each in (null, near_null, positions))
+            null = self._columns(null_space, "null_space")
+            near_null = self._columns(near_null_space, "near_null_space")
+            nodes = np.zeros((0, 3)) if coordinates is None else kind_of(coordinates).array(coordinates)
+            if nodes.ndim != 2:
+                raise ValueError("coordinates must have a row for each node")
+            positions = kind_of(nodes).numbers(nodes.reshape(-1), "float64", "coordinates")
+            null_memory, near_memory, node_memory = (
+                kind_of(each).memory(each) for each in (null, near_null, positions)
+            )
 
-        entries = None if operator else self._entries(A, copy_pattern=self._keeps_pattern)
-        a: Any = (
-            adopt(operator) if entries is None else (_core.Layout[entries[0]], rows, *map(kind.memory, entries[1:]))
-        )
-        for each in set(kinds):
-            each.wait()
+            entries = None if operator else self._entries(A, copy_pattern=self._keeps_pattern)
+            a: Any = (
+                adopt(operator)
+                if entries is None
+                else (_core.Layout[entries[0]], *self._shape, *map(kind.memory, entries[1:]))
+            )
+            for each in set(kinds):
+                each.wait()
         modes = null_memory, near_memory, node_memory, nodes.shape[1]
         make = _core.ComplexSolver if needs_complex else _core.RealSolver
-        self._native = make(_contexts, self._device, a, settings, modes, preconditioner, operators, factories)
+        handle = None if comm is None else comm.py2f()
+        self._native = make(_contexts, self._device, a, settings, modes, preconditioner, operators, factories, handle)
         self._device = self._native.device()
         self._callbacks = a, preconditioner, operators, factories  # The library only borrows them.
         self._pattern = None if entries is None else entries._replace(value=None)
@@ -136,15 +153,16 @@ class Solver:
         `monitor(iteration, relative_residual)` may return False to cancel. `observer(column, iteration, x)` gets a
         copy of each iterate. A system that is not solved raises `NotConverged`, unless `check` is false.
         """
-        kind = kind_of(b)
-        require_reach(self._device, kind)
-        loads = self._columns(b, "b", kind)
-        if x0 is None:
-            x = kind.zeros(loads.shape, self._dtype)
-        else:
-            x = kind.numbers(x0, self._dtype, "x0", copy=True)
-            if x.shape != loads.shape:
-                raise ValueError("sizes differ: x0 must have the shape of b")
+        with together(self._comm):
+            kind = kind_of(b)
+            require_reach(self._device, kind)
+            loads = self._columns(b, "b", kind)
+            if x0 is None:
+                x = kind.zeros(loads.shape, self._dtype)
+            else:
+                x = kind.numbers(x0, self._dtype, "x0", copy=True)
+                if x.shape != loads.shape:
+                    raise ValueError("sizes differ: x0 must have the shape of b")
         iterate = x if observer is None else kind.zeros((self._rows,), self._dtype)
 
         def show(column: int, iteration: int) -> None:
@@ -174,18 +192,23 @@ class Solver:
         pattern = self._pattern
         if pattern is None:
             raise ValueError("a matrix-free solver has no values to update")
-        kind = kind_of(values)
-        require_reach(self._device, kind)
-        if np.ndim(values) == 2:
-            new = self._entries(values, copy_pattern=False)
-            is_alike = _rows_of(values) == self._rows and new.layout == pattern.layout and kind is kind_of(pattern.row)
-            if not is_alike or any(
-                len(mine) != len(theirs) or (mine != theirs).any()
-                for mine, theirs in ((pattern.row, new.row), (pattern.column, new.column))
-            ):
-                raise ValueError("the format, pattern or order of the entries has changed; make a new Solver")
-            values = new.value
-        values = kind.numbers(values, self._dtype, "the matrix")
+        with together(self._comm):
+            kind = kind_of(values)
+            require_reach(self._device, kind)
+            if np.ndim(values) == 2:
+                new = self._entries(values, copy_pattern=False)
+                is_alike = (
+                    _shape_of(values, self._comm) == self._shape
+                    and new.layout == pattern.layout
+                    and kind is kind_of(pattern.row)
+                )
+                if not is_alike or any(
+                    len(mine) != len(theirs) or (mine != theirs).any()
+                    for mine, theirs in ((pattern.row, new.row), (pattern.column, new.column))
+                ):
+                    raise ValueError("the format, pattern or order of the entries has changed; make a new Solver")
+                values = new.value
+            values = kind.numbers(values, self._dtype, "the matrix")
         kind.wait()
         self._native.update_values(kind.memory(values))
 

@@ -1,0 +1,72 @@
+# The program under mpiexec. One process judges each solution: as its guess, it must need no iteration.
+cmake_minimum_required(VERSION 3.25)
+file(REMOVE_RECURSE ${FOLDER})
+file(MAKE_DIRECTORY ${FOLDER})
+set(configs ${SOURCE}/configs)
+
+# Sets `out` and `err`.
+function(krylite ranks expected)
+    if(ranks GREATER 1)
+        set(launcher ${MPIEXEC} -n ${ranks})
+    endif()
+    execute_process(COMMAND ${launcher} ${PROGRAM} ${ARGN} WORKING_DIRECTORY ${FOLDER} TIMEOUT 60
+                    RESULT_VARIABLE status OUTPUT_VARIABLE out ERROR_VARIABLE err)
+    if(NOT status STREQUAL expected)
+        message(FATAL_ERROR "${ARGN} on ${ranks} ended with ${status}, not ${expected}:\n${out}${err}")
+    endif()
+    return(PROPAGATE out err)
+endfunction()
+
+function(expect_field report value)
+    string(JSON found GET "${report}" ${ARGN})
+    if(NOT found MATCHES "^${value}$")
+        message(FATAL_ERROR "${ARGN} is ${found}, not ${value}:\n${report}")
+    endif()
+endfunction()
+
+# Sets `report`.
+function(check_solution ranks)
+    krylite(${ranks} 0 solve ${ARGN} --json --set device=cpu --set solver.rtol=1e-9 -o x.mtx)
+    set(report "${out}")
+    krylite(1 0 solve ${ARGN} --json --set device=cpu --set solver.rtol=1e-8 --set problem.initial_guess=x.mtx)
+    expect_field("${out}" 0 iterations)
+    expect_field("${out}" 1 ranks)
+    expect_field("${report}" ${ranks} ranks)
+    foreach(field rows nonzeros)
+        string(JSON value GET "${out}" ${field})
+        expect_field("${report}" ${value} ${field})
+    endforeach()
+    return(PROPAGATE report)
+endfunction()
+
+function(check_refusal status cause)
+    krylite(2 ${status} ${ARGN})
+    string(REGEX MATCHALL "error: " messages "${err}")
+    if(NOT messages STREQUAL "error: " OR NOT err MATCHES "${cause}" OR NOT out STREQUAL "")
+        message(FATAL_ERROR "${ARGN} should say \"${cause}\" once:\n${out}${err}")
+    endif()
+endfunction()
+
+# Rows that each rank assembles, and the reported configuration once more.
+check_solution(3 ${configs}/equations/manufactured.yaml)
+string(JSON config GET "${report}" config)
+file(WRITE ${FOLDER}/again.json "${config}")
+krylite(3 0 solve again.json)
+
+# Slices of a PETSc file, with three right-hand sides that rank 0 reads.
+krylite(1 0 convert ${configs}/data/convection.mtx a.petsc)
+check_solution(2 a.petsc --rhs ${configs}/data/convection_sources.mtx)
+
+# A complex system too small for all ranks to have rows.
+check_solution(3 ${configs}/complex.yaml)
+
+# A mesh in Gmsh's numbering.
+check_solution(2 ${configs}/equations/bracket.yaml --set problem.refine=0)
+if(HAS_METIS)
+    expect_field("${report}" ".*partitioned by METIS.*" notes)
+endif()
+
+check_refusal(2 "absent.mtx" solve absent.mtx)
+check_refusal(2 "absent/x.mtx" solve a.petsc -o absent/x.mtx)
+check_refusal(3 "/dev/full" solve a.petsc -o /dev/full)
+check_refusal(2 "only solve" inspect a.petsc)
