@@ -10,7 +10,8 @@ namespace krylite::app {
 namespace {
 
 io::Report run_with_progress(const Options& options, const SolveArguments& arguments, bool speaks) {
-    io::RunSettings settings{.repeats = arguments.repeats, .config_file = arguments.input, .communicator = arguments.communicator};
+    io::RunSettings settings{
+        .repeats = arguments.repeats, .config_file = arguments.input, .communicator = arguments.communicator};
     ProgressLine progress;
     settings.on_iterating = defer_interrupts;
     settings.monitor = [&, shows = speaks && ProgressLine::has_terminal()](int iteration, double residual) {

@@ -9,7 +9,8 @@ namespace {
 template <class T, class Start>
 std::vector<T> hand_out(Ranks& ranks, const T* values, Start start, int overlap = 0) {
     std::vector<std::span<const T>> to(ranks.size);
-    for (int r = 0; ranks.rank == 0 && r < ranks.size; ++r) to[r] = {values + start(r), values + start(r + 1) + overlap};
+    for (int r = 0; ranks.rank == 0 && r < ranks.size; ++r)
+        to[r] = {values + start(r), values + start(r + 1) + overlap};
     return std::move(ranks.deal(to).front());
 }
 
@@ -46,7 +47,8 @@ Csr<T> Distribution::spread(Csr<T> whole) const {
     if (!order.empty()) whole = renumbered(whole, order);
     const auto first_entry = [&](int r) { return whole.row_start[first_row[r]]; };
     Csr<T> part{Index(last() - first()), Index(rows()),
-                hand_out(*ranks, whole.row_start.data(), [&](int r) { return first_row[r]; }, 1),
+                hand_out(
+                    *ranks, whole.row_start.data(), [&](int r) { return first_row[r]; }, 1),
                 hand_out(*ranks, whole.column.data(), first_entry), hand_out(*ranks, whole.value.data(), first_entry)};
     const Offset skipped = part.row_start.front();
     for (Offset& start : part.row_start) start -= skipped;

@@ -43,7 +43,8 @@ std::optional<Communicator> launched_ranks() {
         return world;
     }
     if (size == nullptr) return std::nullopt;
-    throw machine_failure("{} ranks were started, but MPI sees one; use the mpiexec of the MPI that built Krylite", size);
+    throw machine_failure("{} ranks were started, but MPI sees one; use the mpiexec of the MPI that built Krylite",
+                          size);
 }
 
 void on_each_rank(Ranks* ranks, const std::function<void()>& work) {
@@ -64,7 +65,8 @@ void on_each_rank(Ranks* ranks, const std::function<void()>& work) {
     const int seniority = ranks->size - ranks->rank;
     const auto speaker = int(merged(ranks, failure ? seniority : 0, Ranks::Merge::largest));
     if (speaker == 0) return;
-    const std::string own = failure && speaker == seniority ? char(failure->fault()) + std::string(failure->what()) : "";
+    const std::string own =
+        failure && speaker == seniority ? char(failure->fault()) + std::string(failure->what()) : "";
     const std::vector<char> text = ranks->gather(std::vector<char>(own.begin(), own.end()));
     throw Error(Fault(text.front()), std::string(text.begin() + 1, text.end()));
 }

@@ -31,7 +31,8 @@ Index likely_node_size(const Sparsity& a) {
 double cut_share(const Sparsity& a, const std::vector<int>& owner) {
     Offset cut = 0;
     for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) cut += owner[row] != owner[a.column[k]] ? 1 : 0;
+        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
+            cut += owner[row] != owner[a.column[k]] ? 1 : 0;
     }
     return double(cut) / double(std::max<std::size_t>(a.column.size(), 1));
 }

@@ -183,7 +183,8 @@ private:
         std::vector<T> array = large_array<T>(slice.last - slice.first);
         const char* const start = rest().data();
         parallel_ranges(array.size(), [&](std::size_t begin, std::size_t end) {
-            for (std::size_t k = begin; k < end; ++k) array[k] = decode(start + (slice.first + k) * width, slice.first + k);
+            for (std::size_t k = begin; k < end; ++k)
+                array[k] = decode(start + (slice.first + k) * width, slice.first + k);
         });
         file_.skip(slice.count * width);
         return array;
@@ -232,8 +233,7 @@ private:
             if (row + 1 >= rows.first && row < rows.last) row_start[row + 1 - rows.first] = total;
         }
         if (total != nonzeros) {
-            throw error(
-                fmt::format("the rows hold {} entries, but the header declares {}", total, nonzeros));
+            throw error(fmt::format("the rows hold {} entries, but the header declares {}", total, nonzeros));
         }
         file_.skip(rows.count * index_width_);
         return row_start;
@@ -286,7 +286,8 @@ bool is_petsc_binary(std::string_view start) {
 
 FileContents read_petsc_binary(InputFile& file, PetscValues values) { return PetscReader(file, values).read(); }
 
-std::optional<FileContents> read_petsc_rows(const std::filesystem::path& path, PetscValues values, const RowChoice& choose) {
+std::optional<FileContents> read_petsc_rows(const std::filesystem::path& path, PetscValues values,
+                                            const RowChoice& choose) {
     std::error_code unreadable;  // the reader of whole files reports that
     if (!std::filesystem::is_regular_file(path, unreadable)) return std::nullopt;
     InputFile file(path);

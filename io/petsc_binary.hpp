@@ -21,7 +21,8 @@ FileContents read_petsc_binary(InputFile& file, PetscValues values);
 using RowChoice = std::function<std::pair<Offset, Offset>(Offset rows)>;
 
 /// Some rows of a matrix and of its vector. Nothing, unless the file is a plain one with a square, sparse system.
-std::optional<FileContents> read_petsc_rows(const std::filesystem::path& path, PetscValues values, const RowChoice& choose);
+std::optional<FileContents> read_petsc_rows(const std::filesystem::path& path, PetscValues values,
+                                            const RowChoice& choose);
 
 /// In double precision, and with 32-bit integers where those suffice. Several vectors make a dense matrix.
 void write_petsc_binary(Packer& out, const AnyDense& vectors);

@@ -228,7 +228,8 @@ FileContents contents_of(const Options& options, const problems::Discretisation*
 }
 
 /// Adds the vectors to a matrix.
-Problem completed(const Options& options, Rows file, const std::shared_ptr<const problems::Discretisation>& discretisation) {
+Problem completed(const Options& options, Rows file,
+                  const std::shared_ptr<const problems::Discretisation>& discretisation) {
     Options config = options;
     if (file.rhs && !rhs_option.is_set(options))
         config.set(rhs_option.key, discretisation ? "equation" : "matrix_file");
@@ -291,8 +292,9 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
             problems::RowBlock<std::int64_t> block = grid->rows<std::int64_t>(first, last);
             const auto rows = Index(last - first);
             wide_column = std::move(block.column);
-            contents = checked(options, {AnyCsr(Csr<double>{rows, 0, std::move(block.row_start), {}, std::move(block.value)}),
-                                         Dense<double>{rows, 1, std::move(block.rhs)}});
+            contents =
+                checked(options, {AnyCsr(Csr<double>{rows, 0, std::move(block.row_start), {}, std::move(block.value)}),
+                                  Dense<double>{rows, 1, std::move(block.rhs)}});
         } else if (matrix_option.is_set(options)) {
             contents = read_petsc_rows(matrix_option.text(options), petsc_values(options), own_rows);
         }

@@ -29,7 +29,7 @@ struct Problem {
     Options config;                                        ///< the options, with the source of b resolved
     std::vector<std::string> notes;
     std::shared_ptr<const problems::Discretisation> discretisation{};  ///< of an equation
-    Distribution distribution{};  ///< with ranks, of which `system` is then this one's rows
+    Distribution distribution{};              ///< with ranks, of which `system` is then this one's rows
     std::vector<std::int64_t> wide_column{};  ///< in place of A's, where ranks assemble their own rows
 };
 

@@ -13,11 +13,11 @@ namespace krylite::io {
 using Registries = std::tuple<Registry<double>, Registry<Complex>>;
 
 struct RunSettings {
-    int repeats = 0;                           ///< further set-ups and solves, whose median times are reported
-    Monitor monitor{};                         ///< may be empty
-    std::filesystem::path config_file{};       ///< where the options came from, which no output may replace
-    std::function<void(bool)> on_iterating{};  ///< told true as a solve starts, and false as a set-up does
-    Registries registries{};                   ///< where `user:NAME` is looked up
+    int repeats = 0;                             ///< further set-ups and solves, whose median times are reported
+    Monitor monitor{};                           ///< may be empty
+    std::filesystem::path config_file{};         ///< where the options came from, which no output may replace
+    std::function<void(bool)> on_iterating{};    ///< told true as a solve starts, and false as a set-up does
+    Registries registries{};                     ///< where `user:NAME` is looked up
     std::optional<Communicator> communicator{};  ///< of several ranks that share the run
 };
 

@@ -31,7 +31,9 @@ krylite_status fail(krylite_solver& solver, krylite_status status, const char* m
     return status;
 }
 
-Ranks* ranks_of(const krylite_solver& solver) { return solver.communicator ? solver.communicator->ranks().get() : nullptr; }
+Ranks* ranks_of(const krylite_solver& solver) {
+    return solver.communicator ? solver.communicator->ranks().get() : nullptr;
+}
 
 /// Refused on all ranks if on one.
 template <class T>
@@ -91,7 +93,8 @@ template <class T>
 Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix, const krylite_operator* action,
                       const krylite_hints* given) {
     const std::string device = solver.options.get("device");
-    const Context context = solver.communicator ? Context(*solver.communicator, device, solver.stream) : Context(device, solver.stream);
+    const Context context =
+        solver.communicator ? Context(*solver.communicator, device, solver.stream) : Context(device, solver.stream);
     Registry<T> registry;
     for (const auto& [name, a] : solver.operators) {
         if (a.type == type_of<T>) registry.operators[name] = operator_of<T>(a, context.stream(), "operator");
@@ -100,7 +103,8 @@ Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix
         registry.preconditioners[name] = factory_of<T>(entry.first, entry.second);
     Hints<T> hints = hints_of<T>(given, context.stream());
     hints.registry = &registry;
-    if (matrix != nullptr) return Solver<T>(Matrix<T>(context, view_of<T>(*matrix, ranks_of(solver))), solver.options, hints);
+    if (matrix != nullptr)
+        return Solver<T>(Matrix<T>(context, view_of<T>(*matrix, ranks_of(solver))), solver.options, hints);
     if (action != nullptr)
         return {context, operator_of<T>(*action, context.stream(), "operator"), solver.options, hints};
     return {context, solver.options, hints};
@@ -174,8 +178,10 @@ krylite_status krylite_register_preconditioner(krylite_solver* solver, const cha
 }
 
 krylite_status krylite_set_matrix(krylite_solver* solver, const krylite_matrix* a, const krylite_hints* hints) {
-    return guarded(solver, [&] { agree(ranks_of(*solver), [&] { not_null(a, "the matrix"); });
- set_up(*solver, a->value.type, a, nullptr, hints); });
+    return guarded(solver, [&] {
+        agree(ranks_of(*solver), [&] { not_null(a, "the matrix"); });
+        set_up(*solver, a->value.type, a, nullptr, hints);
+    });
 }
 
 krylite_status krylite_set_operator(krylite_solver* solver, const krylite_operator* a, const krylite_hints* hints) {
@@ -185,7 +191,8 @@ krylite_status krylite_set_operator(krylite_solver* solver, const krylite_operat
 }
 
 krylite_status krylite_update_values(krylite_solver* solver, krylite_array values) {
-    return after_set_up(solver, [&]<class T>(Solver<T>& ready) { ready.update_values(agreed_span<T>(*solver, values, "values")); });
+    return after_set_up(
+        solver, [&]<class T>(Solver<T>& ready) { ready.update_values(agreed_span<T>(*solver, values, "values")); });
 }
 
 krylite_status krylite_set_monitor(krylite_solver* solver, krylite_monitor monitor, void* user) {
@@ -201,7 +208,8 @@ krylite_status krylite_solve(krylite_solver* solver, krylite_array b, krylite_ar
         solver->results.clear();
         const std::span<const T> guess = agreed_span<T>(*solver, x, "x");
         ready.set_monitor(solver->monitor);
-        solver->results = ready.solve(agreed_span<T>(*solver, b, "b"), {const_cast<T*>(guess.data()), guess.size()}, count);
+        solver->results =
+            ready.solve(agreed_span<T>(*solver, b, "b"), {const_cast<T*>(guess.data()), guess.size()}, count);
         for (const Result& result : solver->results) {
             if (!result) throw NotSolved(result.message);
         }

@@ -38,9 +38,13 @@ public:
 
     /// `a` is `Entries` or a `Callback`.
     SharedSolver(ContextPool& pool, const std::string& device, nb::handle a, const Settings& settings,
-                 const Modes& modes, nb::handle preconditioner, const Named& operators, const Named& factories, std::optional<int> communicator) {
+                 const Modes& modes, nb::handle preconditioner, const Named& operators, const Named& factories,
+                 std::optional<int> communicator) {
         const Options options = options_of(settings);
-        in_turn([&] { context_ = communicator ? std::make_shared<Context>(Communicator(*communicator), device) : pool.lend(device); });
+        in_turn([&] {
+            context_ =
+                communicator ? std::make_shared<Context>(Communicator(*communicator), device) : pool.lend(device);
+        });
         Registry<T> registry;
         for (const auto& [name, callback] : operators) registry.operators[name] = operator_of<T>(*context_, callback);
         for (const auto& [name, factory] : factories) registry.preconditioners[name] = factory_of<T>(factory);
@@ -167,7 +171,8 @@ void bind_solver(nb::module_& module, const char* name) {
     const auto construct = [](Shared* self, const PoolHandle& contexts, const std::string& device, nb::handle a,
                               const Settings& settings, const typename Shared::Modes& modes, nb::handle preconditioner,
                               const Named& operators, const Named& factories, std::optional<int> communicator) {
-        new (self) Shared(*contexts.pool, device, a, settings, modes, preconditioner, operators, factories, communicator);
+        new (self)
+            Shared(*contexts.pool, device, a, settings, modes, preconditioner, operators, factories, communicator);
     };
     nb::class_<Shared>(module, name)
         .def("__init__", construct, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),

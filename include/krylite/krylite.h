@@ -38,9 +38,9 @@ krylite_array krylite_int64s(const int64_t* data, int64_t size);
 
 /* A square matrix. Entries may come in any order within a row or column, and those in one place are summed. */
 typedef struct krylite_matrix {
-    int layout; /* a krylite_layout */
-    int base;   /* the number of the first row, column and entry: 0 or 1 */
-    int64_t rows; /* with a communicator, this rank's */
+    int layout;           /* a krylite_layout */
+    int base;             /* the number of the first row, column and entry: 0 or 1 */
+    int64_t rows;         /* with a communicator, this rank's */
     krylite_array row;    /* of each entry; in CSR, where each row starts, and where the last one ends */
     krylite_array column; /* likewise */
     krylite_array value;
