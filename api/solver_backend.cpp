@@ -20,7 +20,8 @@ template <class T>
 Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
     Modes<Inner<T>> modes{copy_vectors(device, rows, hints.null_space, "null space"),
                           copy_vectors(device, rows, hints.near_null_space, "near-null space")};
-    if (hints.coordinates.empty() || device.ranks != nullptr) return modes;
+    if (!on_any(device.ranks, !hints.coordinates.empty())) return modes;
+    modes.node_size = hints.dimensions;
     if (modes.small.view) throw bad_input("give either a near-null space or coordinates, not both");
     if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
         std::ssize(hints.coordinates) != rows) {
@@ -28,7 +29,6 @@ Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
                         rows, hints.coordinates.size(), hints.dimensions);
     }
     modes.small = rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
-    modes.node_size = hints.dimensions;
     return modes;
 }
 
@@ -72,9 +72,11 @@ public:
             const Observer<Inner<T>> show = [&](int column, int iteration, std::span<const Inner<T>> iterate) {
                 observer(first + column, iteration, {reinterpret_cast<const T*>(iterate.data()), iterate.size()});
             };
-            for (Result& result :
-                 driver_.solve(b_.bring(b.data() + skipped, shape), x_.bring(x.data() + skipped, shape), monitor,
-                               observer ? show : nullptr)) {
+            Input<Inner<T>> loads;
+            Vectors<Inner<T>> unknowns;
+            agree(device_->ranks,
+                  [&] { loads = b_.bring(b.data() + skipped, shape), unknowns = x_.bring(x.data() + skipped, shape); });
+            for (Result& result : driver_.solve(loads, unknowns, monitor, observer ? show : nullptr)) {
                 results.push_back(std::move(result));
             }
             x_.give_back();

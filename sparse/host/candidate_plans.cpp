@@ -221,8 +221,8 @@ private:
                  .values = values,
                  .width = width,
                  .stored_width = stored_width,
-                 .cost =
-                     fresh > 0.5 ? never : rows_ * per_row + chain(width + 7, width > 27 ? 2 : 7) + remainder(misfits),
+                 .cost = fresh > 0.5 ? never
+                                     : rows_ * per_row + chain(width + 7, width > 27 ? 1.5 : 7) + remainder(misfits),
                  .reason = fmt::format("rows repeat a few shapes, which need no indices{}", kept),
                  .irregular_share = allowance(misfits)});
         }
