@@ -8,7 +8,8 @@ namespace {
 template <class T>
 Block<Inner<T>> copy_vectors(Device& device, Index rows, std::span<const T> given, std::string_view name) {
     // A rank with no rows learns the number of vectors from the others.
-    const auto count = int(merged(device.ranks, double(given.size() / greater(rows, 1)), Ranks::Merge::largest));
+    const Offset own = std::ssize(given) / greater(rows, 1);
+    const auto count = int(merged(device.ranks, double(own), Ranks::Merge::largest));
     if (std::ssize(given) != Offset{rows} * count)
         throw bad_input("sizes differ: the {} has {} numbers, but the matrix has {} rows", name, given.size(), rows);
     if (count == 0) return {};

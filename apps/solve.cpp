@@ -12,6 +12,7 @@ namespace {
 io::Report run_with_progress(const Options& options, const SolveArguments& arguments, bool speaks) {
     io::RunSettings settings{
         .repeats = arguments.repeats, .config_file = arguments.input, .communicator = arguments.communicator};
+    settings.spares_gpu = arguments.repeats == 0;  // repeats time a warm device
     ProgressLine progress;
     settings.on_iterating = defer_interrupts;
     settings.monitor = [&, shows = speaks && ProgressLine::has_terminal()](int iteration, double residual) {

@@ -18,6 +18,12 @@ bool needs_whole_solution(const Options& options) {
     return !options.get("output.solution").empty() || problems::keys::exact.is_set(options);
 }
 
+/// Waking a GPU takes about as long as the CPU needs for a system of this size.
+bool is_worth_a_gpu(const Problem& problem) {
+    const auto work = [](const auto& system) { return system.a.nonzeros() * system.b.columns; };
+    return std::visit(work, problem.system) > 500'000;
+}
+
 template <class T>
 Matrix<T> matrix_of(const Context& context, Csr<T> a, Problem& problem) {
     if (problem.distribution.ranks == nullptr) return {context, std::move(a)};
@@ -85,9 +91,11 @@ Run run(const Options& options, const RunSettings& settings) {
     Ranks* const ranks = communicator ? communicator->ranks().get() : nullptr;
     on_first_rank(ranks, [&] { check_outputs(options, settings.config_file); });
     const std::string device = options.get("device");
-    const Context context = communicator ? Context(*communicator, device) : Context(device);
+    const bool waits_for_size = settings.spares_gpu && device == "auto" && !communicator;
+    Context context = communicator ? Context(*communicator, device) : Context(waits_for_size ? "cpu" : device);
     Stopwatch stopwatch(context);
     Problem problem = ranks != nullptr ? load_problem(options, *ranks) : load_problem(options);
+    if (waits_for_size && is_worth_a_gpu(problem)) context = Context(device);
     on_first_rank(ranks, [&] {
         check_solution_format(problem);
         if (ranks != nullptr && needs_whole_solution(options))

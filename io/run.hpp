@@ -19,6 +19,7 @@ struct RunSettings {
     std::function<void(bool)> on_iterating{};    ///< told true as a solve starts, and false as a set-up does
     Registries registries{};                     ///< where `user:NAME` is looked up
     std::optional<Communicator> communicator{};  ///< of several ranks that share the run
+    bool spares_gpu = false;  ///< `device: auto` takes the CPU for a system that is solved before a GPU would wake
 };
 
 /// With ranks, rank 0 has the whole report, and the whole solution if an output or `problem.exact` needs it.

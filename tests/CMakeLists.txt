@@ -7,6 +7,8 @@ target_link_libraries(krylite_test_support PUBLIC krylite_internal krylite_setti
 target_compile_options(krylite_test_support PUBLIC -O1)
 if(KRYLITE_SANITIZE)
     target_compile_options(krylite_test_support PUBLIC -fno-sanitize=undefined)
+    # GCC sees a false one in the std::regex that Catch2 uses.
+    set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
 endif()
 target_compile_definitions(krylite_test_support PUBLIC
     KRYLITE_PROGRAM="$<TARGET_FILE:krylite_program>" KRYLITE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

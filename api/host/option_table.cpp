@@ -15,7 +15,7 @@ OptionTable solver_option_table() {
                      .kind = Option::Kind::device,
                      .fallback = "auto",
                      .words = "auto|cpu|cuda",
-                     .help = "Where to solve; auto takes the GPU if there is one"},
+                     .help = "Where to solve; auto takes the GPU if there is one, except for one small krylite solve"},
                     precision_option,
                     operator_option,
                     io::dump_option};

@@ -59,7 +59,9 @@ private:
         const int lanes =
             option::lanes.integer(options_, std::clamp(int(std::bit_ceil(unsigned(std::ceil(mean_ / 4)))), 2, 16));
         const auto add_kernel = [&](const char* kernel, int kernel_lanes, double gpu_cost, const char* reason = "") {
-            const double cpu_cost = (std::string_view(kernel) == "thread_per_row" ? 1 : 2) * (bytes + 8 * rows_);
+            // On the CPU each row is one chain of additions, and its end is a branch that is hard to foresee.
+            const double cpu_cost =
+                (std::string_view(kernel) == "thread_per_row" ? 1 : 2) * (std::max(bytes, 18 * nonzeros_) + 16 * rows_);
             add({.format = "csr",
                  .kernel = kernel,
                  .lanes = kernel_lanes,
@@ -115,12 +117,13 @@ private:
         const double spread = a_.quantile(0.97, length_of) - a_.quantile(0.03, length_of);
         const double places = nonzeros_ + rows_ * std::min<double>(spread, width) / 14;
         const double besides = rows_ + remainder(tails);
-        const double scalar_cost = a_.on_gpu ? 0 : 3;  // the CPU gathers x one number at a time
+
         const double far = a_.mean([&](const SampledRow& row) {
             return std::ranges::count(a_.entries_of(row), false, &SampledEntry::is_near);
         });
         for (const int bits : {16, 32}) {
             if (option::column_bits.integer(options_, bits) != bits) continue;
+            const double scalar_cost = a_.on_gpu ? 0 : bits == 32 ? 1 : 9;  // the CPU gathers x, and first its page
             const bool fits = bits == 32 || a_.columns <= 65536 || (far < 0.3 * mean_ && a_.longest_row < 50 * mean_);
             add({.format = "sell",
                  .column_bits = bits,
@@ -144,8 +147,9 @@ private:
         add({.format = "bsr",
              .block_size = size,
              .width = width,
-             .cost =
-                 size > 1 ? block_places * (value_ + 4.0 / (size * size)) + chain(width, 4 * size) + besides : never,
+             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu ? 0 : 6)) +
+                                    chain(width, 4 * size) + besides
+                              : never,
              .reason = fmt::format("the entries come in {0} x {0} blocks, which share one index", size),
              .irregular_share = allowance(tails),
              .most_places = 1.15 * block_places});
