@@ -34,10 +34,13 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
             const Index upper_length = peek(done + k) - 1;
             if (!team.all(upper_length >= 0)) return false;
             const T l = lu[ik] * peek(pivot + k);
+            Offset ij = ik + 1;
             for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
                 const Index j = a.column[kj];
                 const T change = l * peek(lu + kj);
-                const Offset ij = first_not_below(a.column, ik + 1, end, j);
+                // One thread meets the columns in order, and on a short row a walk beats a search.
+                if (is_gpu || end - ik > 256) ij = first_not_below(a.column, ik + 1, end, j);
+                while (!is_gpu && ij < end && a.column[ij] < j) ++ij;
                 if (j == i) {
                     pivot[i] -= change;
                 } else if (ij < end && a.column[ij] == j) {

@@ -147,7 +147,7 @@ private:
         add({.format = "bsr",
              .block_size = size,
              .width = width,
-             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu ? 0 : 6)) +
+             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu ? 0 : 2)) +
                                     chain(width, 4 * size) + besides
                               : never,
              .reason = fmt::format("the entries come in {0} x {0} blocks, which share one index", size),
