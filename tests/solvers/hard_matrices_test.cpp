@@ -151,7 +151,9 @@ TEST_CASE("A singular system is solved if it is consistent, and is called singul
     CHECK_FALSE(found.result);
     CHECK_CONTAINS(found.result.message, "the matrix is singular");
     CHECK(found.result.relative_residual <= 1);
-    CHECK(std::abs(relative_error<double>(a * found.x, b) - found.result.relative_residual) < 1e-3);
+    // x can be huge here, and two sums of its products agree only to their rounding.
+    const double rounding = 1e-15 * (a.cwiseAbs() * found.x.cwiseAbs()).norm() / b.norm();
+    CHECK(std::abs(relative_error<double>(a * found.x, b) - found.result.relative_residual) <= 1e-14 + rounding);
 }
 
 TEST_CASE("auto solves hard systems without the direct solver, and its config runs again", "[hard]") {
