@@ -4,6 +4,7 @@
 #include "precond/multigrid/hierarchy.hpp"
 #include "precond/preconditioner.hpp"
 #include "sparse/analysis.hpp"
+#include "sparse/brief.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -57,8 +58,7 @@ struct Multigrid : Preconditioner<T> {
     Hierarchy<W> hierarchy;
 
     Multigrid(const Ingredients<T>& given, const Nodes<W>& nodes, HierarchyPlan plan)
-        : Preconditioner<T>(given.device),
-          hierarchy(device, working_copy(given, given.a), border_of(given), nodes, plan) {}
+        : Preconditioner<T>(given.device), hierarchy(device, finest(given, plan), border_of(given), nodes, plan) {}
 
     Border<W> border_of(const Ingredients<T>& given) {
         return given.border ? Border<W>{given.border.halo, working_copy(given, given.border.entries)} : Border<W>{};
@@ -72,6 +72,15 @@ struct Multigrid : Preconditioner<T> {
         }
     }
 
+    DeviceCsr<W> finest(const Ingredients<T>& given, [[maybe_unused]] HierarchyPlan plan) {
+        DeviceCsr<W> a = working_copy(given, given.a);
+        if constexpr (std::is_same_v<T, double> && is_single<W>) {
+            // The rounding pays only over many cycles, and only DIA gains by it.
+            if (plan.is_smoothed && a.mean_length() < 10) round_to_brief(device, a);
+        }
+        return a;
+    }
+
     void report(const Ingredients<T>& given) const {
         given.notes.push_back(hierarchy.description());
         given.choices.emplace(aggregation_option.key, hierarchy.plan.is_smoothed ? "smoothed" : "plain");
@@ -82,7 +91,7 @@ struct Multigrid : Preconditioner<T> {
     bool update_values(const Ingredients<T>& given) override {
         if (given.border || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
-        hierarchy.update_values(working_copy(given, given.a));
+        hierarchy.update_values(finest(given, hierarchy.plan));
         report(given);
         return true;
     }

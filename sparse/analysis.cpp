@@ -2,6 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
+#include "sparse/brief.hpp"
 #include "sparse/plan.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -67,10 +68,15 @@ KRYLITE_ON_DEVICE SampledEntry examine(const MatrixView<T>& a, SampledRow& row, 
         if (a.column[k] != j - lag) row.same_shape[lag - 1] = false;
         if (a.column[k] != j - lag || !(a.value[k] == value)) row.same_values[lag - 1] = false;
     }
-    return {j, is_near};
+    return {j, is_near, is_brief(j == i ? T(0) : value)};
 }
 
 }  // namespace
+
+Index longest_row_of(Device& device, const Pattern& pattern) {
+    const PatternView a = pattern.pattern();
+    return Index(device.largest(a.rows, [=] KRYLITE_FN(Index i) { return double(a.length(i)); }));
+}
 
 template <class T>
 Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
@@ -89,11 +95,10 @@ Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
     const Array<SampledEntry> entries = tabulate<SampledEntry>(device, count * width, [=] KRYLITE_FN(Index e) {
         return e % width < sample[e / width].length ? examine(a, sample[e / width], e % width) : SampledEntry{};
     });
-    const double longest = device.largest(a.rows, [=] KRYLITE_FN(Index i) { return double(a.length(i)); });
     return {a.rows,
             a.columns,
             matrix.nonzeros(),
-            Index(longest),
+            longest_row_of(device, matrix),
             sizeof(T),
             is_gpu,
             device.download(sample, count),

@@ -8,6 +8,8 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
+Index longest_row_of(Device& device, const Pattern& pattern);
+
 template <class T>
 Profile profile_of(Device& device, const DeviceCsr<T>& matrix);
 

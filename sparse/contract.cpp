@@ -3,7 +3,6 @@
 #include "core/algorithms.hpp"
 #include "sparse/multiply.hpp"
 #include "sparse/row_writer.hpp"
-#include "sparse/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -40,6 +39,11 @@ DeviceCsr<T> indicator_of(Device& device, const Groups& groups) {
 }
 
 template <class T>
+DeviceCsr<T> summation_of(Device& device, const Groups& groups) {
+    return {groups.members, tabulate<T>(device, groups.members.nonzeros(), [] KRYLITE_FN(Offset) { return T(1); })};
+}
+
+template <class T>
 DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known) {
     const PatternView a = matrix.pattern();
     const PatternView members = groups.members.pattern();
@@ -52,12 +56,12 @@ DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& 
         return double(entries);
     });
     if (longest <= longest_merged) return merge_rows(device, matrix, groups, sizes, known);
-    const DeviceCsr<T> t = indicator_of<T>(device, groups);
-    return multiply(device, transpose(device, t), multiply(device, matrix, t));
+    return multiply(device, summation_of<T>(device, groups), multiply(device, matrix, indicator_of<T>(device, groups)));
 }
 
 #define INSTANTIATE(T)                                             \
     template DeviceCsr<T> indicator_of<T>(Device&, const Groups&); \
+    template DeviceCsr<T> summation_of<T>(Device&, const Groups&); \
     template DeviceCsr<T> contract(Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

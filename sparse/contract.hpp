@@ -20,6 +20,10 @@ Groups groups_of(Device& device, const Array<Index>& of_row, Index count);
 template <class T>
 DeviceCsr<T> indicator_of(Device& device, const Groups& groups);
 
+/// T^T.
+template <class T>
+DeviceCsr<T> summation_of(Device& device, const Groups& groups);
+
 /// `known` may be the pattern of an earlier result for the same groups and the same pattern of `matrix`.
 template <class T>
 DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known = nullptr);

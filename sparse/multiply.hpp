@@ -1,4 +1,5 @@
 // Sparse times sparse. The pattern comes first and apart, so that new values on the same patterns can skip it.
+// With a matrix M `between`, the product is A M B, summed term by term with no matrix halfway. That suits short rows.
 #pragma once
 
 #include "sparse/device_csr.hpp"
@@ -6,12 +7,13 @@
 namespace krylite::KRYLITE_DEVICE {
 
 /// Every place of A B that some pair of entries reaches, even if their values cancel. a.columns must be b.rows.
-Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b);
+Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between = nullptr);
 
 /// A B on `product`, which must come from the patterns of a and b, and whose arrays the result shares.
 /// Each entry is summed in the order of A's columns.
 template <class T>
-DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product);
+DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
+                             const DeviceCsr<T>* between = nullptr);
 
 template <class T>
 DeviceCsr<T> multiply(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b) {

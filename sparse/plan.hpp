@@ -74,6 +74,7 @@ struct StoragePlan {
     Index width = 0;                 ///< of the longest row that the regular part takes
     Index stored_width = 0;          ///< values that each row keeps
     std::vector<Index> diagonals{};  ///< column minus row, ascending
+    bool is_brief = false;           ///< values beside the diagonal take 16 bits
 
     double cost = 0;       ///< of one product, as the bytes that could be moved in its time
     std::string reason{};  ///< why `auto` takes it

@@ -14,6 +14,9 @@ struct Aggregates {
 /// Numbers the aggregates by their leaders. A leader leads itself.
 Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders);
 
+/// The rows of each aggregate, in `parts` groups by their place in the node. Rows with no mass are left out.
+Groups rows_of(Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size, int parts);
+
 /// Pairs, then pairs of pairs, and so on `passes` times, or until no more than `enough` are left. Compact and small,
 /// as plain aggregation needs.
 Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough);

@@ -2,30 +2,11 @@
 
 #include "core/algorithms.hpp"
 #include "precond/multigrid/aggregation.hpp"
-#include "precond/multigrid/tentative.hpp"
 #include "sparse/multiply.hpp"
-#include "sparse/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
-
-Graph node_graph_of(Device& device, const Graph& rows, int node_size) {
-    if (node_size == 1) return rows;
-    const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
-    return contract(device, rows, groups_of(device, node, rows.size() / node_size));
-}
-
-/// The rows of each aggregate, in `parts` groups by their place in the node. Rows with no mass are left out.
-Groups rows_of(Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size, int parts) {
-    if (node_size == 1) return groups_of(device, aggregates.of_node, aggregates.count);
-    const Index* aggregate = aggregates.of_node.data();
-    const float* mass = row_mass.data();
-    const Array<Index> group = tabulate<Index>(device, row_mass.size(), [=] KRYLITE_FN(Offset i) {
-        return mass[i] > 0 ? aggregate[i / node_size] * parts + Index(i % parts) : no_group;
-    });
-    return groups_of(device, group, aggregates.count * parts);
-}
 
 template <class T>
 struct SumOverGroups : Operator<T> {
@@ -75,11 +56,10 @@ struct Plain : Coarsening<T> {
     Plain(Device& owner, Groups aggregated, int node_size) : device(owner), groups(std::move(aggregated)) {
         this->rows = groups.count();
         this->nodes.size = node_size;
-        this->restriction = std::make_unique<SumOverGroups<T>>(device, groups.members);
-        this->prolongation = std::make_unique<SpreadOverGroups<T>>(device, groups.of_row);
+        this->transfer_by(device, groups);
     }
 
-    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double /*radius*/) override {
+    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& /*relaxation*/) override {
         DeviceCsr<T> result = contract(device, a, groups, coarse ? &*coarse : nullptr);
         coarse = static_cast<const Pattern&>(result);
         return result;
@@ -104,75 +84,18 @@ struct Plain : Coarsening<T> {
                                    : Index(std::ranges::lower_bound(halo->ghosts, group) - halo->ghosts.begin()));
         const Groups ghost_groups =
             groups_of(device, device.copy_of(of_ghost.data(), std::ssize(of_ghost)), Index(halo->ghosts.size()));
-        return {halo, multiply(device, transpose(device, indicator_of<T>(device, groups)),
+        return {halo, multiply(device, summation_of<T>(device, groups),
                                multiply(device, border.entries, indicator_of<T>(device, ghost_groups)))};
     }
 };
 
-/// I - weight D^-1 A on the pattern `kept`, where D holds the absolute row sums. Dropped entries join the diagonal,
-/// which keeps the row sums.
-template <class T>
-DeviceCsr<T> jacobi_step(Device& device, const DeviceCsr<T>& matrix, const Pattern& kept, double weight) {
-    const MatrixView<T> a = matrix.view();
-    const PatternView s = kept.pattern();
-    const DeviceCsr<T> step{kept, device.array<T>(kept.nonzeros())};
-    T* value = step.value.data();
-    device.for_each(
-        a.rows,
-        [=] KRYLITE_FN(Index i) {
-            T diagonal = 0;
-            double size = 0;
-            Offset to = s.begin(i);
-            for (Offset k = a.begin(i); k < a.end(i); ++k) {
-                for (; to < s.end(i) && s.column[to] < a.column[k]; ++to) value[to] = T(0);
-                const bool stays = to < s.end(i) && s.column[to] == a.column[k] && a.column[k] != i;
-                if (stays) value[to++] = a.value[k], size += magnitude(a.value[k]);
-                if (!stays) diagonal += a.value[k];
-            }
-            for (; to < s.end(i); ++to) value[to] = T(0);
-            const double own = magnitude(diagonal);
-            const T pace =
-                size > 0 && own > 0 ? Real<T>(-weight / (size + own)) * (conjugate(diagonal) / Real<T>(own)) : T(0);
-            for (to = s.begin(i); to < s.end(i); ++to)
-                value[to] = s.column[to] == i ? T(1) + pace * diagonal : pace * value[to];
-        },
-        2 * matrix.walk());
-    return step;
-}
-
-template <class T>
-struct Smoothed : Coarsening<T> {
-    Device& device;
-    DeviceCsr<T> tentative;
-    Pattern smoothed_along;
-    Pattern p, a_p, coarse;
-    TransposedPattern r;
-
-    explicit Smoothed(Device& owner) : device(owner) {}
-
-    DeviceCsr<T> multiply_on(Pattern& known, const DeviceCsr<T>& left, const DeviceCsr<T>& right) {
-        if (known.row_start.empty()) known = multiply_patterns(device, left, right);
-        return multiply_values(device, left, right, known);
-    }
-
-    void renew(std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
-        if (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(values)) return;
-        transfer.reset();
-        transfer = store_for_cycle(device, values);
-    }
-
-    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) override {
-        DeviceCsr<T> right = multiply_on(p, jacobi_step(device, a, smoothed_along, 4 / (3 * radius)), tentative);
-        renew(this->prolongation, right);
-        if (r.row_start.empty()) r = transpose_pattern(device, p);
-        const DeviceCsr<T> left = transpose_values(device, r, right.value.data(), true);
-        renew(this->restriction, left);
-        right = multiply_on(a_p, a, right);
-        return multiply_on(coarse, left, right);
-    }
-};
-
 }  // namespace
+
+template <class T>
+void Coarsening<T>::transfer_by(Device& device, const Groups& groups) {
+    restriction = std::make_unique<SumOverGroups<T>>(device, groups.members);
+    prolongation = std::make_unique<SpreadOverGroups<T>>(device, groups.of_row);
+}
 
 template <class T>
 std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
@@ -186,26 +109,6 @@ std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<
 }
 
 template <class T>
-std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
-                                                   bool is_symmetric) {
-    const bool has_modes = bool(nodes.modes.view);
-    const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
-    const Graph graph = node_graph_of(device, rows, nodes.size);
-    const Graph strong = strong_part_of(device, graph);
-    const Groups groups =
-        rows_of(device, gather_around_roots(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size);
-
-    auto step = std::make_unique<Smoothed<T>>(device);
-    step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
-    step->tentative =
-        has_modes ? fit_modes<T>(device, groups, nodes.modes.view, step->nodes.modes) : indicator_of<T>(device, groups);
-    step->rows = step->tentative.columns;
-    // Dropping weak entries keeps only a constant exactly.
-    step->smoothed_along = nodes.size == 1 && !has_modes ? static_cast<const Pattern&>(strong.edges) : a;
-    return step;
-}
-
-template <class T>
 Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
     // A small product takes the time of its launch in any format.
     if (a.nonzeros() < (is_gpu ? 1'000'000 : 20'000))
@@ -214,10 +117,10 @@ Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
     return store(device, a, Option::settle({}, {{std::string(storage_option::renumber.key), "none"}}), report);
 }
 
-#define INSTANTIATE(T)                                                                                                \
-    template std::unique_ptr<Coarsening<T>> plain_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool,     \
-                                                             Index);                                                  \
-    template std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool); \
+#define INSTANTIATE(T)                                                                                            \
+    template std::unique_ptr<Coarsening<T>> plain_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool, \
+                                                             Index);                                              \
+    template void Coarsening<T>::transfer_by(Device&, const Groups&);                                             \
     template Stored<T> store_for_cycle(Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

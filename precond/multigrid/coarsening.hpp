@@ -3,6 +3,7 @@
 
 #include <memory>
 
+#include "sparse/contract.hpp"
 #include "sparse/halo.hpp"
 #include "sparse/storage.hpp"
 
@@ -15,6 +16,16 @@ struct Nodes {
     Block<Wide<T>> modes;  ///< what the next level must keep. With none, that is a constant for each unknown of a node
 };
 
+/// A level's smoother: its diagonal D, and the spectral radius of D A.
+template <class T>
+struct Relaxation {
+    Array<T> pace;
+    double radius = 1;
+};
+
+/// The weight of the step that smooths a transfer, times that radius.
+constexpr double transfer_damping = 1.5;
+
 template <class T>
 class Coarsening {
 public:
@@ -23,16 +34,20 @@ public:
     Coarsening& operator=(const Coarsening&) = delete;
     virtual ~Coarsening() = default;
 
-    /// Brings the transfers up to date with `a`, and returns R A P. `radius` is that of A, scaled by its absolute row
-    /// sums.
-    virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, double radius) = 0;
+    /// Brings the transfers up to date with `a`, and returns R A P.
+    virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) = 0;
 
     /// The next level's border. Aggregates stay within their rank.
     virtual Border<T> coarsen_border(const Border<T>& /*border*/) { return {}; }
 
+    /// Makes the transfers sum over each group, and spread over it.
+    void transfer_by(Device& device, const Groups& groups);
+
     Index rows = 0;  ///< of the next level
     Nodes<T> nodes;  ///< likewise
     std::unique_ptr<Operator<T>> restriction, prolongation;
+    /// The transfers are the tentative ones, and the cycle stands in for their smoothing with one more sweep.
+    bool is_folded = false;
 };
 
 /// Aggregates of about eight nodes, which stop growing once there are no more than `enough` rows. It keeps no modes.

@@ -47,14 +47,15 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
 
     // The iterate changes sides an even number of times, and so ends in x.
     Vectors<T> now = x, other = level.spare.view;
-    const T* pace = level.pace.data();
+    const T* pace = level.relaxation.pace.data();
+    const auto sweeps = int(level.weights.size());
     const auto relax = [&](double weight) {
         level.a->relax(now, b, pace, Real<T>(weight), other);
         std::swap(now, other);
     };
     const auto first_weight = Real<T>(level.weights.front());
     for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { x[i] = first_weight * (pace[i.row] * b[i]); });
-    for (int k = 1; k < plan.sweeps; ++k) relax(level.weights[k]);
+    for (int k = 1; k < sweeps; ++k) relax(level.weights[k]);
 
     if (level.below) {
         const Level<T>& next = levels[depth + 1];
@@ -68,7 +69,7 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
         level.a->relax(now, b, pace, Real<T>(level.weights.front()), other);
     }
     std::swap(now, other);
-    for (int k = plan.sweeps - 1; k >= 0; --k) relax(level.weights[k]);
+    for (int k = sweeps - 1; k >= 0; --k) relax(level.weights[k]);
 }
 
 template <class T>

@@ -68,6 +68,12 @@ Graph contract(Device& device, const Graph& graph, const Groups& groups) {
     return {contract(device, graph.edges, groups), masses};
 }
 
+Graph node_graph_of(Device& device, const Graph& rows, int node_size) {
+    if (node_size == 1) return rows;
+    const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
+    return contract(device, rows, groups_of(device, node, rows.size() / node_size));
+}
+
 #define INSTANTIATE(T) template Graph graph_of(Device&, const DeviceCsr<T>&, bool, bool);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -20,4 +20,7 @@ Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool 
 /// One node for each group.
 Graph contract(Device& device, const Graph& graph, const Groups& groups);
 
+/// One node for each `node_size` rows.
+Graph node_graph_of(Device& device, const Graph& rows, int node_size);
+
 }  // namespace krylite::KRYLITE_DEVICE

@@ -167,9 +167,9 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T
             const double fewer = merged(device.ranks, level.below->rows);
             if (fewer == 0 || fewer > 0.75 * double(level.rows_of_all)) level.below.reset();
         }
-        const double radius = take_values(levels.size() - 1, a, border, sizes);
+        take_values(levels.size() - 1, a, border, sizes);
         if (!level.below) break;
-        a = level.below->coarsen(a, radius);
+        a = level.below->coarsen(a, level.relaxation);
         if (border) border = level.below->coarsen_border(border);
         nodes = std::exchange(level.below->nodes, {});
     }
@@ -187,7 +187,7 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T
 
 /// `sizes` comes from the level above, and goes on to the one below.
 template <class T>
-double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes) {
+void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes) {
     Level<T>& level = levels[depth];
     level.rows = a.rows;
     level.a.reset();
@@ -198,26 +198,27 @@ double Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const
     level.a = with_border<T>(level.stored, border);
     const Array<T> diagonal = diagonal_of(device, a);
     if (depth > 0) sizes = restricted(device, *levels[depth - 1].below, sizes);
-    level.pace = pace_of(device, a, border.entries.view(), diagonal.data(), depth > 0 ? sizes.data() : nullptr,
-                         level.node_size > 1 && !border);
+    auto& [pace, radius] = level.relaxation;
+    pace = pace_of(device, a, border.entries.view(), diagonal.data(), depth > 0 ? sizes.data() : nullptr,
+                   level.node_size > 1 && !border);
     sizes = diagonal;
     if (level.rows_of_all <= (border ? most_replicated : most_inverted)) {
         if (border) level.inverse = std::make_unique<Replicated<T>>(device, a, border, level.node_size, plan);
-        if (!border) level.inverse = inverse_of(device, a, level.pace.data());
-        return 1;
+        if (!border) level.inverse = inverse_of(device, a, pace.data());
+        return;
     }
     const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1);
-    const double radius = is_bound_loose ? radius_of(device, *level.a, level.pace) : 1;
+    radius = is_bound_loose ? radius_of(device, *level.a, pace) : 1;
     level.weights = weights_for(plan, radius);
-    return radius;
+    if (level.below && level.below->is_folded) level.weights.push_back(transfer_damping / radius);
 }
 
 template <class T>
 void Hierarchy<T>::update_values(DeviceCsr<T> a) {
     Array<T> sizes;
     for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-        const double radius = take_values(depth, a, {}, sizes);
-        if (levels[depth].below) a = levels[depth].below->coarsen(a, radius);
+        take_values(depth, a, {}, sizes);
+        if (levels[depth].below) a = levels[depth].below->coarsen(a, levels[depth].relaxation);
     }
 }
 

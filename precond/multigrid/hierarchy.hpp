@@ -28,8 +28,8 @@ struct Level {
     int node_size = 1;
     std::shared_ptr<StoredMatrix<T>> stored;
     std::shared_ptr<Operator<T>> a;  ///< that, with its border
-    Array<T> pace;                   ///< the smoother's diagonal
-    std::vector<double> weights;     ///< of its sweeps
+    Relaxation<T> relaxation;
+    std::vector<double> weights;  ///< of its sweeps
     std::unique_ptr<Coarsening<T>> below;
     std::unique_ptr<Operator<T>> inverse;  ///< on a last level that is small enough
 
@@ -62,8 +62,7 @@ public:
     std::vector<Level<T>> levels;
 
 private:
-    /// Returns the spectral radius of the smoother's diagonal times A.
-    double take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes);
+    void take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes);
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -23,19 +23,31 @@ struct Suitors {
         float best_of_all = 0, best = 0;
         std::uint64_t best_rank = 0;
         Index chosen = no_group;
-        for (Offset k = edges.begin(i), end = edges.end(i); k < end; ++k) {
-            const Index j = load(edges.column + k);
-            const float weight = load(edges.value + k);
-            if (j == i || !(weight > 0)) continue;
+        const auto consider = [&](Index j, float weight, float other_mass, Index other_leader) {
+            if (j == i || !(weight > 0)) return;
             // The inverse of the pair's two-level condition number, which also favours light nodes.
-            const float quality = weight * (own + 1 / load(mass + j));
+            const float quality = weight * (own + 1 / other_mass);
             best_of_all = greater(best_of_all, quality);
-            if ((load(leader + j) != unpaired) != paired) continue;
+            if ((other_leader != unpaired) != paired) return;
             // Near ties go to the neighbour with the most leading bits in common, so that a grid pairs up regularly.
             std::uint32_t bits;
             memcpy(&bits, &quality, sizeof bits);
             const std::uint64_t rank = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32 | ~std::uint32_t(i ^ j);
             if (rank > best_rank) best_rank = rank, best = quality, chosen = j;
+        };
+        constexpr int batch = is_gpu ? 7 : 1;  // loads that are in flight together; spare ones repeat the last
+        for (Offset first = edges.begin(i), end = edges.end(i); first < end; first += batch) {
+            Index j[batch], leaders[batch];
+            float weights[batch], masses[batch];
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) {
+                j[b] = load(edges.column + lesser(first + b, end - 1));
+                weights[b] = load(edges.value + lesser(first + b, end - 1));
+            }
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) masses[b] = load(mass + j[b]), leaders[b] = load(leader + j[b]);
+            KRYLITE_UNROLL(batch)
+            for (int b = 0; b < batch; ++b) consider(j[b], weights[b], masses[b], leaders[b]);
         }
         return best >= least_share * best_of_all ? chosen : no_group;
     }
@@ -66,16 +78,6 @@ Aggregates pair_up(Device& device, const Graph& graph) {
 }
 
 }  // namespace
-
-Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders) {
-    const auto size = Index(leaders.size());
-    const Index* leader = leaders.data();
-    const Starts numbers = starts_of(device, size, [=] KRYLITE_FN(Index i) { return leader[i] == i; });
-    const Offset* number = numbers.start.data();
-    return {tabulate<Index>(device, size,
-                            [=] KRYLITE_FN(Index i) { return leader[i] < 0 ? no_group : Index(number[leader[i]]); }),
-            Index(numbers.total)};
-}
 
 Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough) {
     Aggregates whole = pair_up(device, graph);

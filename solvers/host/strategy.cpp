@@ -78,6 +78,7 @@ private:
         if (many_option.flag(options_)) {
             const Attempt plain = attempts_.back();
             attempts_.back().choices.emplace("preconditioner.aggregation", "smoothed");
+            if (!looks_definite()) attempts_.back().choices.at("solver.restart") = std::string("3");
             // Under strong convection, smoothed aggregation's coarse levels lose their dominance.
             if (!looks_definite()) attempts_.back().patience /= 2, attempts_.push_back(plain);
         }
@@ -136,7 +137,12 @@ private:
         // Relaxation, on which Jacobi and multigrid rest, has little hope where the diagonal is weak.
         const bool relaxes = looks_definite() || a_.off_diagonal_weight < 4;
         if (!relaxes && !is_large) return;
-        if (is_small || a_.off_diagonal_weight < 0.9) add("jacobi", method, 300);
+        // A GPU's short steps wait for their sums, and a polynomial needs fewer of those.
+        if (is_small && a_.on_gpu && a_.nonzeros > 3e5 && looks_definite()) {
+            add("chebyshev", method, 100);
+        } else if (is_small || a_.off_diagonal_weight < 0.9) {
+            add("jacobi", method, 300);
+        }
         if (is_small && a_.nonzeros < middling) return;
         const std::size_t before = attempts_.size();
         add_multigrid(100);

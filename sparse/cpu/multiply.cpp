@@ -29,35 +29,48 @@ void with_markers(Device& device, const Pattern& a, const Pattern& b, Visit visi
     });
 }
 
-/// Calls visit(position in A, position in B) for each term of row i.
+/// Calls visit(position in A, position in M or -1, row of B) for each row of B that row i takes.
 template <class Visit>
-KRYLITE_INLINE void for_each_term(const PatternView a, const PatternView b, Index i, Visit visit) {
+KRYLITE_INLINE void for_each_row(const PatternView a, const PatternView m, Index i, Visit visit) {
     for (Offset ik = a.begin(i), a_end = a.end(i); ik < a_end; ++ik) {
         const Index k = a.column[ik];
-        for (Offset kj = b.begin(k), b_end = b.end(k); kj < b_end; ++kj) visit(ik, kj);
+        if (m.row_start == nullptr) {
+            visit(ik, -1, k);
+        } else {
+            for (Offset kl = m.begin(k), m_end = m.end(k); kl < m_end; ++kl) visit(ik, kl, m.column[kl]);
+        }
     }
+}
+
+/// Calls visit(column, whether it is new to the row) for each term of row i.
+template <class Visit>
+KRYLITE_INLINE void for_each_column(const PatternView a, const PatternView m, const PatternView b, Index i,
+                                    Index* last_row, Visit visit) {
+    for_each_row(a, m, i, [&](Offset, Offset, Index k) {
+        for (Offset kj = b.begin(k), end = b.end(k); kj < end; ++kj)
+            visit(b.column[kj], std::exchange(last_row[b.column[kj]], i) != i);
+    });
 }
 
 }  // namespace
 
-Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b) {
+Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
     const PatternView left = a.pattern();
+    const PatternView middle = between != nullptr ? between->pattern() : PatternView{};
     const PatternView right = b.pattern();
     Pattern product{a.rows, b.columns, device.zeros<Offset>(Offset{a.rows} + 1), {}};
     Offset* start = product.row_start.data();
     with_markers(device, a, b, [=](Index i, Index* last_row) {
         Offset length = 0;
-        for_each_term(left, right, i,
-                      [&](Offset, Offset kj) { length += std::exchange(last_row[right.column[kj]], i) != i ? 1 : 0; });
+        for_each_column(left, middle, right, i, last_row, [&](Index, bool is_new) { length += is_new ? 1 : 0; });
         start[i] = length;
     });
     product.column = device.array<Index>(device.scan(start, a.rows));
     Index* column = product.column.data();
     with_markers(device, a, b, [=](Index i, Index* last_row) {
         Index* next = column + start[i];
-        for_each_term(left, right, i, [&](Offset, Offset kj) {
-            const Index j = right.column[kj];
-            if (std::exchange(last_row[j], i) != i) *next++ = j;
+        for_each_column(left, middle, right, i, last_row, [&](Index j, bool is_new) {
+            if (is_new) *next++ = j;
         });
         std::sort(column + start[i], next);
     });
@@ -65,9 +78,11 @@ Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b) {
 }
 
 template <class T>
-DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product) {
+DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
+                             const DeviceCsr<T>* between) {
     DeviceCsr<T> result{product, device.array<T>(product.nonzeros())};
     const MatrixView<T> left = a.view();
+    const MatrixView<T> middle = between != nullptr ? between->view() : MatrixView<T>{};
     const MatrixView<T> right = b.view();
     const PatternView c = product.pattern();
     T* value = result.value.data();
@@ -77,14 +92,18 @@ DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const Device
             place[c.column[c.begin(i) + k]] = k;
             sum[k] = T(0);
         }
-        for_each_term(left, right, i,
-                      [&](Offset ik, Offset kj) { sum[place[right.column[kj]]] += left.value[ik] * right.value[kj]; });
+        for_each_row(left, middle, i, [&](Offset ik, Offset kl, Index k) {
+            const T factor = kl < 0 ? left.value[ik] : left.value[ik] * middle.value[kl];
+            for (Offset kj = right.begin(k), end = right.end(k); kj < end; ++kj)
+                sum[place[right.column[kj]]] += factor * right.value[kj];
+        });
     });
     return result;
 }
 
-#define INSTANTIATE(T) \
-    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&);
+#define INSTANTIATE(T)                                                                                       \
+    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
+                                          const DeviceCsr<T>*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

@@ -29,8 +29,8 @@ struct Tier {
 
 template <class Visit>
 void for_each_tier(Visit visit) {
-    visit(Tier<8, 1, 32>{});
-    visit(Tier<warp_size, 33, 256>{});
+    visit(Tier<8, 1, 64>{});
+    visit(Tier<warp_size, 65, 256>{});
     visit(Tier<block_size, 257, 2048>{});
     visit(Tier<block_size, 2049, unbounded>{});
 }
@@ -63,12 +63,12 @@ struct ColumnSet {
 
 /// One pass over some rows of the product: the first counts their columns, and the second lists them in any order.
 struct Search {
-    PatternView a, b;
+    PatternView a, between, b;
     Offset* start;  ///< while counting, each row's length: a lower bound if that exceeds the tier's
     Index* column;  ///< null while counting
     const Index* rows;
     Index count;
-    int width;  ///< threads that share a row of B
+    int width;  ///< threads that share a row of the second factor
 
     // For the last tier.
     const Offset* set_size;
@@ -87,6 +87,7 @@ __global__ void __launch_bounds__(block_size) search_kernel(Pass /*pass*/, Searc
     const int lane = threadIdx.x % Tier::lanes;
     Index* found = found_by + team;
     const PatternView a = job.a;
+    const PatternView m = job.between;
     const PatternView b = job.b;
 
     for (Offset r = Offset(blockIdx.x) * Tier::teams + team; r < job.count; r += Offset(gridDim.x) * Tier::teams) {
@@ -99,14 +100,21 @@ __global__ void __launch_bounds__(block_size) search_kernel(Pass /*pass*/, Searc
 
         Index* list = job.column != nullptr ? job.column + job.start[i] : nullptr;
         const auto fits = [=] { return !Tier::in_shared || peek(found) <= Tier::most; };
-        const int groups = Tier::lanes / job.width;
-        for (Offset ik = a.begin(i) + lane / job.width, a_end = a.end(i); ik < a_end && fits(); ik += groups) {
-            const Index k = load(a.column + ik);
-            for (Offset kj = b.begin(k) + lane % job.width, b_end = b.end(k); kj < b_end && fits(); kj += job.width) {
+        const auto take_row = [&](Index k, int first, int step) {
+            for (Offset kj = b.begin(k) + first, b_end = b.end(k); kj < b_end && fits(); kj += step) {
                 const Index j = load(b.column + kj);
                 if (!set.insert(j)) continue;
                 const Index place = atomicAdd(found, 1);
                 if (list != nullptr) list[place] = j;
+            }
+        };
+        const int groups = Tier::lanes / job.width, turn = lane % job.width;
+        for (Offset ik = a.begin(i) + lane / job.width, a_end = a.end(i); ik < a_end && fits(); ik += groups) {
+            const Index k = load(a.column + ik);
+            if (m.row_start == nullptr) {
+                take_row(k, turn, job.width);
+            } else {
+                for (Offset kl = m.begin(k) + turn; kl < m.end(k); kl += job.width) take_row(load(m.column + kl), 0, 1);
             }
         }
         Tier::sync();
@@ -115,27 +123,32 @@ __global__ void __launch_bounds__(block_size) search_kernel(Pass /*pass*/, Searc
 }
 
 /// Twice the most columns that each of the rows can have.
-Array<Offset> set_sizes(Device& device, PatternView a, PatternView b, const Array<Index>& rows) {
-    const Index* row = rows.data();
-    return tabulate<Offset>(device, rows.size(), [=] KRYLITE_FN(Offset r) {
-        Offset terms = 0;
+Array<Offset> set_sizes(Device& device, const Search& job) {
+    const Index* row = job.rows;
+    const PatternView a = job.a, b = job.b;
+    const bool is_triple = job.between.row_start != nullptr;
+    return tabulate<Offset>(device, job.count, [=] KRYLITE_FN(Index r) {
+        Offset terms = is_triple ? b.columns : 0;
         for (Offset k = a.begin(row[r]); k < a.end(row[r]) && terms < b.columns; ++k) terms += b.length(a.column[k]);
         return 2 * lesser<Offset>(terms, b.columns);
     });
 }
 
 template <class Tier>
-void search(Device& device, const Pattern& a, const Pattern& b, const Array<Index>& rows, Offset* start,
-            Index* column) {
+void search(Device& device, const Pattern& a, const Pattern* between, const Pattern& b, const Array<Index>& rows,
+            Offset* start, Index* column) {
     if (rows.empty()) return;
-    const int width = Tier::lanes > warp_size ? warp_size : lesser(Tier::lanes, lanes_for(b.mean_length(), 1));
-    Search job{a.pattern(), b.pattern(), start, column, rows.data(), Index(rows.size()), width, nullptr, nullptr, 0};
+    const double length = (between != nullptr ? *between : b).mean_length();
+    const int width = Tier::lanes > warp_size ? warp_size : lesser(Tier::lanes, lanes_for(length, 1));
+    const PatternView middle = between != nullptr ? between->pattern() : PatternView{};
+    Search job{a.pattern(),        middle, b.pattern(), start,   column, rows.data(),
+               Index(rows.size()), width,  nullptr,     nullptr, 0};
     Offset blocks = divide_up(rows.size(), Tier::teams);
     Array<Offset> sizes;
     Array<Index> sets;
     if (!Tier::in_shared) {
         constexpr Offset slots_to_spend = Offset{1} << 27;
-        sizes = set_sizes(device, job.a, job.b, rows);
+        sizes = set_sizes(device, job);
         const Offset* size = job.set_size = sizes.data();
         job.largest_set = Offset(device.largest(job.count, [=] KRYLITE_FN(Index r) { return double(size[r]); }));
         blocks = lesser<Offset>(blocks, 8 * device.native.multiprocessors);
@@ -156,8 +169,9 @@ Array<Index> rows_from(Device& device, const Offset* length, Index rows, Index l
 
 /// A team takes the entries of A's row in turn. Those of one row of B go to distinct places, so no two threads meet.
 template <class Tier, class T>
-__global__ void __launch_bounds__(block_size) values_kernel(Pass /*pass*/, MatrixView<T> a, MatrixView<T> b,
-                                                            PatternView c, T* value, const Index* rows, Index count) {
+__global__ void __launch_bounds__(block_size)
+    values_kernel(Pass /*pass*/, MatrixView<T> a, MatrixView<T> m, MatrixView<T> b, PatternView c, T* value,
+                  const Index* rows, Index count) {
     __shared__ T sums[Tier::teams][Tier::room];
     __shared__ Index columns[Tier::teams][Tier::room];
     const int team = threadIdx.x / Tier::lanes;
@@ -174,14 +188,22 @@ __global__ void __launch_bounds__(block_size) values_kernel(Pass /*pass*/, Matri
         if (Tier::in_shared) columns[team][k] = load(c.column + first + k);
     }
     Tier::sync();
-    for (Offset ik = a.begin(i), a_end = a.end(i); ik < a_end; ++ik) {
-        const Index k = load(a.column + ik);
-        const T factor = a.value[ik];
+    const auto add_row = [&](Index k, T factor) {
         for (Offset kj = b.begin(k) + lane, b_end = b.end(k); kj < b_end; kj += Tier::lanes) {
             const T term = factor * b.value[kj];
             sum[first_not_below(column, Index{0}, length - 1, load(b.column + kj))] += term;
         }
         Tier::sync();
+    };
+    for (Offset ik = a.begin(i), a_end = a.end(i); ik < a_end; ++ik) {
+        const Index k = load(a.column + ik);
+        const T factor = a.value[ik];
+        if (m.row_start == nullptr) {
+            add_row(k, factor);
+        } else {
+            for (Offset kl = m.begin(k), m_end = m.end(k); kl < m_end; ++kl)
+                add_row(load(m.column + kl), factor * m.value[kl]);
+        }
     }
     if constexpr (Tier::in_shared) {
         for (Index k = lane; k < length; k += Tier::lanes) value[first + k] = sum[k];
@@ -190,17 +212,17 @@ __global__ void __launch_bounds__(block_size) values_kernel(Pass /*pass*/, Matri
 
 }  // namespace
 
-Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b) {
+Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
     Pattern unsorted{a.rows, b.columns, device.zeros<Offset>(Offset{a.rows} + 1), {}};
     Offset* start = unsorted.row_start.data();
     for_each_tier([&]<class Tier>(Tier) {
         const Array<Index> rows =
             Tier::least == 1 ? counting(device, a.rows) : rows_from(device, start, a.rows, Tier::least);
-        search<Tier>(device, a, b, rows, start, nullptr);
+        search<Tier>(device, a, between, b, rows, start, nullptr);
     });
     unsorted.column = device.array<Index>(device.scan(start, a.rows));
     for_each_tier([&]<class Tier>(Tier) {
-        search<Tier>(device, a, b, rows_in<Tier>(device, unsorted.pattern()), start, unsorted.column.data());
+        search<Tier>(device, a, between, b, rows_in<Tier>(device, unsorted.pattern()), start, unsorted.column.data());
     });
 
     Pattern product{a.rows, b.columns, unsorted.row_start, device.array<Index>(unsorted.nonzeros())};
@@ -211,18 +233,21 @@ Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b) {
 }
 
 template <class T>
-DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product) {
+DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
+                             const DeviceCsr<T>* between) {
     DeviceCsr<T> result{product, device.array<T>(product.nonzeros())};
     for_each_tier([&]<class Tier>(Tier) {
         const Array<Index> rows = rows_in<Tier>(device, product.pattern());
-        launch(device, values_kernel<Tier, T>, {dim3(divide_up(rows.size(), Tier::teams))}, a.view(), b.view(),
-               product.pattern(), result.value.data(), static_cast<const Index*>(rows.data()), Index(rows.size()));
+        launch(device, values_kernel<Tier, T>, {dim3(divide_up(rows.size(), Tier::teams))}, a.view(),
+               between != nullptr ? between->view() : MatrixView<T>{}, b.view(), product.pattern(), result.value.data(),
+               static_cast<const Index*>(rows.data()), Index(rows.size()));
     });
     return result;
 }
 
-#define INSTANTIATE(T) \
-    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&);
+#define INSTANTIATE(T)                                                                                       \
+    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
+                                          const DeviceCsr<T>*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

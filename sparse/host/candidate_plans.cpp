@@ -191,6 +191,9 @@ private:
                                          [&](const SampledEntry& entry) { return entry.column >= row.row; });
         });
 
+        const bool is_brief = std::ranges::binary_search(diagonals, 0) && a_.mean([&](const SampledRow& row) {
+            return !std::ranges::all_of(a_.entries_of(row), &SampledEntry::is_brief);
+        }) == 0;
         const double run_cost = a_.on_gpu ? 0 : 4;  // of starting a run, for each diagonal, in values read
         for (const std::string values : {"table", "half", "full"}) {
             const auto is_unmirrored = [&](const SampledRow& row) { return values == "half" && !row.mirrored; };
@@ -210,6 +213,7 @@ private:
             add({.format = "dia",
                  .values = values,
                  .diagonals = diagonals,
+                 .is_brief = is_brief,
                  .cost = values == "table" && new_values > 0.5
                              ? never
                              : rows_ * stored * value_ + chain(count, 7) + remainder(off_diagonals),

@@ -58,6 +58,30 @@ TEMPLATE_TEST_CASE("Multigrid copes with wind, either sign, and each precision",
         CHECK(iterations_for(a, settings) < 40);
 }
 
+TEST_CASE("Either hierarchy stays within four times the CSR arrays", "[multigrid]") {
+    const Context own(device());
+    const Sparse<double> a = grid_matrix<double>(44, 44, 44, 9);
+    const Matrix<double> resident(own, to_csr(a).view());
+    const auto csr_bytes = double(own.live_bytes());
+    const Solver<double> solver(resident, options(amg + GENERATE("", "solver.many_solves=true")));
+    CHECK(double(own.peak_bytes()) <= 4 * csr_bytes);
+}
+
+TEMPLATE_TEST_CASE("Smoothed aggregation follows the wind, and takes new values", "[multigrid][quick]", double,
+                   ComplexDouble) {
+    const int depth = GENERATE(1, 12);
+    const Sparse<TestType> a = grid_matrix<TestType>(24, 22, depth, 3, 1);
+    CHECK(iterations_for(a, "solver.many_solves=true") < 25);
+
+    const Sparse<TestType> changed = grid_matrix<TestType>(24, 22, depth, 5, 1.5);
+    Solver<TestType> solver(upload(a), options(amg + "solver.many_solves=true"));
+    solver.update_values(to_csr(changed).value);
+    const Dense<TestType> b = random_vector<TestType>(a.rows());
+    Dense<TestType> x = Dense<TestType>::Zero(a.rows());
+    CHECK(solver.solve(in(b), out(x)).iterations < 30);
+    CHECK(relative_error<TestType>(changed * x, b) < 1.001e-8);
+}
+
 TEST_CASE("Multigrid takes penalty rows, a dense row, and entries with no mirror", "[multigrid][quick]") {
     Sparse<double> a = grid_matrix<double>(45, 45, 1, 3);
     SECTION("penalty") {
