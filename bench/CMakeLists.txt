@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 krylite_glob(sources *.cpp bench bench/problems)
 add_executable(krylite_compare ${sources})
-target_link_libraries(krylite_compare PRIVATE krylite_internal krylite_settings CLI11::CLI11 OpenMP::OpenMP_CXX)
+target_link_libraries(krylite_compare PRIVATE krylite_internal krylite_settings CLI11::CLI11 Eigen3::Eigen OpenMP::OpenMP_CXX)
 
 if(krylite_has_cuda)
     krylite_glob(vendor_sources *.cpp bench/vendor)

@@ -25,4 +25,7 @@ public:
 /// Both arguments must outlive the result. Only a build with CUDA defines this.
 std::unique_ptr<Baseline> make_vendor_baseline(const Problem& problem, const Matrix<double>& resident);
 
+/// Eigen's solvers, on the CPU. `problem` must outlive the result.
+std::unique_ptr<Baseline> make_eigen_baseline(const Problem& problem);
+
 }  // namespace krylite::bench

@@ -8,6 +8,7 @@
 
 #include "bench/problems/generators.hpp"
 #include "bench/text.hpp"
+#include "core/error.hpp"
 #include "krylite/solver.hpp"
 
 namespace krylite::bench {
@@ -62,6 +63,7 @@ Csr<double> with_changed_values(Csr<double> a) {
 
 std::vector<double> node_positions(const Problem& problem) {
     constexpr double spacing[] = {1, 1.1, 1.25};
+    if (problem.site.empty()) throw bad_input("a matrix from a file has no coordinates");
     std::vector<double> positions(problem.a.rows);
     for (Index i = 0; i < problem.a.rows; ++i)
         positions[i] = spacing[i % 3] * problem.grid.point(problem.site[i])[i % 3];

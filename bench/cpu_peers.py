@@ -1,74 +1,109 @@
 #!/usr/bin/env python3
-"""Times set-up plus solve on the CPU beside PETSc, on the same cores, and prints a Markdown table.
+"""Times set-up plus solve on the CPU beside Eigen and PETSc, on the same cores, and prints a Markdown table.
 
-Run it with a Python that has petsc4py (with hypre), from which it also takes mpiexec. Each file is a PETSc binary
-matrix followed by its right-hand side.
+Run it with a Python that has petsc4py (with hypre), from which it also takes mpiexec. A case is one of
+krylite_compare's, or a matrix file. A solve counts only if its true residual is within ten times the tolerance.
 """
 
 import argparse
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from importlib import import_module
 from pathlib import Path
 
+from compare import compare
+
 JOBS = {
-    "Jacobi": ("jacobi", ["jacobi"]),
-    "ILU(0)": ("ilu0", ["bjacobi"]),
+    "Jacobi": ("krylov", ["jacobi"]),
+    "ILU(0)": ("krylov,preconditioner.type=ilu0", ["bjacobi"]),
     "no settings": ("auto", ["gamg", "hypre"]),
 }
+ON_EACH_RANK = {"OMP_NUM_THREADS": "1", "OMPI_MCA_btl": "self,sm"}
+LOOSEST = 1e-7
+SMALL_BYTES = 1e7  # below this, one rank may beat several
 
 
-def run_petsc(path: str, method: str, preconditioner: str) -> None:
-    """On each rank. It stops on the unpreconditioned residual, as Krylite does."""
+def run_petsc(path: str, method: str) -> None:
+    """On each rank. It stops on the unpreconditioned residual, and takes the median of short runs, as ours does."""
     petsc = import_module("petsc4py.PETSc")
     viewer = petsc.Viewer().createBinary(path)
     a = petsc.Mat().load(viewer)
     b = a.createVecLeft().load(viewer)
-    solver = petsc.KSP().create()
-    solver.setOperators(a)
-    solver.setType(method)
-    solver.getPC().setType(preconditioner)
-    solver.setTolerances(rtol=1e-8)
-    solver.setNormType(petsc.KSP.NormType.UNPRECONDITIONED)
-    start = time.perf_counter()
-    solver.solve(b, b.duplicate())
-    petsc.Sys.Print(time.perf_counter() - start if solver.is_converged else math.inf)
+    x, r, clock = b.duplicate(), b.duplicate(), petsc.Vec().createMPI((1, None))
+
+    def milliseconds(preconditioner: str) -> float:
+        solver = petsc.KSP().create()
+        solver.setOperators(a)
+        solver.setType(method)
+        solver.getPC().setType(preconditioner)
+        solver.setTolerances(rtol=1e-8)
+        solver.setNormType(petsc.KSP.NormType.UNPRECONDITIONED)
+        start = time.perf_counter()
+        try:
+            solver.solve(b, x)
+        except petsc.Error:
+            return math.inf
+        clock.set(1e3 * (time.perf_counter() - start))
+        a.mult(x, r)
+        return float(clock.max()[1]) if (b - r).norm() <= LOOSEST * b.norm() else math.inf
+
+    found = {}
+    for preconditioner in (peer for _, peers in JOBS.values() for peer in peers):
+        times = [milliseconds(preconditioner)]
+        while len(times) < 5 and sum(times) < 100:
+            times.append(milliseconds(preconditioner))
+        found[preconditioner] = statistics.median_low(times)
+    petsc.Sys.Print(json.dumps(found))
 
 
-def petsc_seconds(path: Path, cores: int, method: str, preconditioner: str) -> float:
-    launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", str(cores)]
-    command = [*launcher, sys.executable, __file__, "--rank", str(path), method, preconditioner]
-    return float(subprocess.check_output(command, env={**os.environ, "OMP_NUM_THREADS": "1"}))
+def petsc_times(path: Path, ranks: int, method: str) -> dict[str, float]:
+    launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", str(ranks)]
+    command = [*launcher, sys.executable, __file__, "--rank", str(path), method]
+    return dict(json.loads(subprocess.check_output(command, env={**os.environ, **ON_EACH_RANK})))
 
 
-def krylite_report(program: Path, path: Path, cores: int, *settings: str) -> tuple[float, str]:
-    """The seconds, and the method that was taken."""
-    command = [str(program), "solve", str(path), "--json", *(f"--set={each}" for each in ("device=cpu", *settings))]
-    report = json.loads(subprocess.check_output(command, env={**os.environ, "OMP_NUM_THREADS": str(cores)}))
-    return report["seconds"]["setup"] + report["seconds"]["solve"], report["config"]["solver"]["method"]
+def race(program: Path, case: str, cores: int, saved: Path) -> list[tuple[float, float]]:
+    """Our time and the faster peer's, for each job."""
+    rows = compare(program, case, [task for task, _ in JOBS.values()], "--device=cpu", f"--save={saved}")
+    method = "cg" if rows[0].vendor.startswith("cg") else "bcgs"
+    runs = [petsc_times(saved, n, method) for n in {cores, 1 if saved.stat().st_size < SMALL_BYTES else cores}]
+    theirs = [min(run[peer] for run in runs for peer in peers) for _, peers in JOBS.values()]
+    *_, eigen, error = rows[0].vendor_solve()
+    if error <= LOOSEST:
+        theirs[0] = min(theirs[0], eigen)
+    return [(row.total if row.error <= LOOSEST else math.inf, peer) for row, peer in zip(rows, theirs, strict=True)]
+
+
+def cell(ours: float, theirs: float) -> str:
+    times = " / ".join(f"{ms:.{3 if ms < 999 else 5}g}" if ms < math.inf else "-" for ms in (ours, theirs))
+    return f"{times} = {theirs / ours:.1f}" if ours + theirs < math.inf else times
+
+
+def print_table(program: Path, cases: list[str]) -> None:
+    cores = len(os.sched_getaffinity(0))
+    os.environ["OMP_NUM_THREADS"] = str(cores)
+    print("| case |", " | ".join(JOBS), "|\n|" + " --- |" * (len(JOBS) + 1))
+    table = []
+    with tempfile.TemporaryDirectory() as folder:
+        for case in cases:
+            table.append(race(program, case, cores, Path(folder, "system.petsc")))
+            print(f"| {Path(case).name.split('.')[0]} |", " | ".join(cell(*pair) for pair in table[-1]), "|", flush=True)
+    ratios = [[theirs / ours for ours, theirs in column if ours + theirs < math.inf] for column in zip(*table, strict=True)]
+    print("| geometric mean |", " | ".join(f"{statistics.geometric_mean(each or [math.nan]):.1f}" for each in ratios), "|")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--program", type=Path, default=Path("build/bin/krylite"))
-    parser.add_argument("--cores", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("cases", nargs="+")
+    parser.add_argument("--program", type=Path, default=Path("build/bin/krylite_compare"))
     args = parser.parse_args()
-    print("| case |", " | ".join(JOBS), "|\n|" + " --- |" * (len(JOBS) + 1))
-    for path in args.files:
-        automatic, method = krylite_report(args.program, path, args.cores)
-        ours_name, their_name = ("cg", "cg") if method.endswith("cg") else ("bicgstab", "bcgs")
-        cells = []
-        for kind, peers in JOBS.values():
-            named = (f"solver.method={ours_name}", f"preconditioner.type={kind}")
-            ours = automatic if kind == "auto" else krylite_report(args.program, path, args.cores, *named)[0]
-            theirs = min(petsc_seconds(path, args.cores, their_name, peer) for peer in peers)
-            cells.append(f"{ours:.2f} / {theirs:.2f} = {theirs / ours:.1f}x")
-        print(f"| {path.stem} |", " | ".join(cells), "|", flush=True)
+    print_table(args.program, args.cases)
 
 
 if __name__ == "__main__":

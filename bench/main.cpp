@@ -17,6 +17,7 @@ struct Request {
     std::string device = "auto";
     std::optional<int> iterations;
     bool no_vendor = false;
+    std::string save;
 };
 
 constexpr const char* heading =
@@ -50,7 +51,7 @@ void print_line(const std::string& line) {
 }
 
 std::string krylite_cells(const Measurement& ours) {
-    return fmt::format("{} | {:.2f} | {} | {:.4f} | {:.2f} | {:.2f} | {:.1e}", ours.label, ours.setup_ms,
+    return fmt::format("{} | {:.2f} | {} | {:.4f} | {:.3f} | {:.2f} | {:.1e}", ours.label, ours.setup_ms,
                        ours.iterations, ours.iteration_ms(), ours.total_ms(), ours.peak_share, ours.error);
 }
 
@@ -62,7 +63,7 @@ std::string vendor_cells(Baseline& baseline, const Task& task, const Measurement
                            fastest.error, csr.run_ms, fastest.run_ms / ours.run_ms, csr.run_ms / ours.run_ms);
     }
     const Measurement theirs = baseline.solve(*task.solve);
-    return fmt::format("{} {:.1f} + {} x {:.4f} = {:.1f} ({:.1e}) | {:.2f}x each, {:.2f}x total", theirs.label,
+    return fmt::format("{} {:.1f} + {} x {:.4f} = {:.3f} ({:.1e}) | {:.2f}x each, {:.2f}x total", theirs.label,
                        theirs.setup_ms, theirs.iterations, theirs.iteration_ms(), theirs.total_ms(), theirs.error,
                        theirs.iteration_ms() / ours.iteration_ms(), theirs.total_ms() / ours.total_ms());
 }
@@ -87,9 +88,11 @@ void compare_toolkit(const std::string& row, const Problem& problem, const Matri
 
 /// Prints one row for each task, and returns whether all of them ran.
 bool compare_case(const std::string& name, const Request& request, const Context& context) {
-    const Problem problem = make_problem(name);
+    const Problem problem = std::filesystem::exists(name) ? read_problem(name) : make_problem(name);
+    if (!request.save.empty()) save_problem(problem, request.save);
     const Matrix<double> resident(context, problem.a.view());
     std::unique_ptr<Baseline> baseline;
+    if (!request.no_vendor && context.name() == "cpu") baseline = make_eigen_baseline(problem);
 #ifdef KRYLITE_HAS_VENDOR
     if (!request.no_vendor && context.name() != "cpu") baseline = make_vendor_baseline(problem, resident);
 #endif
@@ -104,7 +107,10 @@ bool compare_case(const std::string& name, const Request& request, const Context
             const Task task = parse_task(text, problem, request.iterations);
             const Measurement ours = measure_krylite(problem, resident, task);
             row += krylite_cells(ours) + " | ";
-            row += baseline ? vendor_cells(*baseline, task, ours) : "|";
+            // Eigen has no match for our other preconditioners.
+            const bool has_peer = baseline && (context.name() != "cpu" || !task.solve ||
+                                               task.options.get("preconditioner.type") == "jacobi");
+            row += has_peer ? vendor_cells(*baseline, task, ours) : "|";
             row += " |";
             for (const std::string& remark : ours.remarks) row += fmt::format(" {}.", remark);
         } catch (const std::exception& error) {
@@ -137,13 +143,14 @@ bool compare(const Request& request) {
 
 int main(int argc, char** argv) try {
     krylite::bench::Request request;
-    CLI::App app("Times Krylite beside cuSPARSE and cuBLAS, and checks each result on the host.");
+    CLI::App app("Times Krylite beside cuSPARSE and cuBLAS, or Eigen on the CPU, and checks each result on the host.");
     app.footer(krylite::bench::legend);
-    app.add_option("cases", request.cases, "Problems, each NAME:N")->required();
+    app.add_option("cases", request.cases, "Problems, each NAME:N or a matrix file")->required();
     app.add_option("--task", request.tasks, "NAME[,KEY=VALUE]..., run on each case (default: spmv and krylov)")
         ->allow_extra_args(false);
-    app.add_option("--device", request.device, "auto, cpu, cuda or cuda:N; the baseline needs a GPU");
+    app.add_option("--device", request.device, "auto, cpu, cuda or cuda:N");
     app.add_option("--iterations", request.iterations, "Stop both sides after this many")->check(CLI::PositiveNumber);
+    app.add_option("--save", request.save, "Write the system to this file");
     app.add_flag("--no-vendor", request.no_vendor, "Time Krylite alone");
     CLI11_PARSE(app, argc, argv);
     return krylite::bench::compare(request) ? 0 : 1;

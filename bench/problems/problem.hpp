@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -38,5 +39,10 @@ struct Problem {
 
 /// `name` is FAMILY[+SPOILER]...:N, as in "poisson7+masked:128". The spoilers may also follow N.
 Problem make_problem(const std::string& name);
+
+/// The matrix in a file, with b = A times ones.
+Problem read_problem(const std::filesystem::path& path);
+/// In the format that the name's ending tells.
+void save_problem(const Problem& problem, const std::filesystem::path& path);
 
 }  // namespace krylite::bench

@@ -1,0 +1,43 @@
+"""Runs krylite_compare, and reads its table."""
+
+import math
+import re
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass
+class Row:
+    """One task on one case. Times are in milliseconds."""
+
+    storage: str
+    setup: float
+    iterations: int
+    each: float
+    total: float
+    peak: float
+    error: float
+    vendor: str
+    remarks: str
+
+    def vendor_solve(self) -> tuple[float, float, float, float, float]:
+        """Set-up, iterations, the time of each, the total and the residual."""
+        setup, iterations, each, total, error = map(float, re.split(r" [+x=] | \(", self.vendor.split(" ", 1)[1][:-1]))
+        return setup, iterations, each, total, error
+
+    def update(self) -> float:
+        return float(self.remarks.split("Update ")[1].split()[0])
+
+
+def compare(program: Path, case: str, tasks: list[str], *more: str) -> list[Row]:
+    command = [str(program), case, *more, *(f"--task={task}" for task in tasks)]
+    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
+    rows = []
+    for line in lines[4:]:
+        cells = [cell.strip() for cell in line.split("|")[3:]]
+        if cells[0].startswith("failed"):
+            raise RuntimeError(f"{case}: {cells[0]}")
+        setup, iterations, each, total, peak, error = (float(cell or math.nan) for cell in cells[1:7])
+        rows.append(Row(cells[0], setup, int(iterations), each, total, peak, error, cells[7], cells[9]))
+    return rows
