@@ -39,8 +39,9 @@ krylite_glob(study_sources *.cpp io/study)
 # Nothing in a study's bookkeeping is hot, and JSON and text are slow to optimise.
 set_source_files_properties(${study_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
-# The rows of a sweep are too short to gain from gathers.
-set_source_files_properties(sparse/cpu/sweep.cpp PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
+# These loops gather, and the compiler's vector code for that is slower than scalar code.
+set_source_files_properties(sparse/sell.cpp sparse/csr.cpp sparse/cpu/sweep.cpp precond/cpu/eliminate.cpp
+                            PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(krylite_host OBJECT ${host_sources})
 target_link_libraries(krylite_host PRIVATE krylite_settings Eigen3::Eigen)

@@ -19,9 +19,10 @@ from pathlib import Path
 
 from compare import compare
 
+# A named method stops by the rule of the peers. With no settings Krylite keeps its stricter one.
 JOBS = {
-    "Jacobi": ("krylov", ["jacobi"]),
-    "ILU(0)": ("krylov,preconditioner.type=ilu0", ["bjacobi"]),
+    "Jacobi": ("krylov,solver.stop=plain", ["jacobi"]),
+    "ILU(0)": ("krylov,solver.stop=plain,preconditioner.type=ilu0", ["bjacobi"]),
     "no settings": ("auto", ["gamg", "hypre"]),
 }
 ON_EACH_RANK = {"OMP_NUM_THREADS": "1", "OMPI_MCA_btl": "self,sm"}
@@ -29,7 +30,7 @@ LOOSEST = 1e-7
 SMALL_BYTES = 1e7  # below this, one rank may beat several
 
 
-def run_petsc(path: str, method: str) -> None:
+def run_petsc(path: str, method: str, *preconditioners: str) -> None:
     """On each rank. It stops on the unpreconditioned residual, and takes the median of short runs, as ours does."""
     petsc = import_module("petsc4py.PETSc")
     viewer = petsc.Viewer().createBinary(path)
@@ -45,26 +46,26 @@ def run_petsc(path: str, method: str) -> None:
         solver.setTolerances(rtol=1e-8)
         solver.setNormType(petsc.KSP.NormType.UNPRECONDITIONED)
         start = time.perf_counter()
-        try:
-            solver.solve(b, x)
-        except petsc.Error:
-            return math.inf
+        solver.solve(b, x)
         clock.set(1e3 * (time.perf_counter() - start))
         a.mult(x, r)
         return float(clock.max()[1]) if (b - r).norm() <= LOOSEST * b.norm() else math.inf
 
     found = {}
-    for preconditioner in (peer for _, peers in JOBS.values() for peer in peers):
-        times = [milliseconds(preconditioner)]
+    for preconditioner in preconditioners:
+        try:
+            times = [milliseconds(preconditioner)]
+        except petsc.Error:
+            continue
         while len(times) < 5 and sum(times) < 100:
             times.append(milliseconds(preconditioner))
         found[preconditioner] = statistics.median_low(times)
     petsc.Sys.Print(json.dumps(found))
 
 
-def petsc_times(path: Path, ranks: int, method: str) -> dict[str, float]:
+def petsc_times(path: Path, ranks: int, method: str, preconditioners: list[str]) -> dict[str, float]:
     launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", str(ranks)]
-    command = [*launcher, sys.executable, __file__, "--rank", str(path), method]
+    command = [*launcher, sys.executable, __file__, "--rank", str(path), method, *preconditioners]
     return dict(json.loads(subprocess.check_output(command, env={**os.environ, **ON_EACH_RANK})))
 
 
@@ -72,8 +73,13 @@ def race(program: Path, case: str, cores: int, saved: Path) -> list[tuple[float,
     """Our time and the faster peer's, for each job."""
     rows = compare(program, case, [task for task, _ in JOBS.values()], "--device=cpu", f"--save={saved}")
     method = "cg" if rows[0].vendor.startswith("cg") else "bcgs"
-    runs = [petsc_times(saved, n, method) for n in {cores, 1 if saved.stat().st_size < SMALL_BYTES else cores}]
-    theirs = [min(run[peer] for run in runs for peer in peers) for _, peers in JOBS.values()]
+    usable = [peer for _, peers in JOBS.values() for peer in peers]
+    runs = []
+    if saved.stat().st_size < SMALL_BYTES:
+        runs.append(petsc_times(saved, 1, method, usable))
+        usable = list(runs[0])  # an error on only some of the ranks would hang the others
+    runs.append(petsc_times(saved, cores, method, usable))
+    theirs = [min(run.get(peer, math.inf) for run in runs for peer in peers) for _, peers in JOBS.values()]
     *_, eigen, error = rows[0].vendor_solve()
     if error <= LOOSEST:
         theirs[0] = min(theirs[0], eigen)

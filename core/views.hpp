@@ -92,7 +92,9 @@ struct Terms {
 
     KRYLITE_INLINE static Terms of(const Sums& sums) {
         Terms terms;
-        memcpy(terms.term, &sums, sizeof sums);
+        // One at a time: GCC copies two at once as an integer, and then cannot vectorise the loop around this.
+        for (int k = 0; k < count; ++k)
+            memcpy(terms.term + k, reinterpret_cast<const char*>(&sums) + k * sizeof(double), sizeof(double));
         return terms;
     }
     [[nodiscard]] KRYLITE_INLINE Sums sums() const {

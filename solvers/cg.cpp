@@ -25,8 +25,9 @@ struct CgScalars {
     [[nodiscard]] KRYLITE_INLINE double rz() const { return real_part(of_z.uy); }
     /// A and M may be negative definite, but neither may change its sign.
     [[nodiscard]] KRYLITE_INLINE bool is_definite() const {
-        return is_finite(rz() / pq()) && rz() != 0 &&
-               (last_pq == 0 || ((pq() > 0) == (last_pq > 0) && (rz() > 0) == (last_rz > 0)));
+        // With no branch in it, the loops that call this can be vectorised.
+        const int changes = int((pq() > 0) != (last_pq > 0)) + int((rz() > 0) != (last_rz > 0));
+        return int(is_finite(rz() / pq())) * int(rz() != 0) > int(last_pq != 0) * changes;
     }
     [[nodiscard]] KRYLITE_INLINE double next_alpha() const { return is_definite() ? rz() / pq() : 0; }
     [[nodiscard]] KRYLITE_INLINE double beta() const {

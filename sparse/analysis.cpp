@@ -59,10 +59,9 @@ KRYLITE_ON_DEVICE SampledEntry examine(const MatrixView<T>& a, SampledRow& row, 
         if (mirror < 0) row.mutual = false;
         if (!((mirror < 0 ? T(0) : a.value[mirror]) == value)) row.mirrored = false;
     }
-    bool is_near = false;
+    const Offset nearest = i > 0 ? a.from_column(i - 1, j - near) : 0;
+    const bool is_near = i > 0 && nearest < a.end(i - 1) && a.column[nearest] - j <= near;
     for (int lag = 1; lag <= lesser(i, SampledRow::lags); ++lag) {
-        const Offset nearest = a.from_column(i - lag, j - near);
-        is_near = is_near || (lag == 1 && nearest < a.end(i - lag) && a.column[nearest] - j <= near);
         if (a.length(i - lag) != row.length) continue;
         const Offset k = a.begin(i - lag) + place;
         if (a.column[k] != j - lag) row.same_shape[lag - 1] = false;
@@ -79,10 +78,10 @@ Index longest_row_of(Device& device, const Pattern& pattern) {
 }
 
 template <class T>
-Profile profile_of(Device& device, const DeviceCsr<T>& matrix) {
+Profile profile_of(Device& device, const DeviceCsr<T>& matrix, Index most_rows) {
     constexpr Index width = Profile::most_columns;
     const MatrixView<T> a = matrix.view();
-    const Index count = lesser(a.rows, Profile::most_rows);
+    const Index count = lesser(a.rows, most_rows);
     const Array<SampledRow> rows = tabulate<SampledRow>(device, count, [=] KRYLITE_FN(Index k) {
         const Index i = sampled_row(k, count, a.rows);
         SampledRow row{i, a.length(i), a.rows == a.columns, a.rows == a.columns, {}, {}};
@@ -183,9 +182,9 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());
 }
 
-#define INSTANTIATE(T)                                         \
-    template Profile profile_of(Device&, const DeviceCsr<T>&); \
-    template int block_size_of(Device&, const DeviceCsr<T>&);  \
+#define INSTANTIATE(T)                                                \
+    template Profile profile_of(Device&, const DeviceCsr<T>&, Index); \
+    template int block_size_of(Device&, const DeviceCsr<T>&);         \
     template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T)                                     \

@@ -11,7 +11,7 @@ namespace krylite::KRYLITE_DEVICE {
 Index longest_row_of(Device& device, const Pattern& pattern);
 
 template <class T>
-Profile profile_of(Device& device, const DeviceCsr<T>& matrix);
+Profile profile_of(Device& device, const DeviceCsr<T>& matrix, Index most_rows = Profile::most_rows);
 
 template <class T>
 Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix);

@@ -42,9 +42,24 @@ struct BsrLayout : RowLayout<T> {
         });
     }
 
-    KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
-        for (Index top = first / size() * size(); top < first + count; top += size()) {
-            T sum[most_block_size] = {};
+#ifndef __CUDACC__
+    /// The products of all the rows of one node.
+    KRYLITE_INLINE auto multiply_node(Index top, const T* x) const {
+        if constexpr (Size == 3 && !is_complex<T>) {
+            // Each column of a block is one load, whose fourth number goes unused.
+            using Four [[gnu::vector_size(4 * sizeof(T))]] = T;
+            Four sums[3] = {};
+            for_blocks(top, [&](const Index* column, const T* values) {
+                for (int c = 0; c < 3; ++c) {
+                    Four part;
+                    memcpy(&part, values + 3 * c, sizeof part);
+                    sums[c] += part * x[*column + c];
+                }
+            });
+            sums[0] += sums[1] + sums[2];
+            return std::array<T, 3>{sums[0][0], sums[0][1], sums[0][2]};
+        } else {
+            std::array<T, most_block_size> sum{};
             for_blocks(top, [&](const Index* column, const T* values) {
                 for (int r = 0; r < size(); ++r) {
                     T part = values[r] * x[*column];
@@ -52,11 +67,18 @@ struct BsrLayout : RowLayout<T> {
                     sum[r] += part;
                 }
             });
+            return sum;
+        }
+    }
+    KRYLITE_INLINE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
+        for (Index top = first / size() * size(); top < first + count; top += size()) {
+            const auto sum = multiply_node(top, x);
             for (int r = 0; r < size(); ++r) {
                 if (top + r >= first && top + r < first + count) y[top + r - first] = sum[r];
             }
         }
     }
+#endif
 };
 
 /// Merges the rows of one node. Rows longer than `width` go to the remainder, and count as empty here.
@@ -157,7 +179,8 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     if (double(places) > plan.most_places) return nullptr;
     device.require(double(places) * sizeof(T), "BSR, with its padding (try storage.format=auto),");
     const Array<Index> columns = list_blocks(device, matrix, size, width, starts);
-    const Array<T> values = device.array<T>(places);
+    const Array<T> values = device.array<T>(places + 1);  // the CPU reads one beyond
+    device.fill_bytes(values.data() + places, 0, sizeof(T));
     const BsrLayout<T, Size> bsr{{a.rows, a.columns}, size, starts.start.data(), columns.data(), values.data()};
 
     const Array<Index> too_long = tabulate<Index>(

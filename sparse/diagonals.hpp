@@ -41,11 +41,26 @@ struct DiagonalLayout : RowLayout<T> {
         }
     }
 
-    /// y = A x for a tile on the CPU, one diagonal at a time.
+    /// y = A x for a tile on the CPU.
     template <class Value>
     KRYLITE_INLINE void sweep_tile(Index first, Index rows, Value value_at, const T* x, T* __restrict y) const {
+        const bool is_inside =
+            count > 0 && first + Offset{offset[0]} >= 0 && first + rows + Offset{offset[count - 1]} <= this->columns;
         for (Index i = 0; i < rows; ++i) y[i] = 0;
-        for (int d = 0; d < count; ++d) {
+        int d = 0;
+        // Several diagonals at a time save passes over y.
+        const auto add_groups = [&](auto size) {
+            for (; is_inside && d + size <= count; d += size) {
+                for (Offset i = first; i < first + rows; ++i) {
+                    T sum = y[i - first];
+                    for (int k = 0; k < size; ++k) sum += value_at(d + k, i) * x[i + offset[d + k]];
+                    y[i - first] = sum;
+                }
+            }
+        };
+        add_groups(std::integral_constant<int, 7>{});
+        add_groups(std::integral_constant<int, 5>{});
+        for (; d < count; ++d) {
             const Offset shift = Offset{first} + offset[d];
             const Offset end = lesser<Offset>(rows, this->columns - shift);
             for (Offset i = greater<Offset>(0, -shift); i < end; ++i) y[i] += value_at(d, first + i) * x[shift + i];

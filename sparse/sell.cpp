@@ -1,12 +1,16 @@
-// Sliced ELL: slices of 32 rows, each padded to its own longest. Rows are sorted by length within tiles of 256.
-// A 16-bit column is one of a tile's 64 pages of x, and a place within that page.
+// Sliced ELL: slices of 32 rows (8 on the CPU), each padded to its own longest. Rows are sorted by length within tiles
+// of 256. A 16-bit column is one of a tile's 64 pages of x, and a place within that page. The CPU saves that look-up in
+// a tile whose columns are close together: there it counts from the lowest.
+#include <numeric>
+#include <span>
+
 #include "sparse/row_engine.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr int slice_rows = 32;
+constexpr int slice_rows = is_gpu ? 32 : 8;
 constexpr int page_bits = 10;
 constexpr int pages_per_tile = 64;
 constexpr Index vacant = -1;
@@ -22,6 +26,8 @@ struct SellLayout : RowLayout<T> {
     const Offset* slice_start;
     const std::uint8_t* order;  ///< each slot's row within its tile
     Index* pages;
+    const Index* lowest;  ///< for each tile on the CPU; `vacant` if it has pages
+
     Code* code;
     T* value;
 
@@ -31,8 +37,11 @@ struct SellLayout : RowLayout<T> {
     [[nodiscard]] KRYLITE_ON_DEVICE Index* pages_of(Index slot) const {
         return pages + (is_paged ? slot / tile_rows * pages_per_tile : 0);
     }
-    KRYLITE_ON_DEVICE static Index column_of(unsigned word, const Index* page) {
-        return is_paged ? load(page + (word >> page_bits)) + Index(word % (1 << page_bits)) : Index(word);
+    [[nodiscard]] KRYLITE_ON_DEVICE Index lowest_of(Index slot) const {
+        return !is_paged ? 0 : is_gpu ? vacant : lowest[slot / tile_rows];
+    }
+    KRYLITE_ON_DEVICE static Index column_of(unsigned word, Index base, const Index* page) {
+        return base != vacant ? base + Index(word) : load(page + (word >> page_bits)) + Index(word % (1 << page_bits));
     }
 
     template <class Visit>
@@ -54,25 +63,33 @@ struct SellLayout : RowLayout<T> {
             const Index* page_now = page + (zero_after(word) & zero_after(entry));
             Index column[batch];
             KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) column[b] = column_of(word[b], page_now);
+            for (int b = 0; b < batch; ++b) column[b] = column_of(word[b], lowest_of(slot), page_now);
             visit_batch(visit, entry, column);
         }
     }
 
-    KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
-        const Index* page = pages_of(first);
+#ifndef __CUDACC__
+    KRYLITE_INLINE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
+        const Index base = lowest_of(first);
         for (Index slot = first; slot < first + count; slot += slice_rows) {
-            T sum[slice_rows] = {};
-            for (Offset k = slice_start[slot / slice_rows]; k < slice_start[slot / slice_rows + 1]; k += slice_rows) {
-                for (int l = 0; l < slice_rows; ++l) sum[l] += value[k + l] * x[column_of(code[k + l], page)];
+            const Offset begin = slice_start[slot / slice_rows], end = slice_start[slot / slice_rows + 1];
+            std::array<T, slice_rows> sum{};
+            if (base != vacant) sum = gathered_sums<slice_rows>(value + begin, code + begin, end - begin, x + base);
+            for (Offset k = begin; base == vacant && k < end; k += slice_rows) {
+                for (int l = 0; l < slice_rows; ++l)
+                    sum[l] += value[k + l] * x[column_of(code[k + l], base, pages_of(slot))];
             }
-            for (int l = 0; l < lesser(slice_rows, first + count - slot); ++l) y[order[slot + l]] = sum[l];
+            const Index filled = first + count - slot;
+            KRYLITE_PRAGMA(GCC unroll 8)
+            for (int l = 0; l < slice_rows; ++l) {
+                if (l < filled) y[order[slot + l]] = sum[l];
+            }
         }
     }
+#endif
 
     /// Finds or makes a page for column j. Negative if the tile has none left.
     [[nodiscard]] KRYLITE_ON_DEVICE Index encode(Index slot, Index j) const {
-        if (!is_paged) return j;
         const Index page = j >> page_bits;
         for (int tried = 0; tried < pages_per_tile; ++tried) {
             const int place = (page + page / pages_per_tile * 11 + tried) % pages_per_tile;
@@ -89,6 +106,7 @@ Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths)
     const Index* length = lengths.data();
     Array<std::uint8_t> orders = device.array<std::uint8_t>(rows);
     std::uint8_t* order = orders.data();
+#ifdef __CUDACC__
     device.for_each(rows, [=] KRYLITE_FN(Index i) {
         const Index first = i / tile_rows * tile_rows;
         const Index count = lesser(tile_rows, rows - first);
@@ -96,7 +114,31 @@ Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths)
         for (Index k = 0; k < count; ++k) ahead += length[first + k] > length[i] - (first + k < i ? 1 : 0) ? 1 : 0;
         order[first + ahead] = std::uint8_t(i % tile_rows);
     });
+#else
+    Chunks{divide_up(rows, tile_rows), 1}.run(rows, [=](int tile) {
+        const std::span own(length + tile * tile_rows, lesser(tile_rows, rows - tile * tile_rows));
+        const Index longest = std::ranges::max(own);
+        std::vector<Index> next(longest + 2);
+        for (const Index each : own) ++next[longest - each + 1];
+        std::partial_sum(next.begin(), next.end(), next.begin());
+        for (std::size_t k = 0; k < own.size(); ++k)
+            order[tile * tile_rows + next[longest - own[k]]++] = std::uint8_t(k);
+    });
+#endif
     return orders;
+}
+
+/// Of each tile, if 16 bits reach all its other columns from there.
+Array<Index> lowest_columns(Device& device, const PatternView a) {
+    const auto of_tile = [=] KRYLITE_FN(Index tile) {
+        Index lowest = a.columns - 1, highest = 0;
+        for (Index i = tile * tile_rows; i < lesser<Offset>(a.rows, (tile + Offset{1}) * tile_rows); ++i) {
+            if (a.length(i) > 0)
+                lowest = lesser(lowest, a.column[a.begin(i)]), highest = greater(highest, a.column[a.end(i) - 1]);
+        }
+        return highest - lowest <= UINT16_MAX ? lowest : vacant;
+    };
+    return tabulate<Index>(device, divide_up(a.rows, tile_rows), of_tile);
 }
 
 /// Calls visit(place in the slices, position in `a`) along each slot. The position is -1 for padding.
@@ -143,18 +185,25 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     const Array<Code> codes = device.array<Code>(starts.total);
     const Array<T> values = device.array<T>(starts.total);
     device.fill_bytes(pages.data(), 0xff, pages.bytes());
-    const Layout sell{{a.rows, a.columns}, starts.start.data(), order, pages.data(), codes.data(), values.data()};
+    const Array<Index> lowest = Layout::is_paged && !is_gpu ? lowest_columns(device, a) : Array<Index>{};
+    const Layout sell{{a.rows, a.columns}, starts.start.data(), order,        pages.data(),
+                      lowest.data(),       codes.data(),        values.data()};
 
     Index* overflowed = overflows.data();
     device.for_each(
         Offset{slices} * slice_rows,
         [=] KRYLITE_FN(Offset slot) {
             Index word = 0;  // padding repeats the last column, which is in cache
+            if (const Index base = sell.lowest_of(Index(slot)); base != vacant) {
+                return for_places(sell, a, width, slot, [&](Offset k, Offset from) {
+                    sell.code[k] = Code(word = from >= 0 ? a.column[from] - base : word);
+                });
+            }
             Index last = -1;
             for_places(sell, a, width, slot, [&](Offset k, Offset from) {
                 if (from >= 0) {
                     const Index j = a.column[from];
-                    const bool same_page = Layout::is_paged && j >> page_bits == last >> page_bits;
+                    const bool same_page = j >> page_bits == last >> page_bits;
                     word = same_page                           ? word + (j - last)
                            : overflowed[slot / tile_rows] == 0 ? sell.encode(Index(slot), j)
                                                                : -1;
@@ -172,7 +221,7 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
     auto stored = std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders,
-                                                      pages, codes, values);
+                                                      pages, lowest, codes, values);
     stored->fill_values = [&device, sell, width](const DeviceCsr<T>& fresh) {
         fill_values(device, sell, fresh, width);
     };

@@ -113,7 +113,11 @@ struct Renumbered : StoredMatrix<T> {
 
 template <class T>
 Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
-    const Profile profile = profile_of(device, a);
+    // For a small matrix, a close look would cost the CPU more than a better format could gain.
+    const bool is_hasty = !is_gpu && storage_option::format.is(options, "auto");
+    const Profile profile = profile_of(
+        device, a,
+        Index(std::clamp<Offset>(is_hasty ? a.nonzeros() / 2048 : Profile::most_rows, 16, Profile::most_rows)));
     const bool is_asked = storage_option::renumber.is(options, "rcm");
     if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");
     const bool is_free = storage_option::renumber.is(options, "auto") && storage_option::format.is(options, "auto");

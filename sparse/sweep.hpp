@@ -17,6 +17,11 @@ struct SweepVectors {
 /// A result is its own ready flag: a NaN with every bit set stands for "not yet".
 constexpr int unsolved_byte = 0xff;
 
+/// On the CPU: x[row] starts from `share` times b[given]. Both count from the lowest row of the stretch.
+struct PieceHead {
+    std::uint8_t row, given, share;
+};
+
 /// Solves (D + N) x = b, where N is a strict triangle of a matrix. It keeps D^-1 and D^-1 N, in the schedule's order.
 template <class T>
 class Sweep {
@@ -31,13 +36,22 @@ public:
 
     Triangle triangle;
     Schedule schedule;
-    DeviceCsr<T> strict;  ///< rows and columns are slots; a row's entries come furthest first
     Array<T> scale;
 
-    // For a GPU.
+#ifdef __CUDACC__
+    DeviceCsr<T> strict;  ///< rows and columns are slots; a row's entries come furthest first
     int lanes = 1;
     static constexpr int threads = 128;
     Array<Index> heralds;  ///< for each block, a slot that is solved a little before the block's turn comes
+#else
+    Index rows;
+    int width = 0;              ///< of each piece of a row
+    Array<Offset> piece_start;  ///< of each stretch
+    Array<PieceHead> head;
+    Array<std::uint16_t> near_code;  ///< columns, if the band is narrow enough
+    Array<Index> far_code;           ///< otherwise
+    Array<T> value;
+#endif
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

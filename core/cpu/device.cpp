@@ -75,7 +75,17 @@ void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
 }
 
 Offset Device::scan(Offset* sizes, Offset count) {
-    std::exclusive_scan(sizes, sizes + count + 1, sizes, Offset{0});
+    const Chunks chunks{count + 1};
+    std::array<Offset, Chunks::most> start;
+    chunks.run(count / 8, [&](int chunk) {
+        start[chunk] =
+            std::reduce(sizes + chunks.begin(chunk), sizes + chunks.end(chunk) - (chunk + 1 == chunks.count ? 1 : 0));
+    });
+    std::exclusive_scan(start.begin(), start.begin() + chunks.count, start.begin(), Offset{0});
+    chunks.run(count / 8, [&](int chunk) {
+        std::exclusive_scan(sizes + chunks.begin(chunk), sizes + chunks.end(chunk), sizes + chunks.begin(chunk),
+                            start[chunk]);
+    });
     return sizes[count];
 }
 

@@ -41,22 +41,24 @@ private:
 template <class Sums>
 struct LaneSums {
     static constexpr int lanes = 32;
-    double lane[Terms<Sums>::count][lanes] = {};
+    alignas(64) double lane[Terms<Sums>::count][lanes] = {};
 
     template <class Term>
     KRYLITE_INLINE void add(Index first, Index last, Term term) {
-        for (; first < last; first += lesser(lanes, last - first)) {
-            const int count = lesser(lanes, last - first);
+        const auto add_lanes = [&](int count) {
             KRYLITE_INDEPENDENT
             for (int l = 0; l < count; ++l) {
                 const auto terms = Terms<Sums>::of(term(first + l));
                 for (int k = 0; k < Terms<Sums>::count; ++k) lane[k][l] += terms.term[k];
             }
-        }
+        };
+        for (; last - first >= lanes; first += lanes) add_lanes(lanes);
+        add_lanes(last - first);
     }
     KRYLITE_INLINE Terms<Sums> total() {
         Terms<Sums> result;
         for (int k = 0; k < Terms<Sums>::count; ++k) {
+            KRYLITE_PRAGMA(GCC unroll 5)
             for (int half = lanes / 2; half > 0; half /= 2) {
                 for (int l = 0; l < half; ++l) lane[k][l] += lane[k][l + half];
             }
@@ -84,7 +86,7 @@ template <class I, class Body>
 void Device::for_each(I count, Body body, double walk) {
     if (gate.closed()) return;
     const Chunks chunks{count};
-    chunks.run(Offset(count) * (2 + Offset(walk) / 8), [&](int chunk) {
+    chunks.run(Offset(count) * (2 + Offset(walk) / 8) / 4, [&](int chunk) {
         const Body local = body;
         for (I i = I(chunks.begin(chunk)), end = I(chunks.end(chunk)); i < end; ++i) local(i);
     });
@@ -100,7 +102,7 @@ Sums Device::reduce(I count, Body body, Merge merge, double walk) {
         }
         return part;
     };
-    return chunks.merge<Sums>(Offset(count) * (2 + Offset(walk) / 8), merge_chunk, merge);
+    return chunks.merge<Sums>(Offset(count) * (2 + Offset(walk) / 8) / 4, merge_chunk, merge);
 }
 
 template <class Attempt>

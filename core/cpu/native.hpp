@@ -66,14 +66,9 @@ KRYLITE_INLINE int zero_after(const T (& /*loaded*/)[Count]) {
     return 0;
 }
 
-// Between threads. The rows of `in_order` here run one after another, so only flags are ever shared.
-template <class T>
-T peek(const T* address) {
-    return *address;
-}
+// Between threads. The rows of `in_order` here run one after another, so only flags are shared.
 inline Index peek(const Index* flag) { return __atomic_load_n(flag, __ATOMIC_RELAXED); }
 inline void post(Index* flag, Index value) { __atomic_store_n(flag, value, __ATOMIC_RELAXED); }
-inline void post_after_writes(Index* flag, Index value) { *flag = value; }
 
 inline void atomic_min(Index* target, Index value) {
     const std::atomic_ref<Index> shared(*target);

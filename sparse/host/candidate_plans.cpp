@@ -115,15 +115,21 @@ private:
         const auto width = Index(std::min<double>(a_.longest_row, 4 * mean_ + 32));
         const double tails = misfit_entries(width, [](const SampledRow&) { return false; });
         const double spread = a_.quantile(0.97, length_of) - a_.quantile(0.03, length_of);
-        const double places = nonzeros_ + rows_ * std::min<double>(spread, width) / 14;
+        const double places = nonzeros_ + rows_ * std::min<double>(spread, width) / (a_.on_gpu ? 14 : 56);
         const double besides = rows_ + remainder(tails);
 
         const double far = a_.mean([&](const SampledRow& row) {
             return std::ranges::count(a_.entries_of(row), false, &SampledEntry::is_near);
         });
+        const double wide = a_.mean([&](const SampledRow& row) {
+            const auto entries = a_.entries_of(row);
+            return a_.columns > 65536 && !entries.empty() && entries.back().column - entries.front().column > 60000;
+        });
         for (const int bits : {16, 32}) {
             if (option::column_bits.integer(options_, bits) != bits) continue;
-            const double scalar_cost = a_.on_gpu ? 0 : bits == 32 ? 1 : 9;  // the CPU gathers x, and first its page
+            const double scalar_cost = a_.on_gpu    ? 0
+                                       : bits == 32 ? 1
+                                                    : 1 + 8 * wide;  // the CPU gathers x, and perhaps first its page
             const bool fits = bits == 32 || a_.columns <= 65536 || (far < 0.3 * mean_ && a_.longest_row < 50 * mean_);
             add({.format = "sell",
                  .column_bits = bits,
@@ -147,7 +153,7 @@ private:
         add({.format = "bsr",
              .block_size = size,
              .width = width,
-             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu ? 0 : 2)) +
+             .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu || size == 3 ? 0 : 4)) +
                                     chain(width, 4 * size) + besides
                               : never,
              .reason = fmt::format("the entries come in {0} x {0} blocks, which share one index", size),

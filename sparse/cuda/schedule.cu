@@ -2,8 +2,11 @@
 
 #include "core/algorithms.hpp"
 
-namespace krylite::KRYLITE_DEVICE {
+namespace krylite::on_gpu {
 
+namespace {
+
+/// The length of the longest chain of entries in the triangle that leads to each row.
 Array<Index> levels_of(Device& device, const Pattern& pattern, Triangle triangle) {
     const PatternView a = pattern.pattern();
     Array<Index> levels = device.array<Index>(a.rows);
@@ -26,8 +29,9 @@ Array<Index> levels_of(Device& device, const Pattern& pattern, Triangle triangle
     return levels;
 }
 
+}  // namespace
+
 Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
-    if (!is_gpu) return {};
     Schedule schedule;
     schedule.level = levels_of(device, a, triangle);
     const Index* level = schedule.level.data();
@@ -37,6 +41,7 @@ Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
     return schedule;
 }
 
+// It is the lower one backwards, if the pattern is symmetric enough for that.
 Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& lower) {
     if (lower.order.empty()) return {};
     const PatternView a = pattern.pattern();
@@ -57,4 +62,4 @@ Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedul
             tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index s) { return levels - 1 - level[last - s]; }), levels};
 }
 
-}  // namespace krylite::KRYLITE_DEVICE
+}  // namespace krylite::on_gpu

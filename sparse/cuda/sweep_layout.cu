@@ -1,8 +1,9 @@
+// A triangle in the order of its levels, for sweep.cu.
 #include "sparse/sweep.hpp"
 
 #include "core/algorithms.hpp"
 
-namespace krylite::KRYLITE_DEVICE {
+namespace krylite::on_gpu {
 
 namespace {
 
@@ -13,10 +14,10 @@ void for_strict_entries(Device& device, const Pattern& source, Triangle triangle
     const PatternView a = source.pattern();
     const PatternView n = strict.pattern();
     const Index* order = schedule.order.data();
-    const int lanes = is_gpu ? lanes_for(strict.mean_length(), 2) : 1;
+    const int lanes = lanes_for(strict.mean_length(), 2);
     device.for_each(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
         const auto s = Index(thread / lanes);
-        const Index i = order != nullptr ? order[s] : s;
+        const Index i = order[s];
         for (auto k = Index(thread % lanes); k < n.length(s); k += lanes) {
             visit(i, triangle == Triangle::lower ? a.begin(i) + k : a.end(i) - 1 - k, n.begin(s) + k);
         }
@@ -28,14 +29,13 @@ Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle,
     const Index* order = schedule.order.data();
     const Index* slot = schedule.slot.data();
     const Starts rows = starts_of(device, a.rows, [=] KRYLITE_FN(Index s) {
-        const Index i = order != nullptr ? order[s] : s;
+        const Index i = order[s];
         return triangle == Triangle::lower ? a.from_column(i, i) - a.begin(i) : a.end(i) - a.from_column(i, i + 1);
     });
     Pattern strict{a.rows, a.rows, rows.start, device.array<Index>(rows.total)};
     Index* column = strict.column.data();
-    for_strict_entries(device, source, triangle, schedule, strict, [=] KRYLITE_FN(Index, Offset from, Offset to) {
-        column[to] = slot != nullptr ? slot[a.column[from]] : a.column[from];
-    });
+    for_strict_entries(device, source, triangle, schedule, strict,
+                       [=] KRYLITE_FN(Index, Offset from, Offset to) { column[to] = slot[a.column[from]]; });
     return strict;
 }
 
@@ -74,8 +74,7 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
     if (scale.empty()) scale = device.array<T>(source.rows);
     const Index* order = schedule.order.data();
     T* of_slot = scale.data();
-    device.for_each(source.rows,
-                    [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order != nullptr ? order[s] : s]; });
+    device.for_each(source.rows, [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order[s]]; });
 }
 
 #define INSTANTIATE(T)                                                     \
@@ -83,4 +82,4 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
     template void Sweep<T>::set_values(const Pattern&, const T*, const T*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
-}  // namespace krylite::KRYLITE_DEVICE
+}  // namespace krylite::on_gpu
