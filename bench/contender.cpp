@@ -108,8 +108,14 @@ public:
         Result result = Solver<double>(a_, brief, hints).solve(b_, x_);
 
         Measurement figures;
-        const auto solver = set_up<Solver<double>>(options, figures, hints);
-        figures.run_ms = stopwatch_.median_ms([&] { x_.assign(zeros_); }, [&] { result = solver->solve(b_, x_); });
+        auto solver = set_up<Solver<double>>(options, figures, hints);
+        // A solver remembers which attempts failed, so each timed solve is its first.
+        const auto start_afresh = [&] {
+            solver.reset();
+            solver = std::make_unique<Solver<double>>(a_, options, hints);
+            x_.assign(zeros_);
+        };
+        figures.run_ms = stopwatch_.median_ms(start_afresh, [&] { result = solver->solve(b_, x_); });
         figures.iterations = result.iterations;
         figures.label = storage_label(solver->config()) + failure_label(result);
         figures.error = relative_residual(problem_.a, x_.to_host(), problem_.b);

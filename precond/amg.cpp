@@ -22,11 +22,6 @@ constexpr Option sweeps_option{.key = "preconditioner.sweeps",
                                .low = 1,
                                .high = 8,
                                .help = "Smoothing steps in amg before each coarse correction, and after it"};
-constexpr Option precision_option{
-    .key = "preconditioner.precision",
-    .fallback = "auto",
-    .words = "auto|single|double",
-    .help = "Of amg's levels; auto is single, unless the diagonal spans too much for it or the solve stalls"};
 
 /// Beyond this ratio of diagonal entries, rounding the strong couplings to single precision drowns the weak ones.
 constexpr double widest_single_range = 1e5;
@@ -37,7 +32,7 @@ struct DiagonalRange {
 
 template <class T>
 bool takes_single(const Ingredients<T>& given) {
-    if (!precision_option.is(given.options, "auto")) return precision_option.is(given.options, "single");
+    if (!own_precision_option.is(given.options, "auto")) return own_precision_option.is(given.options, "single");
     if (given.latitude == Latitude::none) return false;
     const MatrixView<T> a = given.a.view();
     const auto own = given.device.template largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
@@ -84,7 +79,7 @@ struct Multigrid : Preconditioner<T> {
     void report(const Ingredients<T>& given) const {
         given.notes.push_back(hierarchy.description());
         given.choices.emplace(aggregation_option.key, hierarchy.plan.is_smoothed ? "smoothed" : "plain");
-        given.choices.emplace(precision_option.key, is_single<W> ? "single" : "double");
+        given.choices.emplace(own_precision_option.key, is_single<W> ? "single" : "double");
         given.choices.emplace(block_size_option.key, std::to_string(hierarchy.levels.front().node_size));
     }
 
@@ -161,7 +156,7 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
 
 PreconditionerKind amg_preconditioner() {
     return {.name = "amg",
-            .options = {aggregation_option, sweeps_option, precision_option, block_size_option},
+            .options = {aggregation_option, sweeps_option, own_precision_option, block_size_option},
             .make = [](const auto& given) { return make_multigrid(given); },
             .pacing = Pacing::one_by_one};
 }

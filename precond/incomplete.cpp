@@ -77,13 +77,13 @@ Factors<T> factorize_cholesky(const Ingredients<T>& given, const OrderedMatrix<T
 }  // namespace
 
 PreconditionerKind ilu0_preconditioner() {
-    return {"ilu0", {ordering_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ilu0", {ordering_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
                 return make_two_sweeps(given, factorize_lu<T>);
             }};
 }
 
 PreconditionerKind ic0_preconditioner() {
-    return {"ic0", {ordering_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ic0", {ordering_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
                 return make_two_sweeps(given, factorize_cholesky<T>);
             }};
 }

@@ -24,6 +24,14 @@ constexpr Option block_size_option{.key = "preconditioner.block_size",
                                        "Unknowns of one node in amg, or rows of a block in block_jacobi; auto is the "
                                        "matrix's own block size, or 4 for block_jacobi if it has none"};
 
+constexpr Option own_precision_option{
+    .key = "preconditioner.precision",
+    .fallback = "auto",
+    .words = "auto|single|double",
+    .help =
+        "Of amg's levels; auto is single, unless the diagonal spans too much for it or the solve stalls. "
+        "double also keeps the CPU from rounding large ssor, ilu0 and ic0 factors"};
+
 /// A function of the caller's that applies a linear map.
 template <class T>
 struct Callback {

@@ -45,7 +45,7 @@ Factors<T> relax(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
 }  // namespace
 
 PreconditionerKind ssor_preconditioner() {
-    return {"ssor", {ordering_option, omega_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ssor", {ordering_option, omega_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
                 return make_two_sweeps(given, relax<T>);
             }};
 }

@@ -48,9 +48,9 @@ struct TwoSweeps : Preconditioner<T> {
         for (Schedule* kept : {&lower.schedule, &upper.schedule}) kept->slot = kept->level = {};
     }
 
-    void set_values(const Pattern& ordered, const Factors<T>& factors) {
-        lower.set_values(ordered, factors.off_diagonal.data(), nullptr);
-        upper.set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
+    void set_values(const Pattern& ordered, const Factors<T>& factors, bool in_single = false) {
+        lower.set_values(ordered, factors.off_diagonal.data(), nullptr, in_single);
+        upper.set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data(), in_single);
     }
 
     /// Leaves the result in `out`, by the upper sweep's slots. On a GPU each sweep clears the flags of the other.
@@ -91,8 +91,23 @@ struct OnPatternOfA : TwoSweeps<T> {
     OnPatternOfA(Device& owner, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
         : TwoSweeps<T>(owner, ordered, rows, rows), factorize(how), order(rows) {}
 
+    /// Whether M^-1 D makes a vector of ones so much larger that rounding the factors would show in it.
+    bool magnifies(const Array<T>& inverse_pivots) {
+        const T* inverse = inverse_pivots.data();
+        const auto rows = Index(inverse_pivots.size());
+        const Array<T> trial = tabulate<T>(this->device, rows, [=] KRYLITE_FN(Index i) { return T(1) / inverse[i]; });
+        T* z = trial.data();
+        for (const Sweep<T>* part : {&this->lower, &this->upper}) part->solve({z, nullptr, z});
+        return find_first(this->device, rows, [=] KRYLITE_FN(Index i) { return !(magnitude(z[i]) < 1e3); }).has_value();
+    }
+
     void take_values(const Ingredients<T>& given, const DeviceCsr<T>& ordered) {
-        this->set_values(ordered, factorize(given, {ordered, this->lower.schedule, order}));
+        const Factors<T> factors = factorize(given, {ordered, this->lower.schedule, order});
+        // Beyond its caches, the CPU sweeps as fast as it can read.
+        const bool rounds = !is_gpu && !is_single<T> && ordered.nonzeros() > 200'000 &&
+                            !own_precision_option.is(given.options, "double");
+        this->set_values(ordered, factors, rounds);
+        if (rounds && magnifies(factors.inverse_pivot)) this->set_values(ordered, factors);
     }
 
     bool update_values(const Ingredients<T>& given) override {

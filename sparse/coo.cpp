@@ -80,6 +80,13 @@ void Remainder<T>::update_values(Device& device, const DeviceCsr<T>& matrix) con
     device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] = a.at(row[k], column[k]); });
 }
 
+template <class T>
+void Remainder<T>::absorb(Device& device, const Diagonal<T>& scale) const {
+    const Index* column = entries.column.data();
+    T* value = entries.value.data();
+    device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] *= scale[{column[k], 0}]; });
+}
+
 #define INSTANTIATE(T)            \
     template struct Remainder<T>; \
     template std::optional<Remainder<T>> remainder_of(Device&, const DeviceCsr<T>&, const Array<Index>&, bool, double);

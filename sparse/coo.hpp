@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "sparse/device_csr.hpp"
+#include "sparse/operator.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -58,6 +59,7 @@ struct Remainder {
         if (!marks.empty()) sums = device.block<T>({sums.view.shape.rows, columns});
     }
     void update_values(Device& device, const DeviceCsr<T>& matrix) const;
+    void absorb(Device& device, const Diagonal<T>& scale) const;
     /// Queues its own product, for the regular part's kernel to pick up.
     RemainderView<T> multiply(Device& device, Input<T> x) const {
         if (marks.empty()) return {};

@@ -16,7 +16,10 @@ struct PatternView {
     [[nodiscard]] KRYLITE_INLINE Index length(Index i) const { return Index(end(i) - begin(i)); }
     /// The first position in row i whose column is j or more.
     [[nodiscard]] KRYLITE_ON_DEVICE Offset from_column(Index i, Index j) const {
-        return first_not_below(column, begin(i), end(i), j);
+        if (is_gpu || length(i) > 32) return first_not_below(column, begin(i), end(i), j);
+        Offset k = begin(i);  // on the CPU, a short walk beats a search
+        while (k < end(i) && column[k] < j) ++k;
+        return k;
     }
     /// The position of entry (i, j), or -1.
     [[nodiscard]] KRYLITE_ON_DEVICE Offset find(Index i, Index j) const {

@@ -74,9 +74,7 @@ struct DiaMatrix : RowMatrix<DiaLayout<T, Few, Brief>> {
         this->device.for_each(dia.rows, [=] KRYLITE_FN(Index i) {
             for (int d = 0; d < dia.count; ++d) dia.set(d, i, dia.at(d, i) * scale[{dia.column_on(d, i), 0}]);
         });
-        T* value = this->remainder.entries.value.data();
-        const Index* column = this->remainder.entries.column.data();
-        this->device.for_each(this->irregular, [=] KRYLITE_FN(Offset k) { value[k] *= scale[{column[k], 0}]; });
+        this->remainder.absorb(this->device, scale);
         return true;
     }
 };

@@ -100,6 +100,22 @@ struct SellLayout : RowLayout<T> {
     }
 };
 
+template <class Layout, class T = typename Layout::Scalar>
+struct SellMatrix : RowMatrix<Layout> {
+    using RowMatrix<Layout>::RowMatrix;
+
+    bool absorb(const Diagonal<T>& scale) override {
+        const Layout sell = this->layout;
+        this->device.for_each(sell.rows, [=] KRYLITE_FN(Index slot) {
+            const Offset* start = sell.slice_start + slot / slice_rows;
+            for (Offset k = start[0] + slot % slice_rows; k < start[1]; k += slice_rows)
+                sell.value[k] *= scale[{sell.column_of(sell.code[k], sell.lowest_of(slot), sell.pages_of(slot)), 0}];
+        });
+        this->remainder.absorb(this->device, scale);
+        return true;
+    }
+};
+
 /// Longest first within each tile.
 Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths) {
     const auto rows = Index(lengths.size());
@@ -220,8 +236,8 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     });
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders,
-                                                      pages, lowest, codes, values);
+    auto stored = std::make_unique<SellMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders,
+                                                       pages, lowest, codes, values);
     stored->fill_values = [&device, sell, width](const DeviceCsr<T>& fresh) {
         fill_values(device, sell, fresh, width);
     };

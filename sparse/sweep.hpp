@@ -28,8 +28,9 @@ class Sweep {
 public:
     Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order);
 
-    /// `values` go with the whole pattern. With no `inverse_diagonal`, D is the identity.
-    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal);
+    /// `values` go with the whole pattern. With no `inverse_diagonal`, D is the identity. Only the CPU can keep
+    /// D^-1 N `in_single` precision.
+    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal, bool in_single = false);
     void solve(const SweepVectors<T>& vectors) const;
 
     Device& device;
@@ -51,6 +52,8 @@ public:
     Array<std::uint16_t> near_code;  ///< columns, if the band is narrow enough
     Array<Index> far_code;           ///< otherwise
     Array<T> value;
+    Array<Narrow<T> > rounded;  ///< in its place
+
 #endif
 };
 

@@ -14,14 +14,14 @@ namespace krylite::on_cpu {
 
 namespace {
 
-constexpr Offset work_for_threads = 8192;
+constexpr Offset work_for_a_thread = 1024;
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 }  // namespace
 
 void Chunks::run(Offset work, const void* closure, void (*call)(const void*, int)) const {
-    if (count < 2 || work < work_for_threads) {
+    if (count < 2 || work < work_for_a_thread * omp_get_max_threads()) {
         for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
         return;
     }

@@ -11,7 +11,8 @@ struct Chunks {
     static constexpr Offset grain = 1024;
 
     Offset total;
-    Offset size = greater(grain, round_up(divide_up(total, most), grain));
+    Offset size = total > 2 * grain&& total < 8 * grain ? grain / 4
+                                                        : greater(grain, round_up(divide_up(total, most), grain));
     int count = static_cast<int>(divide_up(total, size));
 
     [[nodiscard]] Offset begin(int chunk) const { return chunk * size; }

@@ -131,16 +131,21 @@ private:
 
     /// For a matrix with no zero on its diagonal.
     void add_on_device(const char* method) {
+        const bool buys_multigrid = many_option.flag(options_) && a_.rows > 1000;
         // Jacobi's iterations are so cheap that multigrid's set-up pays only beyond this.
-        const bool is_small = a_.nonzeros < (a_.on_gpu ? 3e6 : 5e4) && !(many_option.flag(options_) && a_.rows > 1000);
+        const bool is_small = a_.nonzeros < (a_.on_gpu ? 3e6 : 5e4) && !buys_multigrid;
         const bool is_large = a_.nonzeros >= large;
         // Relaxation, on which Jacobi and multigrid rest, has little hope where the diagonal is weak.
         const bool relaxes = looks_definite() || a_.off_diagonal_weight < 4;
+        // While the CPU works from its caches, an incomplete factor costs next to nothing.
+        const bool factors_first = !a_.on_gpu && a_.nonzeros < 3e5 && a_.off_diagonal_weight >= 0.9 &&
+                                   !buys_multigrid && is_open(options_, "solver.method");
+        if (factors_first) add(looks_definite() ? "ic0" : "ilu0", method, 120);
         if (!relaxes && !is_large) return;
         // A GPU's short steps wait for their sums, and a polynomial needs fewer of those.
         if (is_small && a_.on_gpu && a_.nonzeros > 3e5 && looks_definite()) {
             add("chebyshev", method, 100);
-        } else if (is_small || a_.off_diagonal_weight < 0.9) {
+        } else if ((is_small && !factors_first) || a_.off_diagonal_weight < 0.9) {
             add("jacobi", method, 300);
         }
         if (is_small && a_.nonzeros < middling) return;

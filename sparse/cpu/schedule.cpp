@@ -53,10 +53,13 @@ struct alignas(128) Front {
     [[nodiscard]] Index await(Index need) const {
         for (int tries = 0;; tries = lesser(tries + 1, patience)) {
             if (const Index seen = turn.load(std::memory_order_acquire); seen >= need) return seen;
+#ifdef __x86_64__
+            __builtin_ia32_pause();
+#endif
             if (tries == patience) std::this_thread::yield();  // it may be waiting for this very core
         }
     }
-    static constexpr int patience = 10'000;
+    static constexpr int patience = 1000;
 };
 
 }  // namespace
@@ -106,12 +109,16 @@ void follow(const Schedule& schedule, const std::function<void(int, Index, bool)
         const int ahead = (self + workers - 1) % workers;
         std::array<Index, most_workers> seen{};
         for (std::size_t s = self; self < workers && s + 1 < start.size(); s += workers) {
-            fronts[self].turn.store(schedule.stretches[start[s]].first, std::memory_order_release);
+            const Index own_first = schedule.stretches[start[s]].first,
+                        own_last = schedule.stretches[start[s + 1] - 1].last;
+            fronts[self].turn.store(own_first, std::memory_order_release);
             for (Index k = start[s]; k < start[s + 1]; ++k) {
                 const Stretch& stretch = schedule.stretches[k];
                 for (int other = 0; other < workers; ++other) {
                     const Index need = greater(stretch.needs_earlier, other == ahead ? stretch.needs_previous : 0);
-                    if (seen[other] < need) seen[other] = fronts[other].await(need);
+                    // Right on another's heels, a worker would take from it the cache lines that it still writes.
+                    const Index room = lesser(own_first - need, (own_last - own_first) / (4 * workers));
+                    if (seen[other] < need) seen[other] = fronts[other].await(need + room);
                 }
                 work(self, k, k == start[s]);
                 fronts[self].turn.store(stretch.last, std::memory_order_release);

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/algorithms.hpp"
+#include "sparse/cpu/gathered_sums.hpp"
 #include "sparse/cpu/schedule.hpp"
 
 namespace krylite::on_cpu {
@@ -25,76 +26,101 @@ struct RowShape {
     [[nodiscard]] Index pieces(int width) const { return greater(1, (others + width - 1) / width); }
 };
 
-/// A code is a column less the lowest row of its stretch, plus this.
+/// The column that a stretch's codes count from.
 template <class Code>
-constexpr Offset bias_of(bool is_lower) {
-    return is_lower && std::is_unsigned_v<Code> ? near_reach : 0;
+Index origin_of(Index lowest_row, bool is_lower) {
+    return std::is_same_v<Code, Index> ? 0 : is_lower ? greater(0, lowest_row - near_reach) : lowest_row;
 }
 
-template <class T, class Code>
+template <class Value, class Code>
 struct Pieces {
     int width;
     PieceHead* head;
     Code* code;
-    T* value;  ///< each piece has one more, for the piece before
+    Value* value;  ///< each piece has one more, for the piece before
 
     [[nodiscard]] Pieces from(Offset piece) const {
         return {width, head + piece, code + piece * width, value + piece * (width + 1)};
     }
 };
 
-template <class T, class Code>
-void pack(const Turns turns, const Stretch stretch, const T* values, const T* inverse_diagonal, Pieces<T, Code> out) {
+template <class T, class Value, class Code>
+void pack(const Turns turns, const Stretch stretch, const T* values, const T* inverse_diagonal,
+          Pieces<Value, Code> out) {
     const Index lowest = turns.flip(turns.is_lower ? stretch.first : stretch.last - 1);
-    const Offset origin = lowest - bias_of<Code>(turns.is_lower);
+    const Index origin = origin_of<Code>(lowest, turns.is_lower);
     const auto first_row = std::uint8_t(turns.flip(stretch.first) - lowest);
     for (Index turn = stretch.first; turn < stretch.last; ++turn) {
         const auto row = std::uint8_t(turns.flip(turn) - lowest);
         const RowShape shape(turns, turn);
         const auto entry = [&](Index k) {
             const T given = values[turns.position(turn, k)];
-            return inverse_diagonal != nullptr ? inverse_diagonal[lowest + row] * given : given;
+            return Value(inverse_diagonal != nullptr ? inverse_diagonal[lowest + row] * given : given);
         };
         // What counts for nothing must still read a number that is there by then, and need not be waited for.
         const Index spare = shape.others > 0 ? turns.source(turn, 0) : stretch.first;
         for (Index k = 0; k == 0 || k < shape.others; out = out.from(1)) {
             *out.head = {row, k == 0 ? row : first_row, std::uint8_t(k == 0)};
-            out.value[out.width] = k > 0 ? T(1) : shape.is_chained ? -entry(shape.others) : T(0);
+            out.value[out.width] = k > 0 ? Value(1) : shape.is_chained ? -entry(shape.others) : Value(0);
             for (int place = 0; place < out.width; ++place, ++k) {
                 out.code[place] = Code(turns.flip(k < shape.others ? turns.source(turn, k) : spare) - origin);
-                out.value[place] = k < shape.others ? entry(k) : T(0);
+                out.value[place] = k < shape.others ? entry(k) : Value(0);
             }
         }
     }
 }
 
-/// The vectors start at the stretch's lowest row. `Width` is 0 where it is known only at run time, and is then even.
-template <int Width, class T, class Code>
-KRYLITE_HOT void substitute(Pieces<T, Code> piece, const PieceHead* end, Offset bias, T latest, const T* scale,
+/// `solved` is x from the origin. The other vectors start at the stretch's lowest row.
+template <int Width, class T, class Value, class Code>
+KRYLITE_HOT void substitute(Pieces<Value, Code> piece, const PieceHead* end, const T* solved, T latest, const T* scale,
                             const T* b, T* x) {
-    static constexpr Real<T> share[] = {0, 1};
-    if (Width > 0) piece.width = Width;
-    for (; piece.head < end; piece = piece.from(1)) {
-        const auto term = [&](int k) { return piece.value[k] * x[piece.code[k] - bias]; };
-        const int given = piece.head->given;
-        T sum = share[piece.head->share] * (scale != nullptr ? scale[given] * b[given] : b[given]);
-        if constexpr (Width > 0) {
-            for (int k = 0; k < Width; ++k) sum -= term(k);
+    piece.width = Width;  // so that the compiler knows it
+    // The next piece's result is sum + link * latest.
+    const auto take = [&](T sum) {
+        if constexpr (Width < 4) {
+            for (int k = 0; k < Width; ++k) sum -= T(piece.value[k]) * solved[piece.code[k]];
         } else {
-            T other = 0;  // two sums, since each addition waits for the one before it
-            for (int k = 0; k < piece.width; k += 2) sum -= term(k), other += term(k + 1);
-            sum -= other;
+            const auto [even, odd] = gathered_sums<2>(piece.value, piece.code, Width, solved);
+            sum -= even + odd;
         }
-        x[piece.head->row] = latest = sum + piece.value[piece.width] * latest;
+        const T link = T(piece.value[Width]);
+        piece = piece.from(1);
+        return std::pair(sum, link);
+    };
+    const auto given = [&](Offset row) { return scale != nullptr ? scale[row] * b[row] : b[row]; };
+    const int first = piece.head->row, last = end[-1].row;
+    if (end - piece.head == std::abs(last - first) + 1) {
+        // Each row is one piece. Two at a time halve the chain of waits from row to row.
+        for (Offset row = first, step = last > first ? 1 : -1; piece.head + 1 < end; row += 2 * step) {
+            const auto [sum, link] = take(given(row));
+            const auto [next_sum, next_link] = take(given(row + step));
+            x[row] = sum + link * latest;
+            x[row + step] = latest = (next_sum + next_link * sum) + (next_link * link) * latest;
+        }
     }
+    while (piece.head < end) {
+        static constexpr Real<T> share[] = {0, 1};
+        const PieceHead head = *piece.head;
+        const auto [sum, link] = take(share[head.share] * given(head.given));
+        x[head.row] = latest = sum + link * latest;
+    }
+}
+
+template <class T, class Value, class Code, std::size_t... Each>
+auto kernel_for(int width, std::index_sequence<Each...> /*all*/) {
+    static constexpr std::array kernels{substitute<widths[Each], T, Value, Code>...};
+    return kernels[std::ranges::find(widths, width) - widths.begin()];
 }
 
 template <class T, class Visit>
 void with_pieces(const Sweep<T>& sweep, Visit visit) {
-    const auto as = [&]<class Code>(const Array<Code>& codes) {
-        return Pieces<T, Code>{sweep.width, sweep.head.data(), codes.data(), sweep.value.data()};
+    const auto with = [&]<class Value>(const Array<Value>& values) {
+        if (sweep.far_code.empty())
+            return visit(
+                Pieces<Value, std::uint16_t>{sweep.width, sweep.head.data(), sweep.near_code.data(), values.data()});
+        visit(Pieces<Value, Index>{sweep.width, sweep.head.data(), sweep.far_code.data(), values.data()});
     };
-    sweep.far_code.empty() ? visit(as(sweep.near_code)) : visit(as(sweep.far_code));
+    sweep.rounded.empty() ? with(sweep.value) : with(sweep.rounded);
 }
 
 }  // namespace
@@ -129,13 +155,15 @@ Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule or
     const Starts starts = starts_of(device, Index(tallies.size()), [&](Index s) { return tallies[s].pieces[best]; });
     piece_start = starts.start;
     head = device.array<PieceHead>(starts.total);
-    value = device.array<T>(starts.total * (width + 1));
     if (reach <= near_reach) near_code = device.array<std::uint16_t>(starts.total * width);
     if (reach > near_reach) far_code = device.array<Index>(starts.total * width);
 }
 
 template <class T>
-void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal) {
+void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal, bool in_single) {
+    const Offset size = head.size() * (width + 1);
+    if (value.size() != (in_single ? 0 : size)) value = device.array<T>(in_single ? 0 : size);
+    if (rounded.size() != (in_single ? size : 0)) rounded = device.array<Narrow<T>>(in_single ? size : 0);
     const Turns turns{source.pattern(), triangle == Triangle::lower};
     with_pieces(*this, [&](const auto pieces) {
         Chunks{std::ssize(schedule.stretches), 1}.run(source.nonzeros() / 8, [&](int s) {
@@ -158,12 +186,11 @@ void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
         T* x = vectors.by_slot;
         x[first] = vectors.in[first];  // for padding to read
         const T latest = begins_stripe ? T(0) : x[is_lower ? first - 1 : first + 1];
-        with_pieces(*this, [&]<class Code>(const Pieces<T, Code> pieces) {
-            constexpr std::array kernels{substitute<0, T, Code>, substitute<1, T, Code>, substitute<2, T, Code>,
-                                         substitute<3, T, Code>, substitute<4, T, Code>};
-            kernels[width < std::ssize(kernels) ? width : 0](
-                pieces.from(piece_start.data()[s]), pieces.head + piece_start.data()[s + 1], bias_of<Code>(is_lower),
-                latest, scale.empty() ? nullptr : scale.data() + lowest, vectors.in + lowest, x + lowest);
+        with_pieces(*this, [&]<class Value, class Code>(const Pieces<Value, Code> pieces) {
+            kernel_for<T, Value, Code>(width, std::make_index_sequence<widths.size()>{})(
+                pieces.from(piece_start.data()[s]), pieces.head + piece_start.data()[s + 1],
+                x + origin_of<Code>(lowest, is_lower), latest, scale.empty() ? nullptr : scale.data() + lowest,
+                vectors.in + lowest, x + lowest);
         });
     });
 }

@@ -10,7 +10,7 @@ TEST_CASE("auto takes CG only for a symmetric matrix whose diagonal has one sign
     const Sparse<double> symmetric = grid_matrix<double>(9, 7, 1, 2);
     const Solution<double> found = solve(symmetric, b);
     CHECK(found.config.get("solver.method") == "cg");
-    CHECK(found.config.get("preconditioner.type") == "jacobi");
+    CHECK(found.config.get("preconditioner.type") == (found.config.get("device") == "cpu" ? "ic0" : "jacobi"));
     CHECK(solve(grid_matrix<double>(9, 7, 1, 2, 1e-6), b).config.get("solver.method") != "cg");
     CHECK(solve<double>(-symmetric, b).config.get("solver.method") == "cg");
 

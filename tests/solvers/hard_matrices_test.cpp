@@ -191,8 +191,9 @@ TEST_CASE("auto goes back to its best attempt when the stronger ones are out of 
     Sparse<double> a = grid_matrix<double>(1500, 1, 1);
     a.diagonal().setConstant(2);
     const Dense<double> b = random_vector<double>(a.rows());
-    const auto found =
-        solve(a, b, "preconditioner.fill_limit=1 preconditioner.drop_tolerance=1 preconditioner.max_flops=0");
+    const auto found = solve(
+        a, b,
+        "solver.method=cg preconditioner.fill_limit=1 preconditioner.drop_tolerance=1 preconditioner.max_flops=0");
     INFO(found.notes);
     CHECK(found.result);
     CHECK_CONTAINS(found.notes, "went back");
@@ -203,7 +204,7 @@ TEST_CASE("A monitor can cancel a factorisation, and the solver is still of use"
     a.diagonal().setConstant(2);
     const Dense<double> b = random_vector<double>(a.rows());
     Dense<double> x = Dense<double>::Zero(a.rows());
-    Solver<double> solver(upload(a));
+    Solver<double> solver(upload(a), options("solver.method=cg"));
     solver.set_monitor(
         [last = -1](int iteration, double) mutable { return std::exchange(last, iteration) != iteration; });
     const Result cancelled = solver.solve(in(b), out(x));

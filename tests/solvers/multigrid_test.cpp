@@ -173,7 +173,7 @@ TEST_CASE("auto moves on from what is too slow, remembers it, and keeps within a
     Sparse<double> a = grid_matrix<double>(3000, 1, 1);
     a.diagonal().setConstant(2);
     const Dense<double> b = Dense<double>::Ones(a.rows());
-    Solver<double> solver(upload(a));
+    Solver<double> solver(upload(a), options("solver.method=cg"));
     Dense<double> x = Dense<double>::Zero(a.rows());
     CHECK(solver.solve(in(b), out(x)));
     CHECK(solver.config().get("preconditioner.type") != "jacobi");
