@@ -44,7 +44,7 @@ set_source_files_properties(sparse/sell.cpp sparse/csr.cpp sparse/cpu/sweep.cpp 
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(krylite_host OBJECT ${host_sources})
-target_link_libraries(krylite_host PRIVATE krylite_settings Eigen3::Eigen)
+target_link_libraries(krylite_host PRIVATE krylite_settings OpenMP::OpenMP_CXX Eigen3::Eigen)
 
 add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources} ${study_sources})
 set(dependencies krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp nlohmann_json::nlohmann_json

@@ -13,4 +13,7 @@ std::size_t available_host_bytes(const std::filesystem::path& root = "/");
 /// What follows `label` and its separator, on the first line of a kernel file that starts with it.
 std::string system_entry(const std::filesystem::path& file, std::string_view label);
 
+/// memcpy on all threads, each of which thus first touches the pages that it will later work on.
+void copy_in_parallel(void* to, const void* from, std::size_t bytes);
+
 }  // namespace krylite

@@ -27,6 +27,11 @@ std::string_view name_of(Status status) {
     return "unknown";
 }
 
+std::string device_for_host_system(const Options& options, Offset nonzeros) {
+    const std::string device = options.get("device");
+    return device == "auto" && nonzeros <= 500'000 && options.get("solver.many_solves") != "true" ? "cpu" : device;
+}
+
 namespace {
 
 constexpr std::string_view user_prefix = "user:";

@@ -208,6 +208,9 @@ void bind(nb::module_& module) {
     module.def("run_study", &run_study_for_python, nb::arg(), nb::arg(), nb::arg(), nb::arg(), nb::arg(),
                nb::arg().none());
     module.def("gpu_count", &Context::gpu_count);
+    module.def("device_for_host_system", [](const Settings& settings, Offset nonzeros) {
+        return device_for_host_system(options_of(settings), nonzeros);
+    });
     module.def("checked", [](const Settings& settings) { return settings_of(options_of(settings)); });
     module.def("read_config", [](const std::string& path) { return settings_of(Options::from_file(path)); });
 }

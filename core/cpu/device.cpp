@@ -58,14 +58,7 @@ void* Device::take_memory(std::size_t bytes) {
 
 void Device::return_memory(void* memory) { std::free(memory); }
 
-// Each thread first touches the pages that it will later work on.
-void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
-    const Chunks chunks{static_cast<Offset>(bytes)};
-    chunks.run(chunks.total / 64, [&](int chunk) {
-        const Offset first = chunks.begin(chunk);
-        std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first, chunks.end(chunk) - first);
-    });
-}
+void Device::copy_bytes(void* to, const void* from, std::size_t bytes) { copy_in_parallel(to, from, bytes); }
 
 void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
     const Chunks chunks{static_cast<Offset>(bytes)};

@@ -1,5 +1,6 @@
 #include "core/device.hpp"
 #include "core/error.hpp"
+#include "core/host_memory.hpp"
 
 namespace krylite::on_gpu {
 
@@ -13,6 +14,41 @@ Owned<cudaStream_t> make_stream(unsigned flags) {
     cudaStream_t stream = nullptr;
     check(cudaStreamCreateWithFlags(&stream, flags));
     return {stream, cudaStreamDestroy};
+}
+
+Owned<cudaEvent_t> make_event() {
+    cudaEvent_t event = nullptr;
+    check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
+    return {event, cudaEventDestroy};
+}
+
+cudaMemoryType memory_type_of(const void* address) {
+    cudaPointerAttributes attributes{};
+    check(cudaPointerGetAttributes(&attributes, address));
+    return attributes.type;
+}
+
+/// CUDA stages ordinary host memory on one thread, at a quarter of the bus's speed.
+void copy_by_ferry(Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
+    Ferry& ferry = device.native.ferry;
+    if (!ferry.memory) {
+        for (auto& landed : ferry.landed) landed = make_event();
+        ferry.memory = std::static_pointer_cast<char>(device.allocate_on_host(Ferry::holds * Ferry::hold_bytes));
+    }
+    // A load that comes down is taken out when its hold's turn comes again.
+    const std::size_t lag = goes_up ? 0 : Ferry::holds * Ferry::hold_bytes;
+    for (std::size_t first = 0; first < bytes + lag; first += Ferry::hold_bytes) {
+        const std::size_t turn = first / Ferry::hold_bytes % Ferry::holds;
+        char* hold = ferry.memory.get() + turn * Ferry::hold_bytes;
+        const auto size_at = [=](std::size_t place) { return lesser(Ferry::hold_bytes, bytes - place); };
+        check(cudaEventSynchronize(ferry.landed[turn].get()));
+        if (goes_up) copy_in_parallel(hold, from + first, size_at(first));
+        if (!goes_up && first >= lag) copy_in_parallel(to + first - lag, hold, size_at(first - lag));
+        if (first >= bytes) continue;
+        check(cudaMemcpyAsync(goes_up ? to + first : hold, goes_up ? hold : from + first, size_at(first),
+                              cudaMemcpyDefault, device.native.stream()));
+        check(cudaEventRecord(ferry.landed[turn].get(), device.native.stream()));
+    }
 }
 
 /// A pool of our own keeps freed memory for the next set-up, and leaves the settings of the caller's pool alone.
@@ -80,12 +116,10 @@ Device::Device(int ordinal, void* stream) {
     check(cudaMalloc(&scratch, sizeof(Scratch)));
     native.scratch = {scratch, cudaFree};
     fill_bytes(scratch, 0, sizeof(Scratch));
-    native.mailboxes = std::static_pointer_cast<char>(allocate_on_host(rounds_in_flight * Native::mailbox_bytes));
-    for (auto& delivered : native.delivered) {
-        cudaEvent_t event = nullptr;
-        check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-        delivered = {event, cudaEventDestroy};
-    }
+    native.mailboxes = std::static_pointer_cast<char>(allocate_on_host((rounds_in_flight + 1) * Native::mailbox_bytes));
+    native.answer = std::shared_ptr<double>(
+        native.mailboxes, reinterpret_cast<double*>(native.mailboxes.get() + rounds_in_flight * Native::mailbox_bytes));
+    for (auto& delivered : native.delivered) delivered = make_event();
 }
 
 std::string Device::name() const { return fmt::format("cuda:{}", native.ordinal); }
@@ -131,6 +165,12 @@ void* Device::take_memory(std::size_t bytes) {
 void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.get()); }
 
 void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
+    if (bytes >= 2 * Ferry::hold_bytes && !native.recording) {
+        const cudaMemoryType source = memory_type_of(from), target = memory_type_of(to);
+        const bool goes_up = source == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
+        if (goes_up || (source == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered))
+            return copy_by_ferry(*this, static_cast<char*>(to), static_cast<const char*>(from), bytes, goes_up);
+    }
     if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
 }
 

@@ -15,12 +15,12 @@ __global__ void __launch_bounds__(block_size) for_each_kernel(Pass pass, I count
 
 template <class Sums, class I, class Body, class Merge>
 __global__ void __launch_bounds__(block_size)
-    reduce_kernel(Pass pass, I count, const __grid_constant__ Body body, Merge merge) {
+    reduce_kernel(Pass pass, I count, const __grid_constant__ Body body, Merge merge, Sums* answer) {
     Terms<Sums> terms{};
     for (Offset i = blockIdx.x * blockDim.x + threadIdx.x; i < count; i += gridDim.x * blockDim.x) {
         terms.merge(Terms<Sums>::of(body(I(i))), merge);
     }
-    merge_grid(pass, terms, merge, [&](const Sums& sums) { *reinterpret_cast<Sums*>(pass.scratch->result) = sums; });
+    merge_grid(pass, terms, merge, [&](const Sums& sums) { *answer = sums; });
 }
 
 template <class Attempt>
@@ -95,8 +95,10 @@ template <class Sums, class I, class Body, class Merge>
 Sums Device::reduce(I count, Body body, Merge merge, double walk) {
     const auto kernel = reduce_kernel<Sums, I, Body, Merge>;
     const Grid grid = within_cache(*this, resident_grid(*this, kernel, divide_up(count, block_size)), walk);
-    launch(*this, kernel, grid, count, body, merge);
-    return read(reinterpret_cast<const Sums*>(native.scratch->result));
+    auto* answer = reinterpret_cast<Sums*>(native.answer.get());
+    launch(*this, kernel, grid, count, body, merge, answer);
+    wait();
+    return *answer;
 }
 
 template <class Attempt>

@@ -34,9 +34,17 @@ struct Scratch {
 
     unsigned ticket[max_columns];  ///< each is zero between launches
     unsigned work_taken;           ///< likewise
-    double result[most_terms];
     double partial[max_columns][most_terms][most_meeting_blocks];
     double of_block[8 * most_blocks];  ///< for a sum that a second launch finishes
+};
+
+/// Pinned memory, through which large copies of ordinary host memory pass in turns.
+struct Ferry {
+    static constexpr int holds = 3;
+    static constexpr std::size_t hold_bytes = std::size_t{4} << 20;
+
+    std::shared_ptr<char> memory;  ///< made on first use
+    std::array<Owned<cudaEvent_t>, holds> landed;
 };
 
 struct Native {
@@ -50,6 +58,8 @@ struct Native {
     std::shared_ptr<Scratch> scratch;
     std::shared_ptr<char> mailboxes;  ///< pinned host memory, one box for each round in flight
     std::array<Owned<cudaEvent_t>, rounds_in_flight> delivered;
+    std::shared_ptr<double> answer;  ///< pinned, for a sum that the host waits for
+    Ferry ferry;
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
     bool recording = false;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <fstream>
 #include <limits>
 
@@ -51,6 +52,18 @@ std::size_t available_host_bytes(const std::filesystem::path& root) {
         }
     }
     return room;
+}
+
+void copy_in_parallel(void* to, const void* from, std::size_t bytes) {
+    constexpr std::size_t piece = 65536;
+    if (bytes < 4 * piece) {
+        if (bytes > 0) std::memcpy(to, from, bytes);
+        return;
+    }
+#pragma omp parallel for schedule(static)
+    for (std::size_t first = 0; first < bytes; first += piece)
+        std::memcpy(static_cast<char*>(to) + first, static_cast<const char*>(from) + first,
+                    std::min(piece, bytes - first));
 }
 
 }  // namespace krylite

@@ -159,7 +159,7 @@ private:
             return;
         }
         forget();
-        const Matrix<Scalar> matrix(Context(options_.get("device")),
+        const Matrix<Scalar> matrix(Context(device_for_host_system(options_, a.nonZeros())),
                                     SparseView<Scalar>{.layout = Stored::IsRowMajor ? Layout::csr : Layout::csc,
                                                        .rows = a.rows(),
                                                        .columns = a.cols(),

@@ -84,4 +84,9 @@ private:
     std::unique_ptr<State> state_;
 };
 
+/// `options`' device, for a system that lies wholly in host memory. Waking a GPU takes as long as the CPU needs for
+/// 500,000 non-zeros (times their right-hand sides), so up to there "auto" becomes "cpu", unless many solves will
+/// follow.
+KRYLITE_API std::string device_for_host_system(const Options& options, Offset nonzeros);
+
 }  // namespace krylite

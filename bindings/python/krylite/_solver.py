@@ -1,5 +1,6 @@
 """The reusable solver, and the solve that uses one once."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
@@ -62,7 +63,7 @@ class Solver:
     With `comm`, an mpi4py communicator, A is this rank's rows with all columns, and vectors are this rank's part.
     """
 
-    _keeps_pattern = True
+    _only_load: Array = None  # The right-hand side, if there will be no other.
 
     def __init__(
         self,
@@ -100,7 +101,12 @@ class Solver:
             needs_complex = any(map(is_complex, parts)) or np.dtype(dtype).kind == "c"
             self._dtype = "complex128" if needs_complex else "float64"
             kinds = [kind_of(part) for part in (*parts, coordinates)]
-            self._device = _choose_device(settings.get("device", "auto"), kinds, operator is not None, comm)
+            asked = settings.get("device", "auto")
+            is_on_host = comm is None and not registry and all(each.device == "cpu" for each in kinds)
+            if self._only_load is not None and is_on_host:  # Otherwise device data may still come.
+                work = getattr(A, "nnz", rows * rows) * math.prod(self._only_load.shape[1:])
+                asked = _core.device_for_host_system(settings, work)
+            self._device = _choose_device(asked, kinds, operator is not None, comm)
             for each in kinds:
                 require_reach(self._device, each)
 
@@ -123,7 +129,7 @@ class Solver:
                 kind_of(each).memory(each) for each in (null, near_null, positions)
             )
 
-            entries = None if operator else self._entries(A, copy_pattern=self._keeps_pattern)
+            entries = None if operator else self._entries(A, copy_pattern=self._only_load is None)
             a: Any = (
                 adopt(operator)
                 if entries is None
@@ -248,7 +254,9 @@ class Solver:
 
 
 class _SingleUse(Solver):
-    _keeps_pattern = False
+    def __init__(self, A: Matrix, b: Array, options: dict[str, Any]) -> None:
+        self._only_load = b
+        super().__init__(A, **options)
 
 
 def solve(
@@ -270,4 +278,4 @@ def solve(
         options["device"] = kind.device
     if is_operator(A) and Operator.of(A).model is None:
         A = replace(Operator.of(A), like=b if b.ndim == 1 else b[:, 0])
-    return _SingleUse(A, **options).solve(b, x0, monitor=monitor, observer=observer, check=check)
+    return _SingleUse(A, b, options).solve(b, x0, monitor=monitor, observer=observer, check=check)
