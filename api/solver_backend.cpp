@@ -49,6 +49,8 @@ public:
                  const LinearOperator<T>& matrix_free, const Options& options, const Hints<T>& hints)
         : device_(std::move(device)),
           rows_(a.rows),
+          // Where the vectors outweigh the matrix, several of them only crowd one another out of the CPU's caches.
+          batch_(!is_gpu && !halo && a.rows > 50'000 && a.mean_length() < 12 ? 1 : max_columns),
           driver_(
               *device_, a, options,
               {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free), halo}),
@@ -67,8 +69,8 @@ public:
         });
         const Selection selection(device_->native);
         std::vector<Result> results;
-        for (int first = 0; first < columns; first += max_columns) {
-            const Shape shape{rows_, lesser(max_columns, columns - first)};
+        for (int first = 0; first < columns; first += batch_) {
+            const Shape shape{rows_, lesser(batch_, columns - first)};
             const Offset skipped = Offset{first} * rows_;
             const Observer<Inner<T>> show = [&](int column, int iteration, std::span<const Inner<T>> iterate) {
                 observer(first + column, iteration, {reinterpret_cast<const T*>(iterate.data()), iterate.size()});
@@ -101,6 +103,8 @@ public:
 private:
     std::shared_ptr<Device> device_;
     Index rows_;
+    int batch_;  ///< right-hand sides that are solved together
+
     Driver<Inner<T>> driver_;
     Staging<T> b_, x_;
 };

@@ -1,10 +1,15 @@
 """Runs krylite_compare, and reads its table."""
 
 import math
+import os
 import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
+
+
+class UnfitError(RuntimeError):
+    """The case could not be run."""
 
 
 @dataclass
@@ -30,14 +35,15 @@ class Row:
         return float(self.remarks.split("Update ")[1].split()[0])
 
 
-def compare(program: Path, case: str, tasks: list[str], *more: str) -> list[Row]:
-    command = [str(program), case, *more, *(f"--task={task}" for task in tasks)]
-    lines = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
+def compare(folder: Path, case: str, tasks: list[str], *more: str, threads: int | None = None) -> list[Row]:
+    command = [str(folder / "krylite_compare"), case, *more, *(f"--task={task}" for task in tasks)]
+    environment = {**os.environ, "OMP_NUM_THREADS": str(threads)} if threads else None
+    lines = subprocess.run(command, env=environment, stdout=subprocess.PIPE, text=True, check=False).stdout.splitlines()
     rows = []
     for line in lines[4:]:
         cells = [cell.strip() for cell in line.split("|")[3:]]
         if cells[0].startswith("failed"):
-            raise RuntimeError(f"{case}: {cells[0]}")
+            raise UnfitError(f"{case} {cells[0]}")
         setup, iterations, each, total, peak, error = (float(cell or math.nan) for cell in cells[1:7])
         rows.append(Row(cells[0], setup, int(iterations), each, total, peak, error, cells[7], cells[9]))
     return rows

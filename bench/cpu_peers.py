@@ -1,11 +1,9 @@
-#!/usr/bin/env python3
-"""Times set-up plus solve on the CPU beside Eigen and PETSc, on the same cores, and prints a Markdown table.
+"""Times set-up plus solve on the CPU beside Eigen and PETSc, on the same cores.
 
-Run it with a Python that has petsc4py (with hypre), from which it also takes mpiexec. A case is one of
+It needs a Python that has petsc4py (with hypre), from which it also takes mpiexec. A case is one of
 krylite_compare's, or a matrix file. A solve counts only if its true residual is within ten times the tolerance.
 """
 
-import argparse
 import json
 import math
 import os
@@ -14,10 +12,11 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from importlib import import_module
 from pathlib import Path
 
-from compare import compare
+from compare import UnfitError, compare
 
 # A named method stops by the rule of the peers. With no settings Krylite keeps its stricter one.
 JOBS = {
@@ -26,6 +25,7 @@ JOBS = {
     "no settings": ("auto", ["gamg", "hypre"]),
 }
 ON_EACH_RANK = {"OMP_NUM_THREADS": "1", "OMPI_MCA_btl": "self,sm"}
+CORES = len(os.sched_getaffinity(0))
 LOOSEST = 1e-7
 SMALL_BYTES = 1e7  # below this, one rank may beat several
 
@@ -65,20 +65,20 @@ def run_petsc(path: str, method: str, *preconditioners: str) -> None:
 
 def petsc_times(path: Path, ranks: int, method: str, preconditioners: list[str]) -> dict[str, float]:
     launcher = [str(Path(sys.executable).with_name("mpiexec")), "-n", str(ranks)]
-    command = [*launcher, sys.executable, __file__, "--rank", str(path), method, *preconditioners]
+    command = [*launcher, sys.executable, __file__, str(path), method, *preconditioners]
     return dict(json.loads(subprocess.check_output(command, env={**os.environ, **ON_EACH_RANK})))
 
 
-def race(program: Path, case: str, cores: int, saved: Path) -> list[tuple[float, float]]:
+def race(folder: Path, case: str, saved: Path) -> list[tuple[float, float]]:
     """Our time and the faster peer's, for each job."""
-    rows = compare(program, case, [task for task, _ in JOBS.values()], "--device=cpu", f"--save={saved}")
+    rows = compare(folder, case, [task for task, _ in JOBS.values()], "--device=cpu", f"--save={saved}", threads=CORES)
     method = "cg" if rows[0].vendor.startswith("cg") else "bcgs"
     usable = [peer for _, peers in JOBS.values() for peer in peers]
     runs = []
     if saved.stat().st_size < SMALL_BYTES:
         runs.append(petsc_times(saved, 1, method, usable))
         usable = list(runs[0])  # an error on only some of the ranks would hang the others
-    runs.append(petsc_times(saved, cores, method, usable))
+    runs.append(petsc_times(saved, CORES, method, usable))
     theirs = [min(run.get(peer, math.inf) for run in runs for peer in peers) for _, peers in JOBS.values()]
     *_, eigen, error = rows[0].vendor_solve()
     if error <= LOOSEST:
@@ -91,29 +91,21 @@ def cell(ours: float, theirs: float) -> str:
     return f"{times} = {theirs / ours:.1f}" if ours + theirs < math.inf else times
 
 
-def print_table(program: Path, cases: list[str]) -> None:
-    cores = len(os.sched_getaffinity(0))
-    os.environ["OMP_NUM_THREADS"] = str(cores)
-    print("| case |", " | ".join(JOBS), "|\n|" + " --- |" * (len(JOBS) + 1))
-    table = []
+def table(programs: Path, cases: list[str]) -> Iterator[list[str]]:
+    """Files that hold no real square matrix are passed over."""
+    yield ["case", *JOBS]
+    races = []
     with tempfile.TemporaryDirectory() as folder:
         for case in cases:
-            table.append(race(program, case, cores, Path(folder, "system.petsc")))
-            print(f"| {Path(case).name.split('.')[0]} |", " | ".join(cell(*pair) for pair in table[-1]), "|", flush=True)
-    ratios = [[theirs / ours for ours, theirs in column if ours + theirs < math.inf] for column in zip(*table, strict=True)]
-    print("| geometric mean |", " | ".join(f"{statistics.geometric_mean(each or [math.nan]):.1f}" for each in ratios), "|")
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("cases", nargs="+")
-    parser.add_argument("--program", type=Path, default=Path("build/bin/krylite_compare"))
-    args = parser.parse_args()
-    print_table(args.program, args.cases)
+            try:
+                races.append(race(programs, case, Path(folder, "system.petsc")))
+            except UnfitError as error:
+                print(error, file=sys.stderr)
+                continue
+            yield [Path(case).name.split(".")[0], *(cell(*pair) for pair in races[-1])]
+    ratios = ([theirs / ours for ours, theirs in job if ours + theirs < math.inf] for job in zip(*races, strict=True))
+    yield ["geometric mean", *(f"{statistics.geometric_mean(each):.2f}" for each in ratios)]
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--rank"]:
-        run_petsc(*sys.argv[2:])
-    else:
-        main()
+    run_petsc(*sys.argv[1:])

@@ -14,18 +14,19 @@ INPUTS = {
     "3D Poisson": ("poisson3d.yaml", "problem.grid.points", (10, 46, 215)),
     "heat, refined mesh": ("equations/heat.yaml", "problem.refine", (1, 4, 7)),
     "plane stress, refined mesh": ("equations/bracket.yaml", "problem.refine", (0, 4, 7)),
-    "plume": ("equations/plume.yaml", "problem.grid.points", (32, 316, 3162)),
+    "plume": ("equations/plume.yaml", "problem.grid.points", (63, 631, 4471)),
 }
 HEADING = ["input", "rows", "device", "assembly", "set-up", "solve", "iterations", "start, writing and exit"]
 
 
-def survey(program: Path, devices: list[str], most_sizes: int) -> Iterator[list[str]]:
+def table(programs: Path, devices: list[str]) -> Iterator[list[str]]:
+    yield HEADING
     with tempfile.TemporaryDirectory() as folder:
         for name, (config, key, sizes) in INPUTS.items():
-            for size in sizes[:most_sizes]:
-                for device in devices:
+            for size in sizes:
+                for device in devices if size == sizes[-1] else devices[:1]:
                     sets = (f"--set={each}" for each in (*AUTO, f"{key}={size}", f"device={device}"))
-                    command = [str(program), "solve", str(CONFIGS / config), *sets, "--json", "-o", f"{folder}/x.npy"]
+                    command = [str(programs / "krylite"), "solve", str(CONFIGS / config), *sets, "--json", "-o", f"{folder}/x.npy"]
                     start = time.perf_counter()
                     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
                     rest = time.perf_counter() - start - sum(report["seconds"].values())

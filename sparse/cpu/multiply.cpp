@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "sparse/cpu/short_sort.hpp"
+
 namespace krylite::on_cpu {
 
 namespace {
@@ -52,6 +54,17 @@ KRYLITE_INLINE void for_each_column(const PatternView a, const PatternView m, co
     });
 }
 
+KRYLITE_HOT void list_columns(const PatternView a, const PatternView m, const PatternView b, Index i, Index* last_row,
+                              Index* first, Index* last) {
+    Index* next = first;
+    // A column that is not new is written over by the next, which saves a branch.
+    for_each_column(a, m, b, i, last_row, [&](Index j, bool is_new) {
+        if (next < last) *next = j;
+        next += int(is_new);
+    });
+    sort_distinct(first, last - first);
+}
+
 }  // namespace
 
 Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
@@ -68,11 +81,7 @@ Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, co
     product.column = device.array<Index>(device.scan(start, a.rows));
     Index* column = product.column.data();
     with_markers(device, a, b, [=](Index i, Index* last_row) {
-        Index* next = column + start[i];
-        for_each_column(left, middle, right, i, last_row, [&](Index j, bool is_new) {
-            if (is_new) *next++ = j;
-        });
-        std::sort(column + start[i], next);
+        list_columns(left, middle, right, i, last_row, column + start[i], column + start[i + 1]);
     });
     return product;
 }

@@ -230,7 +230,7 @@ private:
             const Index stored_width = values == "half" ? upper_width : width;
             const double fresh = values == "table" ? new_values : new_shapes;
             const double per_row = 4 + (values == "table" ? 0.3 * width : stored_width) * value_ +
-                                   width * (1 + fresh * (4 + run_cost * value_));
+                                   width * ((a_.on_gpu ? 1 : 2) + fresh * (4 + 3 * run_cost * value_));
             add({.format = "stencil",
                  .values = values,
                  .width = width,
