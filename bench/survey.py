@@ -26,7 +26,15 @@ def table(programs: Path, devices: list[str]) -> Iterator[list[str]]:
             for size in sizes:
                 for device in devices if size == sizes[-1] else devices[:1]:
                     sets = (f"--set={each}" for each in (*AUTO, f"{key}={size}", f"device={device}"))
-                    command = [str(programs / "krylite"), "solve", str(CONFIGS / config), *sets, "--json", "-o", f"{folder}/x.npy"]
+                    command = [
+                        str(programs / "krylite"),
+                        "solve",
+                        str(CONFIGS / config),
+                        *sets,
+                        "--json",
+                        "-o",
+                        f"{folder}/x.npy",
+                    ]
                     start = time.perf_counter()
                     report = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
                     rest = time.perf_counter() - start - sum(report["seconds"].values())

@@ -46,7 +46,10 @@ def iterations(folder: Path) -> Table:
     smooth = ["poisson7:32", "diffusion7:32", "poisson5:2000", "anisotropic5:2000", "anisotropic7:128"]
     for case in [*smooth, "jumps5:1000", "jumps7:32", "jumps7:200"]:
         rest = ",preconditioner.type=amg" + ("" if case in smooth else ",solver.rtol=1e-5")
-        yield [case, *(str(row.iterations) for row in compare(folder, case, ["auto" + rest, MANY + rest], "--no-vendor"))]
+        yield [
+            case,
+            *(str(row.iterations) for row in compare(folder, case, ["auto" + rest, MANY + rest], "--no-vendor")),
+        ]
 
 
 def jacobi(folder: Path) -> Table:

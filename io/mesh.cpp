@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "io/host_memory.hpp"
 #include "io/parallel.hpp"
 
 namespace krylite::io {
@@ -17,8 +18,11 @@ std::vector<Index> gather(Index nodes, const std::function<void(Index, Index, st
         append(nodes * i / parts.size(), nodes * (i + 1) / parts.size(), part);
         parts[i] = std::move(part);
     });
-    for (std::size_t i = 1; i < parts.size(); ++i) parts[0].insert(parts[0].end(), parts[i].begin(), parts[i].end());
-    return std::move(parts[0]);
+    std::vector<std::size_t> start{0};
+    for (const std::vector<Index>& part : parts) start.push_back(start.back() + part.size());
+    std::vector<Index> all = large_array<Index>(start.back());
+    parallel_tasks(parts.size(), [&](std::size_t i) { std::ranges::copy(parts[i], all.data() + start[i]); });
+    return all;
 }
 
 }  // namespace
@@ -56,6 +60,7 @@ double Mesh::measure(const Group& group) const {
 
 double Mesh::longest_edge() const {
     double longest = 0;
+#pragma omp parallel for reduction(max : longest)
     for (Index i = 0; i < cells(); ++i) longest = std::max(longest, longest_edge(cell(i)));
     return longest;
 }
@@ -73,18 +78,26 @@ std::array<Point, 2> Mesh::bounds() const {
 
 NodeLists cells_at_nodes(const Mesh& mesh) {
     const std::vector<Index>& corners = mesh.elements[mesh.dimensions];
-    NodeLists lists{std::vector<Offset>(mesh.points.size() + 1), std::vector<Index>(corners.size())};
-    for (const Index node : corners) ++lists.start[node];
+    NodeLists lists{large_array<Offset>(mesh.points.size() + 1), large_array<Index>(corners.size())};
+    // Each thread reads all the cells, from the last, and heeds a range of the nodes.
+    const auto for_corners = [&, threads = thread_count()](const auto& visit) {
+        parallel_tasks(threads, [&](std::size_t thread) {
+            const std::size_t first = mesh.points.size() * thread / threads,
+                              count = mesh.points.size() * (thread + 1) / threads - first;
+            for (Offset k = std::ssize(corners) - 1; k >= 0; --k) {
+                if (corners[k] - first < count) visit(corners[k], k);
+            }
+        });
+    };
+    for_corners([&](Index node, Offset) { ++lists.start[node]; });
     std::partial_sum(lists.start.begin(), lists.start.end(), lists.start.begin());
-    for (Index cell = mesh.cells() - 1; cell >= 0; --cell) {
-        for (const Index node : mesh.cell(cell)) lists.item[--lists.start[node]] = cell;
-    }
+    for_corners([&](Index node, Offset k) { lists.item[--lists.start[node]] = Index(k / (mesh.dimensions + 1)); });
     return lists;
 }
 
 NodeLists neighbours_of(const Mesh& mesh, const NodeLists& cells_at, const std::vector<bool>& isolated) {
     const auto is_coupled = [&](Index node) { return isolated.empty() || !isolated[node]; };
-    std::vector<Offset> start(mesh.points.size() + 1);
+    std::vector<Offset> start = large_array<Offset>(mesh.points.size() + 1);
     std::vector<Index> all = gather(mesh.nodes(), [&](Index first, Index last, std::vector<Index>& list) {
         std::vector<char> is_listed(mesh.points.size());
         for (Index node = first; node < last; ++node) {

@@ -18,8 +18,10 @@ bool needs_whole_solution(const Options& options) {
     return !options.get("output.solution").empty() || problems::keys::exact.is_set(options);
 }
 
-Offset work_of(const Problem& problem) {
-    return std::visit([](const auto& system) { return system.a.nonzeros() * system.b.columns; }, problem.system);
+/// Waking a GPU and letting it go takes half a second, in which the CPU solves a system of this size.
+bool is_worth_a_gpu(const Problem& problem) {
+    const auto work = [](const auto& system) { return system.a.nonzeros() * system.b.columns; };
+    return std::visit(work, problem.system) > 3'000'000;
 }
 
 template <class T>
@@ -93,7 +95,7 @@ Run run(const Options& options, const RunSettings& settings) {
     Context context = communicator ? Context(*communicator, device) : Context(waits_for_size ? "cpu" : device);
     Stopwatch stopwatch(context);
     Problem problem = ranks != nullptr ? load_problem(options, *ranks) : load_problem(options);
-    if (waits_for_size) context = Context(device_for_host_system(options, work_of(problem)));
+    if (waits_for_size && is_worth_a_gpu(problem)) context = Context(device);
     on_first_rank(ranks, [&] {
         check_solution_format(problem);
         if (ranks != nullptr && needs_whole_solution(options))

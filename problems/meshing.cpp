@@ -5,6 +5,7 @@
 
 #include "io/gmsh.hpp"
 #include "io/host_memory.hpp"
+#include "io/parallel.hpp"
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 
@@ -75,7 +76,9 @@ void shorten_diagonal(const Mesh& mesh, std::array<Index, 4>& corner) {
 void refine(Mesh& mesh) {
     const io::NodeLists neighbours = neighbours_of(mesh, cells_at_nodes(mesh));
     check_index_limit((neighbours.item.size() + mesh.points.size()) / 2.0, "nodes");
-    std::vector<Index> middle(neighbours.item.size());
+    std::vector<Index> middle = io::large_array<Index>(neighbours.item.size());
+    mesh.points.reserve((neighbours.item.size() + mesh.points.size()) / 2);
+    io::prefer_huge_pages(mesh.points.data(), mesh.points.capacity() * sizeof(io::Point));
     for (Index node = 0, old_nodes = mesh.nodes(); node < old_nodes; ++node) {
         for (Offset k = neighbours.start[node]; k < neighbours.start[node + 1]; ++k) {
             const Index other = neighbours.item[k];
@@ -88,23 +91,26 @@ void refine(Mesh& mesh) {
         return middle[&*std::ranges::lower_bound(list, std::max(a, b)) - neighbours.item.data()];
     };
     for (int d = 0; d <= mesh.dimensions; ++d) {
-        std::vector<Index> finer;
-        finer.reserve(mesh.elements[d].size() << d);
-        for (Index i = 0; i < mesh.count(d); ++i) {
-            std::array<Index, 4> corner{};
-            std::ranges::copy(mesh.element(d, i), corner.begin());
-            if (d == 3) shorten_diagonal(mesh, corner);
-            for (std::size_t k = 0; k < children[d].size(); k += 2) {
-                if (children[d][k] == ' ') ++k;
-                finer.push_back(between(corner[children[d][k] - '0'], corner[children[d][k + 1] - '0']));
+        std::vector<Index> finer = io::large_array<Index>(mesh.elements[d].size() << d);
+        io::parallel_ranges(mesh.count(d), [&](Index begin, Index end) {
+            Index* next = finer.data() + (Offset{begin} * (d + 1) << d);
+            for (Index i = begin; i < end; ++i) {
+                std::array<Index, 4> corner{};
+                std::ranges::copy(mesh.element(d, i), corner.begin());
+                if (d == 3) shorten_diagonal(mesh, corner);
+                for (std::size_t k = 0; k < children[d].size(); k += 2) {
+                    if (children[d][k] == ' ') ++k;
+                    *next++ = between(corner[children[d][k] - '0'], corner[children[d][k + 1] - '0']);
+                }
             }
-        }
+        });
         mesh.elements[d] = std::move(finer);
     }
     for (io::Group& group : mesh.groups) {
         const Index each = 1 << group.dimensions;
-        std::vector<Index> members(group.members.size() * each);
-        for (Index i = 0; i < std::ssize(members); ++i) members[i] = group.members[i / each] * each + i % each;
+        std::vector<Index> members = io::large_array<Index>(group.members.size() * each);
+        for (Index i = 0; i < std::ssize(members); ++i)
+            members[i] = group.members[i >> group.dimensions] * each + (i & (each - 1));
         group.members = std::move(members);
     }
 }

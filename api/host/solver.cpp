@@ -29,7 +29,7 @@ std::string_view name_of(Status status) {
 
 std::string device_for_host_system(const Options& options, Offset nonzeros) {
     const std::string device = options.get("device");
-    return device == "auto" && nonzeros <= 500'000 && options.get("solver.many_solves") != "true" ? "cpu" : device;
+    return device == "auto" && nonzeros <= 100'000 && options.get("solver.many_solves") != "true" ? "cpu" : device;
 }
 
 namespace {

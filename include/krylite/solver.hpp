@@ -84,9 +84,8 @@ private:
     std::unique_ptr<State> state_;
 };
 
-/// `options`' device, for a system that lies wholly in host memory. Waking a GPU takes as long as the CPU needs for
-/// 500,000 non-zeros (times their right-hand sides), so up to there "auto" becomes "cpu", unless many solves will
-/// follow.
+/// The device of `options`, for a system that lies wholly in host memory. Up to 100,000 non-zeros (times the
+/// right-hand sides) a GPU gains little even once it is awake, so "auto" becomes "cpu", unless many solves will follow.
 KRYLITE_API std::string device_for_host_system(const Options& options, Offset nonzeros);
 
 }  // namespace krylite

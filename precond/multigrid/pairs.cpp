@@ -29,10 +29,13 @@ struct Suitors {
             const float quality = weight * (own + 1 / other_mass);
             best_of_all = greater(best_of_all, quality);
             if ((other_leader != unpaired) != paired) return;
-            // Near ties go to the neighbour with the most leading bits in common, so that a grid pairs up regularly.
+            // Near ties go to every other link along the longest stride, which pairs up a grid of any size into cubes.
             std::uint32_t bits;
             memcpy(&bits, &quality, sizeof bits);
-            const std::uint64_t rank = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32 | ~std::uint32_t(i ^ j);
+            const std::uint64_t grade = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32;
+            if (grade < best_rank >> 32 << 32) return;
+            const auto low = unsigned(lesser(i, j)), stride = unsigned(greater(i, j)) - low;
+            const std::uint64_t rank = grade | (low / stride % 2 == 0 ? 1U << 31 : 0) | stride;
             if (rank > best_rank) best_rank = rank, best = quality, chosen = j;
         };
         constexpr int batch = is_gpu ? 7 : 1;  // loads that are in flight together; spare ones repeat the last

@@ -251,12 +251,14 @@ double Pace::rate() const {
     return steps > 0 && early_ > 0 ? std::log(early_ / least_) / steps : 0;
 }
 
-// A residual may rise at first, so the first half of the patience is free. The whole way must be gone by twice it.
+// A residual may rise at first, so the first half of the patience is free. The whole way must be gone by twice it,
+// but an attempt that is near the end by then gets as long again.
 bool Pace::keeps_up(double norm) {
     least_ = std::min(least_, norm);
     if (++steps_ == patience_ / 4) early_ = least_;
     if (2 * steps_ <= patience_ || patience_ == 0) return true;
-    const double due = (double(steps_) / patience_ - 0.4) / 1.6;
+    const double spent = double(steps_) / patience_;
+    const double due = std::min((spent - 0.4) / 1.6, 0.6 + spent / 10);
     return std::log(start_ / least_) >= due * std::min(40.0, std::log(start_ / goal_));
 }
 

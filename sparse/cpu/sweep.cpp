@@ -75,8 +75,11 @@ template <int Width, class T, class Value, class Code>
 KRYLITE_HOT void substitute(Pieces<Value, Code> piece, const PieceHead* end, const T* solved, T latest, const T* scale,
                             const T* b, T* x) {
     piece.width = Width;  // so that the compiler knows it
-    // The next piece's result is sum + link * latest.
-    const auto take = [&](T sum) {
+    struct Step {
+        Offset row;
+        T sum, link;  ///< x[row] is sum + link * latest
+    };
+    const auto take = [&](Offset row, T sum) {
         if constexpr (Width < 4) {
             for (int k = 0; k < Width; ++k) sum -= T(piece.value[k]) * solved[piece.code[k]];
         } else {
@@ -85,25 +88,34 @@ KRYLITE_HOT void substitute(Pieces<Value, Code> piece, const PieceHead* end, con
         }
         const T link = T(piece.value[Width]);
         piece = piece.from(1);
-        return std::pair(sum, link);
+        return Step{row, sum, link};
     };
     const auto given = [&](Offset row) { return scale != nullptr ? scale[row] * b[row] : b[row]; };
-    const int first = piece.head->row, last = end[-1].row;
-    if (end - piece.head == std::abs(last - first) + 1) {
-        // Each row is one piece. Two at a time halve the chain of waits from row to row.
-        for (Offset row = first, step = last > first ? 1 : -1; piece.head + 1 < end; row += 2 * step) {
-            const auto [sum, link] = take(given(row));
-            const auto [next_sum, next_link] = take(given(row + step));
-            x[row] = sum + link * latest;
-            x[row + step] = latest = (next_sum + next_link * sum) + (next_link * link) * latest;
-        }
-    }
-    while (piece.head < end) {
+    const auto take_headed = [&] {
         static constexpr Real<T> share[] = {0, 1};
         const PieceHead head = *piece.head;
-        const auto [sum, link] = take(share[head.share] * given(head.given));
-        x[head.row] = latest = sum + link * latest;
+        return take(head.row, share[head.share] * given(head.given));
+    };
+    // No piece reads the one before it from memory, and two at a time halve the chain of waits.
+    const auto solve_pairs = [&](auto next) {
+        while (piece.head + 1 < end) {
+            const Step one = next();
+            const Step two = next();
+            x[one.row] = one.sum + one.link * latest;
+            x[two.row] = latest = (two.sum + two.link * one.sum) + (two.link * one.link) * latest;
+        }
+    };
+    const int first = piece.head->row, last = end[-1].row;
+    if (end - piece.head == std::abs(last - first) + 1) {
+        // Each row is one piece, so the heads have nothing to tell.
+        const int step = last > first ? 1 : -1;
+        solve_pairs([&, row = Offset{first} - step]() mutable { return row += step, take(row, given(row)); });
+    } else {
+        solve_pairs(take_headed);
     }
+    if (piece.head == end) return;
+    const Step odd_one = take_headed();
+    x[odd_one.row] = odd_one.sum + odd_one.link * latest;
 }
 
 template <class T, class Value, class Code, std::size_t... Each>

@@ -15,8 +15,8 @@ TEST_CASE("Large host arrays reach the device and come back whole", "[host data]
 }
 
 TEST_CASE("auto leaves the GPU asleep only for one small system", "[host data]") {
-    CHECK(device_for_host_system({}, 500'000) == "cpu");
-    CHECK(device_for_host_system({}, 500'001) == "auto");
+    CHECK(device_for_host_system({}, 100'000) == "cpu");
+    CHECK(device_for_host_system({}, 100'001) == "auto");
     CHECK(device_for_host_system(options("solver.many_solves=true"), 10) == "auto");
     CHECK(device_for_host_system(options("device=cuda:1"), 10) == "cuda:1");
 }
