@@ -68,6 +68,12 @@ public:
             refuse_overlap(b, x);
         });
         const Selection selection(device_->native);
+        // The time limit and a cancellation hold for all batches.
+        const auto start = std::chrono::steady_clock::now();
+        bool is_wanted = true;
+        const Monitor ask = [&](int iteration, double residual) {
+            return is_wanted = is_wanted && monitor(iteration, residual);
+        };
         std::vector<Result> results;
         for (int first = 0; first < columns; first += batch_) {
             const Shape shape{rows_, lesser(batch_, columns - first)};
@@ -79,7 +85,8 @@ public:
             Vectors<Inner<T>> unknowns;
             agree(device_->ranks,
                   [&] { loads = b_.bring(b.data() + skipped, shape), unknowns = x_.bring(x.data() + skipped, shape); });
-            for (Result& result : driver_.solve(loads, unknowns, monitor, observer ? show : nullptr)) {
+            for (Result& result :
+                 driver_.solve(loads, unknowns, monitor ? ask : nullptr, observer ? show : nullptr, start)) {
                 results.push_back(std::move(result));
             }
             x_.give_back();

@@ -239,4 +239,11 @@ double copy_bandwidth(const Context& context) {
     return 2 * double(bytes) / (1e-3 * ms);
 }
 
+double upload_bandwidth(const Context& context) {
+    const std::vector<char> host(std::size_t{1} << 28, 1);
+    const auto there = context.allocate(host.size());
+    const auto upload = [&] { context.copy(there.get(), host.data(), host.size()); };
+    return double(host.size()) / (1e-3 * stopwatch_for(context).median_ms(upload, upload));
+}
+
 }  // namespace krylite::bench

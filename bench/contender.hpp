@@ -12,4 +12,7 @@ Measurement measure_krylite(const Problem& problem, const Matrix<double>& reside
 /// Bytes read and written a second by a large copy within the context's memory.
 double copy_bandwidth(const Context& context);
 
+/// Bytes a second from ordinary host memory into the context's.
+double upload_bandwidth(const Context& context);
+
 }  // namespace krylite::bench

@@ -124,8 +124,10 @@ bool compare_case(const std::string& name, const Request& request, const Context
 
 bool compare(const Request& request) {
     const Context context(request.device);
-    print_line(
-        fmt::format("{}, copying {:.0f} GB/s\n\n{}", context.hardware(), 1e-9 * copy_bandwidth(context), heading));
+    const std::string upload =
+        context.name() == "cpu" ? "" : fmt::format(", uploading {:.0f} GB/s", 1e-9 * upload_bandwidth(context));
+    print_line(fmt::format("{}, copying {:.0f} GB/s{}\n\n{}", context.hardware(), 1e-9 * copy_bandwidth(context),
+                           upload, heading));
     bool all_ran = true;
     for (const std::string& name : request.cases) {
         try {

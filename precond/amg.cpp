@@ -24,7 +24,7 @@ constexpr Option sweeps_option{.key = "preconditioner.sweeps",
                                .help = "Smoothing steps in amg before each coarse correction, and after it"};
 
 /// Beyond this ratio of diagonal entries, rounding the strong couplings to single precision drowns the weak ones.
-constexpr double widest_single_range = 1e5;
+constexpr double widest_single_diagonal = 1e5;
 
 struct DiagonalRange {
     double largest, inverse_of_smallest;
@@ -41,7 +41,7 @@ bool takes_single(const Ingredients<T>& given) {
         return DiagonalRange{slack * size, size > 0 ? slack / size : 0};
     });
     const DiagonalRange range = merged_terms(given.device.ranks, own, Ranks::Merge::largest);
-    return range.largest * range.inverse_of_smallest < widest_single_range;
+    return range.largest * range.inverse_of_smallest < widest_single_diagonal;
 }
 
 /// T is the method's type, and W the hierarchy's.

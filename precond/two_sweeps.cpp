@@ -38,7 +38,8 @@ struct TwoSweeps : Preconditioner<T> {
         upper_slot_of_row = compose(owner, upper.schedule.slot, is_same ? place : inverse_of(owner, column_order));
         result = owner.array<T>(upper_slot_of_row.size());
         // With few levels, gathering x level by level would read all of it for each. It is dealt out once instead.
-        if (lower.schedule.levels <= 128 && !place.empty()) {
+        // The CPU's sweep does not gather at all.
+        if ((!is_gpu || lower.schedule.levels <= 128) && !place.empty()) {
             slot_of_row = compose(owner, lower.schedule.slot, place);
             staged = owner.array<T>(ordered.rows);
         } else {
@@ -107,7 +108,9 @@ struct OnPatternOfA : TwoSweeps<T> {
         const bool rounds = !is_gpu && !is_single<T> && ordered.nonzeros() > 200'000 &&
                             !own_precision_option.is(given.options, "double");
         this->set_values(ordered, factors, rounds);
-        if (rounds && magnifies(factors.inverse_pivot)) this->set_values(ordered, factors);
+        if (!rounds) return;
+        if (magnifies(factors.inverse_pivot)) return this->set_values(ordered, factors);
+        given.notes.emplace_back("the preconditioner's factors are kept in single precision");
     }
 
     bool update_values(const Ingredients<T>& given) override {

@@ -66,7 +66,8 @@ void Driver<T>::make_room(int columns) {
 }
 
 template <class T>
-std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer) {
+std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer,
+                                     Clock::time_point start) {
     const Override budget(device_.budget, budget_);
     has_run_ = false;
     agree(device_.ranks, [&] {
@@ -74,7 +75,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
         means_.prepare(b.shape.columns);
         iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
     });
-    Job job{b, x, monitor, observer};
+    Job job{b, x, monitor, observer, start};
     judge_load(job);
     while (std::ranges::any_of(job.columns, &Column::is_open)) {
         run_once(job);

@@ -16,7 +16,8 @@ public:
     Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras);
 
     /// Up to `max_columns` right-hand sides, in device memory.
-    std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer);
+    std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer,
+                              std::chrono::steady_clock::time_point start);
 
     /// `a` has the pattern of the matrix before.
     void update_values(const DeviceCsr<T>& a);
@@ -50,7 +51,8 @@ private:
         Vectors<T> x;
         const Monitor& monitor;
         const Observer<T>& observer;
-        Clock::time_point start = Clock::now();
+        Clock::time_point start;
+
         bool is_out_of_time = false;
         bool wants_to_stop = false;  ///< this rank does; the others hear of it a little later
         std::vector<Column> columns{};

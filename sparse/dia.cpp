@@ -21,8 +21,8 @@ struct DiaLayout : DiagonalLayout<T, Few> {
 
     [[nodiscard]] KRYLITE_ON_DEVICE T at(int d, Offset row) const {
         if constexpr (Brief) {
-            return float_of(std::uint32_t(load(diagonal[d] + row)) << 16 |
-                            (this->offset[d] == 0 ? load(lower_half + row) : 0));
+            const std::uint32_t low = load(lower_half + row), mask = this->offset[d] == 0 ? 0xffff : 0;
+            return float_of(std::uint32_t(load(diagonal[d] + row)) << 16 | (low & mask));
         } else {
             return load(diagonal[d] + row);
         }

@@ -11,7 +11,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-Stored<T> follow(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> lay_out(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.rows == 0 || a.columns == 0) return store_csr(device, a, plan);  // there is nothing to lay out
     if (plan.format == "coo") return store_coo(device, a, plan);
     if (plan.format == "csc") return store_csc(device, a, plan);
@@ -52,7 +52,7 @@ Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile
                             StorageReport& report) {
     const std::vector<StoragePlan> plans = plan_storage(profile, options);
     for (const StoragePlan& plan : plans) {
-        if (Stored<T> stored = follow(device, a, plan)) {
+        if (Stored<T> stored = lay_out(device, a, plan)) {
             report = describe(*stored, plan, a.nonzeros());
             report.choices.emplace(storage_option::renumber.key, "none");
             return stored;
@@ -138,7 +138,7 @@ Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, S
 
 template <class T>
 Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a) {
-    return follow(device, a, {.format = "csr", .kernel = "merge_path"});
+    return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});
 }
 
 #define INSTANTIATE(T)                                                                      \

@@ -129,8 +129,22 @@ private:
     static constexpr bool is_packed =
         std::is_base_of_v<Eigen::PlainObjectBase<Block>, Block> && (!Block::IsRowMajor || Block::IsVectorAtCompileTime);
 
-    static std::size_t hash_of(std::span<const StorageIndex> indices) {
-        return std::hash<std::string_view>()({reinterpret_cast<const char*>(indices.data()), indices.size_bytes()});
+    /// A copy of the pattern would take longer than a GPU's whole set-up, so it is known by the hashes of its parts.
+    static std::vector<std::size_t> hashes_of(std::span<const StorageIndex> starts,
+                                              std::span<const StorageIndex> inner) {
+        constexpr std::size_t least_part = 4'000'000;
+        std::vector<std::future<std::size_t>> parts;
+        for (const auto indices : {starts, inner}) {
+            const std::string_view bytes(reinterpret_cast<const char*>(indices.data()), indices.size_bytes());
+            const std::size_t part = std::max(least_part, bytes.size() / 12 + 1);
+            for (std::size_t first = 0; first < bytes.size(); first += part)
+                parts.push_back(std::async(bytes.size() > least_part ? std::launch::async : std::launch::deferred,
+                                           std::hash<std::string_view>(), bytes.substr(first, part)));
+        }
+        std::vector<std::size_t> hashes;
+        hashes.reserve(parts.size());
+        for (auto& part : parts) hashes.push_back(part.get());
+        return hashes;
     }
 
     void forget() {
@@ -149,11 +163,8 @@ private:
         const std::span starts(a.outerIndexPtr(), a.outerSize() + 1), inner(a.innerIndexPtr(), a.nonZeros());
         const std::span values(a.valuePtr(), a.nonZeros());
         results_.clear();
-        // A copy of the pattern would take longer than a GPU's whole set-up, so it is known by its hashes.
-        const auto hashes = std::async(a.nonZeros() > 1'000'000 ? std::launch::async : std::launch::deferred, [=] {
-                                return std::pair(hash_of(starts), hash_of(inner));
-                            }).share();
-        if (matrix_ && a.rows() == a.cols() && hashes.get() == pattern_) {
+        const std::vector<std::size_t> hashes = hashes_of(starts, inner);
+        if (matrix_ && a.rows() == a.cols() && hashes == pattern_) {
             solver().update_values(values);
             new_values_.assign(values.begin(), values.end());
             return;
@@ -170,7 +181,7 @@ private:
         device_ = options_.get("device");
         solver_.emplace(matrix, options_);
         matrix_ = matrix;
-        pattern_ = hashes.get();
+        pattern_ = hashes;
     }
 
     [[nodiscard]] Matrix<Scalar> current_matrix() const {
@@ -209,7 +220,7 @@ private:
     Options options_;
     std::string device_;
     std::optional<Matrix<Scalar>> matrix_;
-    std::pair<std::size_t, std::size_t> pattern_;
+    std::vector<std::size_t> pattern_;
     std::vector<Scalar> new_values_;  ///< from the last `factorize` on the same pattern, for a later set-up
     mutable std::optional<Solver<Scalar>> solver_;
     mutable std::vector<Result> results_;

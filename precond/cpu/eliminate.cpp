@@ -32,6 +32,14 @@ KRYLITE_HOT void eliminate_rows(const Elimination<T> job, const Stretch rows, T*
         for (; ik < end && a.column[ik] < i; ++ik) {
             const Index k = a.column[ik];
             const T l = job.lu[ik] = spread[k & job.mask] * job.inverse_pivot[k];
+            if (is_far_longer(job.upper_length[k], end - ik)) {
+                const MatrixView<T> done{a, job.lu};
+                spread[i & job.mask] -= l * done.at(k, i);
+                for (Offset ij = ik + 1; ij < end; ++ij) {
+                    if (a.column[ij] != i) spread[a.column[ij] & job.mask] -= l * done.at(k, a.column[ij]);
+                }
+                continue;
+            }
             KRYLITE_PRAGMA(GCC unroll 2)
             for (Offset last = a.end(k), kj = last - job.upper_length[k]; kj < last; ++kj)
                 spread[a.column[kj] & job.mask] -= l * job.lu[kj];
@@ -51,13 +59,15 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
         return a.length(i) > 0 ? double(greater(i - a.column[a.begin(i)], a.column[a.end(i) - 1] - i)) : 0.0;
     });
     const unsigned places = std::bit_ceil(unsigned(lesser<double>(2 * reach + 1, a.rows)));
-    const Array<T> spreads = device.zeros<T>(workers_for(schedule) * stride_for(places));
+    // Their spreads must not outweigh the matrix.
+    const auto workers = int(lesser<Offset>(workers_for(schedule), 1 + matrix.nonzeros() / places));
+    const Array<T> spreads = device.zeros<T>(workers * stride_for(places));
     const Array<Index> upper_lengths = device.array<Index>(a.rows);
     const Factors<T> factors{device.array<T>(matrix.nonzeros()), device.array<T>(a.rows)};
     const Elimination<T> job{
         a,         factors.off_diagonal.data(), factors.inverse_pivot.data(), upper_lengths.data(), Real<T>(1 + shift),
         places - 1};
-    follow(schedule, [&](int worker, Index s, bool /*begins_stripe*/) {
+    run_stretches(schedule, workers, [&](int worker, Index s, bool /*begins_stripe*/) {
         eliminate_rows(job, schedule.stretches[s], spreads.data() + worker * stride_for(places));
     });
     return factors;

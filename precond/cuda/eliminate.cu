@@ -26,7 +26,13 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
             const Index upper_length = peek(done + k) - 1;
             if (!team.all(upper_length >= 0)) return false;
             const T l = lu[ik] * peek(pivot + k);
-            for (Offset kj = k_end - upper_length + team.lane; kj < k_end; kj += team.size) {
+            const bool searches = is_far_longer(upper_length, end - ik);
+            // The pivot stands in for the entry that is being eliminated.
+            for (Offset ij = ik + team.lane; searches && ij < end; ij += team.size) {
+                const Offset kj = ij == ik ? a.find(k, i) : a.column[ij] != i ? a.find(k, a.column[ij]) : -1;
+                if (kj >= 0) (ij == ik ? pivot[i] : lu[ij]) -= l * peek(lu + kj);
+            }
+            for (Offset kj = k_end - upper_length + team.lane; !searches && kj < k_end; kj += team.size) {
                 const Index j = a.column[kj];
                 const T change = l * peek(lu + kj);
                 const Offset ij = first_not_below(a.column, ik + 1, end, j);

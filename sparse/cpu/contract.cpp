@@ -57,7 +57,8 @@ DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups
     Offset* start = merged.row_start.data();
 
     // The buffers have room for every entry, but only the pages that are used cost anything.
-    const Chunks chunks{count, greater<Offset>(256, divide_up(count, omp_get_max_threads()))};
+    const Offset threads = lesser<Offset>(omp_get_max_threads(), 1 + matrix.nonzeros() / greater(count, 1));
+    const Chunks chunks{count, greater<Offset>(256, divide_up(count, threads))};
     std::vector<Buffers<T>> buffers;
     for (int chunk = 0; chunk < chunks.count; ++chunk) {
         const Offset room =

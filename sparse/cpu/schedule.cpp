@@ -11,7 +11,7 @@ namespace krylite::on_cpu {
 namespace {
 
 constexpr Offset least_for_threads = 200'000;  // non-zeros
-constexpr int most_workers = 64;
+constexpr int worker_limit = 64;
 
 /// The turns across which no row reads a recent one, and then the end.
 std::vector<Index> stripe_bounds(Device& device, const Turns turns) {
@@ -89,25 +89,24 @@ Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedul
 }
 
 int workers_for(const Schedule& schedule) {
-    return lesser(lesser(omp_get_max_threads(), most_workers), int(schedule.stripe_start.size() - 1));
+    return lesser(lesser(omp_get_max_threads(), worker_limit), int(schedule.stripe_start.size() - 1));
 }
 
-void follow(const Schedule& schedule, const std::function<void(int, Index, bool)>& work) {
+void run_stretches(const Schedule& schedule, int most_workers, const std::function<void(int, Index, bool)>& work) {
     const std::vector<Index>& start = schedule.stripe_start;
-    const int most = workers_for(schedule);
-    if (most == 1) {
+    if (most_workers == 1) {
         for (std::size_t s = 0; s + 1 < start.size(); ++s) {
             for (Index k = start[s]; k < start[s + 1]; ++k) work(0, k, k == start[s]);
         }
         return;
     }
-    std::array<Front, most_workers> fronts;
+    std::array<Front, worker_limit> fronts;
 #pragma omp parallel
     {
-        const int workers = lesser(most, omp_get_num_threads());
+        const int workers = lesser(most_workers, omp_get_num_threads());
         const int self = omp_get_thread_num();
         const int ahead = (self + workers - 1) % workers;
-        std::array<Index, most_workers> seen{};
+        std::array<Index, worker_limit> seen{};
         for (std::size_t s = self; self < workers && s + 1 < start.size(); s += workers) {
             const Index own_first = schedule.stretches[start[s]].first,
                         own_last = schedule.stretches[start[s + 1] - 1].last;

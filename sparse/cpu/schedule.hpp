@@ -27,10 +27,10 @@ struct Turns {
     }
 };
 
-/// The most threads that `follow` uses.
+/// The most threads that the schedule can keep busy.
 int workers_for(const Schedule& schedule);
 
 /// Calls work(worker, stretch, whether it begins a stripe) for each stretch, once all that it reads is done.
-void follow(const Schedule& schedule, const std::function<void(int, Index, bool)>& work);
+void run_stretches(const Schedule& schedule, int most_workers, const std::function<void(int, Index, bool)>& work);
 
 }  // namespace krylite::on_cpu

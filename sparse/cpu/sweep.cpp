@@ -190,7 +190,7 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
 template <class T>
 void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
     if (device.gate.closed()) return;
-    follow(schedule, [this, &vectors](int /*worker*/, Index s, bool begins_stripe) {
+    run_stretches(schedule, workers_for(schedule), [this, &vectors](int /*worker*/, Index s, bool begins_stripe) {
         const Stretch& stretch = schedule.stretches[s];
         const bool is_lower = triangle == Triangle::lower;
         const Index lowest = is_lower ? stretch.first : rows - stretch.last;

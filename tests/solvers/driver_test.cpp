@@ -108,4 +108,14 @@ TEST_CASE("Bad systems are refused", "[driver]") {
     CHECK_CONTAINS(refusal([] { Context("cuda:99"); }, Fault::machine), "no GPU");
 }
 
+TEST_CASE("A cancellation holds for every right-hand side", "[driver][quick]") {
+    constexpr int count = 11;
+    const Sparse<double> a = grid_matrix<double>(30, 30, 1, 3);
+    const Dense<double> b = random_vector<double>(count * a.rows());
+    Dense<double> x = Dense<double>::Zero(b.size());
+    Solver<double> solver(upload(a), options("preconditioner.type=none"));
+    solver.set_monitor([calls = 0](int, double) mutable { return ++calls != 3; });
+    CHECK(std::ranges::count(solver.solve(in(b), out(x), count), Status::cancelled, &Result::status) == count);
+}
+
 }  // namespace krylite::test

@@ -76,6 +76,30 @@ TEST_CASE("Large ILU(0) has the same bits on any number of threads, and rounding
     CHECK(solve_on(2, "preconditioner.precision=double").result.iterations == first.result.iterations);
 }
 
+TEST_CASE("A dense row is eliminated exactly", "[sweeps][quick]") {
+    constexpr int n = 400;
+    Entries<double> entries;
+    for (int i = 0; i < n; ++i) {
+        entries.emplace_back(i, i, i == 0 ? 3 * n : 5);
+        if (i > 0) entries.insert(entries.end(), {{0, i, 1.0 + i % 3}, {i, 0, 7.0 - i % 5}});
+        if (i > 1) entries.insert(entries.end(), {{i - 1, i, -1}, {i, i - 1, -2}});
+    }
+    const Sparse<double> a = from_entries(n, n, entries);
+    Eigen::MatrixXd lu = a;
+    for (int k = 0; k < n; ++k) {
+        for (int i = k + 1; i < n; ++i) {
+            lu(i, k) /= lu(k, k);
+            for (Sparse<double>::InnerIterator it(a, i); it; ++it)
+                lu(i, it.col()) -= it.col() > k ? lu(i, k) * lu(k, it.col()) : 0;
+        }
+    }
+    // One step of GMRES leaves a multiple of M^-1 b.
+    const Dense<double> b = random_vector<double>(n);
+    const Dense<double> exact = lu.triangularView<Eigen::Upper>().solve(lu.triangularView<Eigen::UnitLower>().solve(b));
+    const Dense<double> x = solve(a, b, "solver.method=gmres solver.max_iterations=1 preconditioner.type=ilu0").x;
+    CHECK(relative_error<double>(x.normalized(), exact.normalized()) < 1e-12);
+}
+
 TEST_CASE("Factors that rounding would spoil stay exact", "[sweeps]") {
     const Sparse<double> a = grid_matrix<double>(70'000, 1, 1, 3);
     Sparse<double> chain = a;
