@@ -10,7 +10,7 @@ install(DIRECTORY include/krylite TYPE INCLUDE)
 install(FILES bindings/fortran/krylite.f90 DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/krylite)
 install(DIRECTORY configs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/krylite)
 install(DIRECTORY docs TYPE DOC)
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 if(TARGET krylite_program)
     set_target_properties(krylite_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})  # for the modules
     install(TARGETS krylite_program)

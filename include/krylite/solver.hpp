@@ -60,7 +60,7 @@ public:
 
     /// x holds the initial guess, and then the solution or the best finite iterate. Host or device memory.
     Result solve(std::span<const T> b, std::span<T> x);
-    /// The same for `count` right-hand sides that lie one after another. Up to eight share each pass over the matrix.
+    /// The same for `count` right-hand sides that lie one after another. Where it pays, eight share each product.
     [[nodiscard]] std::vector<Result> solve(std::span<const T> b, std::span<T> x, int count);
 
     /// Takes new values in the order of the arrays that the matrix was made from, and redoes only the work that depends
