@@ -96,7 +96,7 @@ auto place_diagonals(Device& device, DiaLayout<T, Few, Brief>& dia, const std::v
         }
     }
     device.require(double(size) * sizeof(Value), "DIA, with its padding (try storage.format=auto),");
-    const Array<Value> values = device.zeros<Value>(size);
+    Array<Value> values = device.zeros<Value>(size);
     dia.lower_half = values.data();
     for (int d = 0; d < dia.count; ++d) dia.diagonal[d] = values.data() + place[d];
     return values;

@@ -7,17 +7,17 @@
 
 namespace krylite::on_cpu {
 
-TransposedPattern transpose_pattern(Device& device, const Pattern& pattern) {
-    const PatternView a = pattern.pattern();
+TransposedPattern transpose_pattern(Device& device, const Pattern& a) {
+    const PatternView rows = a.pattern();
     // The counters must not outweigh the entries.
-    const Offset parts = lesser<Offset>(omp_get_max_threads(), 1 + pattern.nonzeros() / greater(a.columns, 1));
+    const Offset parts = lesser<Offset>(omp_get_max_threads(), 1 + a.nonzeros() / greater(a.columns, 1));
     const Chunks chunks{a.rows, greater<Offset>(1, divide_up(a.rows, parts))};
     const Array<Index> counters = device.zeros<Index>(Offset{chunks.count} * a.columns);
     const auto counters_of = [&](int chunk) { return counters.data() + Offset{chunk} * a.columns; };
-    chunks.run(pattern.nonzeros() / 8, [&](int chunk) {
+    chunks.run(a.nonzeros() / 8, [&](int chunk) {
         Index* count = counters_of(chunk);
-        for (Offset k = a.row_start[chunks.begin(chunk)], end = a.row_start[chunks.end(chunk)]; k < end; ++k)
-            ++count[a.column[k]];
+        for (Offset k = rows.row_start[chunks.begin(chunk)], end = rows.row_start[chunks.end(chunk)]; k < end; ++k)
+            ++count[rows.column[k]];
     });
     const Starts starts = starts_of(device, a.columns, [&](Index j) {
         Index before = 0;
@@ -32,8 +32,8 @@ TransposedPattern transpose_pattern(Device& device, const Pattern& pattern) {
         Index* column = result.column.data();
         Offset* source = result.source.data();
         for (auto i = Index(chunks.begin(chunk)); i < chunks.end(chunk); ++i) {
-            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
-                const Offset to = start[a.column[k]] + next[a.column[k]]++;
+            for (Offset k = rows.begin(i), end = rows.end(i); k < end; ++k) {
+                const Offset to = start[rows.column[k]] + next[rows.column[k]]++;
                 column[to] = i, source[to] = k;
             }
         }
