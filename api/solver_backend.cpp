@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "api/bridge.hpp"
 #include "solvers/driver.hpp"
 
@@ -70,10 +72,6 @@ public:
         const Selection selection(device_->native);
         // The time limit and a cancellation hold for all batches.
         const auto start = std::chrono::steady_clock::now();
-        bool is_wanted = true;
-        const Monitor ask = [&](int iteration, double residual) {
-            return is_wanted = is_wanted && monitor(iteration, residual);
-        };
         std::vector<Result> results;
         for (int first = 0; first < columns; first += batch_) {
             const Shape shape{rows_, lesser(batch_, columns - first)};
@@ -81,12 +79,14 @@ public:
             const Observer<Inner<T>> show = [&](int column, int iteration, std::span<const Inner<T>> iterate) {
                 observer(first + column, iteration, {reinterpret_cast<const T*>(iterate.data()), iterate.size()});
             };
+            const bool was_cancelled = std::ranges::count(results, Status::cancelled, &Result::status) > 0;
+            const Monitor decline = [](int, double) { return false; };
             Input<Inner<T>> loads;
             Vectors<Inner<T>> unknowns;
             agree(device_->ranks,
                   [&] { loads = b_.bring(b.data() + skipped, shape), unknowns = x_.bring(x.data() + skipped, shape); });
             for (Result& result :
-                 driver_.solve(loads, unknowns, monitor ? ask : nullptr, observer ? show : nullptr, start)) {
+                 driver_.solve(loads, unknowns, was_cancelled ? decline : monitor, observer ? show : nullptr, start)) {
                 results.push_back(std::move(result));
             }
             x_.give_back();

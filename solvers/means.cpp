@@ -22,11 +22,11 @@ Means<T>::Means(Device& device, Subject<T>& subject, Options options)
 template <class T>
 void Means<T>::take_values() {
     const RowSizes& sizes = subject_.sizes;
-    std::vector<Attempt> attempts =
-        attempts_for({Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all, is_gpu,
-                      sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
-                      [&] { return subject_.is_hermitian(); }},
-                     options_);
+    std::vector<Attempt> attempts = attempts_for(
+        {Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all, is_gpu,
+         sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+         on_any(device_.ranks, bool(subject_.extras.modes.small.view)), [&] { return subject_.is_hermitian(); }},
+        options_);
     if (attempts != course_.attempts() || failure_) {
         course_ = Course(std::move(attempts));
         corrector_.reset();

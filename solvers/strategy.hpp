@@ -35,6 +35,7 @@ struct Traits {
     bool has_zero_diagonal;
     bool diagonal_has_one_sign;
     double off_diagonal_weight;          ///< at most 1 for a diagonally dominant matrix
+    bool has_modes;                      ///< a near-null space is given
     std::function<bool()> is_hermitian;  ///< it costs a pass over the matrix
 };
 

@@ -34,27 +34,33 @@ struct TableLayout : DiagonalLayout<T, Few> {
     }
 };
 
+template <class Layout, class T>
+void fill_table(Device& device, const Layout& layout, const MatrixView<T>& a, const Index* example,
+                const Array<T>& table) {
+    T* value = table.data();
+    device.for_each(table.size(), [=] KRYLITE_FN(Offset e) {
+        const Index i = example[e / layout.width];
+        const Offset j = Offset{i} + layout.offset[e % layout.width];
+        value[e] = e % layout.width < layout.count && j < a.columns ? a.at(i, Index(j)) : T(0);
+    });
+}
+
 template <bool Few, class T>
 Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     TableLayout<T, Few> layout(matrix, plan.diagonals);
     const RowKinds kinds = kinds_of(device, hashes_of_rows(device, matrix, layout.count), 256);
     const Index* kind = kinds.kind.data();
-    const Index* example = kinds.example.data();
     const Array<std::uint8_t> bytes =
         tabulate<std::uint8_t>(device, a.rows, [=] KRYLITE_FN(Index i) { return kind[i]; });
-    const Array<T> table = tabulate<T>(device, kinds.example.size() * layout.width, [=] KRYLITE_FN(Offset e) {
-        const Index i = example[e / layout.width];
-        const Offset j = Offset{i} + layout.offset[e % layout.width];
-        return e % layout.width < layout.count && j < a.columns ? a.at(i, Index(j)) : T(0);
-    });
+    const Array<T> table = device.array<T>(kinds.example.size() * layout.width);
     layout.kind = bytes.data();
     layout.table = table.data();
 
-    auto remainder = misfits_of(device, matrix, layout, plan);
-    if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<TableLayout<T, Few>>>(device, layout, Offset{a.rows} * layout.count, *remainder,
-                                                            bytes, table);
+    const auto fill = [&device, layout, examples = kinds.example, table](const DeviceCsr<T>& fresh) {
+        fill_table(device, layout, fresh.view(), examples.data(), table);
+    };
+    return store_if_it_fits(device, matrix, layout, plan, Offset{a.rows} * layout.count, fill, bytes, table);
 }
 
 }  // namespace

@@ -152,11 +152,13 @@ public:
     bool update_values(const DeviceCsr<T>& a) override {
         if (!fill_values) return false;
         fill_values(a);
+        if (still_fits && !still_fits(a)) return false;
         remainder.update_values(this->device, a);
         return true;
     }
 
-    std::function<void(const DeviceCsr<T>&)> fill_values;  ///< only for a layout that suits any values
+    std::function<void(const DeviceCsr<T>&)> fill_values;  ///< if the layout can take new values
+    std::function<bool(const DeviceCsr<T>&)> still_fits;   ///< if it may then be wrong
     Layout layout;
     Remainder<T> remainder;
     int block_threads = 256;  ///< for a layout with lanes
@@ -194,6 +196,30 @@ std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matri
         device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; },
         matrix.walk());
     return remainder_of(device, matrix, from, true, plan.irregular_share);
+}
+
+/// Whether the layout gives all rows exactly, but for those in the remainder.
+template <class Layout, class T>
+bool has_no_more_misfits(Device& device, const DeviceCsr<T>& matrix, const Layout& layout, const unsigned* marks) {
+    const MatrixView<T> a = matrix.view();
+    const RemainderView<T> rest{marks, {}, true};
+    return !find_first(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return !rest.has(i) && !reproduces(layout, a, i); }, matrix.walk());
+}
+
+/// For a layout that was built on a guess. fill(a) gives it values; later ones are taken only if the guess still holds.
+template <class Layout, class T, class Fill, class... Arrays>
+Stored<T> store_if_it_fits(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
+                           Offset places, Fill fill, const Arrays&... arrays) {
+    fill(a);
+    const auto remainder = misfits_of(device, a, layout, plan);
+    if (!remainder) return nullptr;
+    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, places, *remainder, arrays...);
+    stored->fill_values = fill;
+    stored->still_fits = [&device, layout, marks = remainder->marks](const DeviceCsr<T>& fresh) {
+        return has_no_more_misfits(device, fresh, layout, marks.data());
+    };
+    return stored;
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -52,18 +52,41 @@ struct StencilLayout : RowLayout<T> {
             }
         }
     }
+    /// Adds a batch of arms, from the k-th on, to a run of rows on the CPU. If it can, it does so in one pass.
+    KRYLITE_ON_DEVICE void add_batch(Offset k, Index start, Index length, const T* x, T* __restrict y) const {
+        Offset shift[batch], own[batch];
+        bool is_whole = true;
+        for (int b = 0; b < batch; ++b) {
+            const Arm arm = arms[k + b];
+            shift[b] = Offset{start} + arm.offset;
+            own[b] = InTable
+                         ? k + b
+                         : (arm.place & (Arm::mirrored - 1)) * stride + (arm.place < Arm::mirrored ? start : shift[b]);
+            is_whole = is_whole && arm.place >= 0 && shift[b] >= 0 && shift[b] + length <= this->columns;
+        }
+        const auto term = [&](int b, Offset i) { return values[own[b] + (InTable ? 0 : i)] * x[shift[b] + i]; };
+        for (Offset i = 0, end = is_whole ? length : 0; i < end; ++i) {
+            T sum = y[i];
+            for (int b = 0; b < batch; ++b) sum += term(b, i);
+            y[i] = sum;
+        }
+        for (int b = 0; b < batch && !is_whole; ++b) {
+            const Offset end = arms[k + b].place < 0 ? 0 : lesser<Offset>(length, this->columns - shift[b]);
+            for (Offset i = greater<Offset>(0, -shift[b]); i < end; ++i) y[i] += term(b, i);
+        }
+    }
     KRYLITE_ON_DEVICE void multiply_tile(Index first, Index count, const T* x, T* __restrict y) const {
+        // Neighbouring kinds lie far apart in the table, so the next tile's are fetched now.
+        for (Offset i = Offset{first} + count; i < lesser<Offset>(this->rows, Offset{first} + 2 * count); ++i) {
+            if (kind[i] == kind[i - 1]) continue;
+            prefetch(arms + Offset{kind[i]} * width), prefetch(arms + Offset{kind[i]} * width + batch - 1);
+            if (InTable)
+                prefetch(values + Offset{kind[i]} * width), prefetch(values + Offset{kind[i]} * width + batch - 1);
+        }
         multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
             for (Index i = 0; i < length; ++i) part[i] = 0;
-            for (Offset k = Offset{kind[start]} * width, last = k + width; k < last; ++k) {
-                if (arms[k].place < 0) continue;
-                const Offset shift = Offset{start} + arms[k].offset;
-                const Offset own = arms[k].place < Arm::mirrored ? start : shift;
-                const Offset end = lesser<Offset>(length, this->columns - shift);
-                const T* value = InTable ? values + k : values_of(arms[k]);
-                for (Offset i = greater<Offset>(0, -shift); i < end; ++i)
-                    part[i] += value[InTable ? 0 : own + i] * x[shift + i];
-            }
+            for (Offset k = Offset{kind[start]} * width, last = k + width; k < last; k += batch)
+                add_batch(k, start, length, x, part);
         });
     }
 };
@@ -114,9 +137,8 @@ Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
 }
 
 template <class T>
-Array<T> values_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFinder& finder) {
+void fill_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFinder& finder, const Array<T>& values) {
     const Offset stride = stride_for(matrix.rows);
-    const Array<T> values = device.array<T>(stride * finder.stored);
     const MatrixView<T> a = matrix.view();
     T* value = values.data();
     device.for_each(
@@ -127,15 +149,15 @@ Array<T> values_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFind
                 value[k * stride + i] = first + k < a.end(i) ? a.value[first + k] : T(0);
         },
         matrix.walk());
-    return values;
 }
 
 template <class T>
-Array<T> values_by_kind(Device& device, const MatrixView<T>& a, const ArmFinder& finder, const RowKinds& kinds) {
-    const Index* example = kinds.example.data();
-    return tabulate<T>(device, kinds.example.size() * finder.width, [=] KRYLITE_FN(Offset e) {
+void fill_by_kind(Device& device, const MatrixView<T>& a, const ArmFinder& finder, const Index* example,
+                  const Array<T>& values) {
+    T* value = values.data();
+    device.for_each(values.size(), [=] KRYLITE_FN(Offset e) {
         const Index i = example[e / finder.width];
-        return e % finder.width < finder.length(i) ? a.value[a.begin(i) + e % finder.width] : T(0);
+        value[e] = e % finder.width < finder.length(i) ? a.value[a.begin(i) + e % finder.width] : T(0);
     });
 }
 
@@ -153,13 +175,14 @@ Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StorageP
         if (e % width >= finder.length(i)) return Arm{0, Arm::padding};
         return finder.arm(i, finder.a.begin(i) + e % width, finder.first_stored(i));
     });
-    const Array<T> values =
-        InTable ? values_by_kind(device, a.view(), finder, kinds) : values_by_row(device, a, finder);
+    const Array<T> values = device.array<T>(InTable ? arms.size() : stride_for(a.rows) * finder.stored);
     const Layout layout{{a.rows, a.columns}, width, kinds.kind.data(), arms.data(), values.data(), stride_for(a.rows)};
-    auto remainder = misfits_of(device, a, layout, plan);
-    if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<Layout>>(device, layout, Offset{a.rows} * plan.width, *remainder, kinds.kind,
-                                               arms, values);
+    const auto fill = [&device, finder, examples = kinds.example, values](const DeviceCsr<T>& fresh) {
+        const ArmFinder of_fresh{fresh.pattern(), finder.width, finder.stored, finder.half};
+        InTable ? fill_by_kind(device, fresh.view(), of_fresh, examples.data(), values)
+                : fill_by_row(device, fresh, of_fresh, values);
+    };
+    return store_if_it_fits(device, a, layout, plan, Offset{a.rows} * plan.width, fill, kinds.kind, arms, values);
 }
 
 }  // namespace

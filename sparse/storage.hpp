@@ -17,7 +17,7 @@ public:
 
     /// The way back, through which any format converts to any other. Stored zeros may be dropped.
     [[nodiscard]] virtual DeviceCsr<T> to_csr() const = 0;
-    /// Takes new values on the same pattern, if the layout does not depend on them. Otherwise it must be made anew.
+    /// Takes new values on the same pattern, if the layout suits them. Otherwise it must be made anew.
     virtual bool update_values(const DeviceCsr<T>& /*a*/) { return false; }
 
     std::size_t bytes = 0;

@@ -14,7 +14,7 @@ run(${prefix}/bin/krylite solve ${prefix}/share/krylite/configs/poisson3d.yaml -
 run(nm --dynamic --defined-only --demangle --format=just-symbols ${prefix}/${LIBDIR}/libkrylite.so OUTPUT_VARIABLE names)
 string(REGEX MATCHALL "[^\n]+" names "${names}")
 set(classes "Communicator|Context|Error|Matrix|Multiplier|Options|Product|Solver|TriangularSolver")
-list(FILTER names EXCLUDE REGEX "^krylite_|^krylite::((${classes})[<:]|name_of|run_study)|^[a-z ]+ for krylite::Error$")
+list(FILTER names EXCLUDE REGEX "^krylite_|^krylite::((${classes})[<:]|device_for_host_system|name_of|run_study)|^[a-z ]+ for krylite::Error$")
 if(names)
     message(FATAL_ERROR "libkrylite exports names that are not public: ${names}")
 endif()

@@ -139,7 +139,7 @@ private:
         const bool relaxes = looks_definite() || a_.off_diagonal_weight < 4;
         // While the CPU works from its caches, an incomplete factor costs next to nothing.
         const bool factors_first = !a_.on_gpu && a_.nonzeros < 3e5 && a_.off_diagonal_weight >= 0.9 &&
-                                   !buys_multigrid && is_open(options_, "solver.method");
+                                   !buys_multigrid && !a_.has_modes && is_open(options_, "solver.method");
         if (factors_first) add(looks_definite() ? "ic0" : "ilu0", method, 120);
         if (!relaxes && !is_large) return;
         // A GPU's short steps wait for their sums, and a polynomial needs fewer of those.

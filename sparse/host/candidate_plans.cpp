@@ -229,8 +229,10 @@ private:
             const double misfits = misfit_entries(width, is_unmirrored);
             const Index stored_width = values == "half" ? upper_width : width;
             const double fresh = values == "table" ? new_values : new_shapes;
+            // With half of the values, a run of the CPU's also ends where a neighbour changes its shape.
+            const double breaks = !a_.on_gpu && values == "half" ? fresh * width / 3 : fresh;
             const double per_row = 4 + (values == "table" ? 0.3 * width : stored_width) * value_ +
-                                   width * ((a_.on_gpu ? 1 : 2) + fresh * (4 + 3 * run_cost * value_));
+                                   width * (1 + breaks * (4 + run_cost * value_));
             add({.format = "stencil",
                  .values = values,
                  .width = width,

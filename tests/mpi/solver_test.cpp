@@ -66,12 +66,15 @@ TEST_CASE("Ranks change neither the choice of auto nor Jacobi's iterations", "[m
     const Sparse<double> a = grid_matrix<double>(13, 11, 9, 5, GENERATE(0.0, 1.0));
     const Dense<double> b = random_vector<double>(a.rows());
     const Part<double> part(a);
-    for (const char* settings :
-         {"", "solver.method=gmres preconditioner.type=jacobi", "precision=mixed storage.format=sell"}) {
+    for (const char* settings : {"", "preconditioner.type=jacobi", "solver.method=gmres preconditioner.type=jacobi",
+                                 "preconditioner.type=jacobi precision=mixed storage.format=sell"}) {
         INFO(settings);
         const Solution<double> alone = solve(a, b, settings), spread = part.solve(b, settings);
         CHECK(part.matches(spread.x, alone.x));
-        CHECK(spread.config.get("solver.method") == alone.config.get("solver.method"));
+        for (const char* key : {"solver.method", "preconditioner.type"})
+            CHECK(spread.config.get(key) == alone.config.get(key));
+        if (alone.config.get("preconditioner.type") != "jacobi") continue;  // factors work block by block
+
         CHECK(std::abs(spread.result.iterations - alone.result.iterations) <=
               (alone.config.get("solver.method") == "bicgstab" ? 12 : 1));
     }

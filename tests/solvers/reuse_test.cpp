@@ -38,9 +38,9 @@ TEMPLATE_TEST_CASE("Right-hand sides solved together come out as they do alone",
 }
 
 TEST_CASE("New values give what a fresh solver gives", "[reuse][quick]") {
-    // The second is no longer repetitive, and the third no longer symmetric.
-    const Sparse<double> matrices[] = {grid_matrix<double>(11, 9, 6), grid_matrix<double>(11, 9, 6, 5),
-                                       grid_matrix<double>(11, 9, 6, 5, 2)};
+    // The second still fits a table, the third is no longer repetitive, and the fourth no longer symmetric.
+    const Sparse<double> matrices[] = {grid_matrix<double>(11, 9, 6), 3 * grid_matrix<double>(11, 9, 6),
+                                       grid_matrix<double>(11, 9, 6, 5), grid_matrix<double>(11, 9, 6, 5, 2)};
     const Dense<double> b = random_vector<double>(matrices[0].rows());
     std::vector<std::string> all{"storage.renumber=rcm", "precision=mixed",
                                  "solver.method=bicgstab storage.format=dia"};
