@@ -2,6 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/error.hpp"
+#include "sparse/row_sort.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -65,18 +66,9 @@ DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scal
 }
 
 Array<Index> rows_of_entries(Device& device, const Pattern& a) {
-    const PatternView pattern = a.pattern();
-    constexpr Offset run = is_gpu ? 4 : 256;  // entries that share one search
-    const Offset nonzeros = a.nonzeros();
-    Array<Index> rows = device.array<Index>(nonzeros);
+    Array<Index> rows = device.array<Index>(a.nonzeros());
     Index* row = rows.data();
-    device.for_each(divide_up(nonzeros, run), [=] KRYLITE_FN(Offset piece) {
-        Index i = pattern.row_of(piece * run);
-        for (Offset k = piece * run; k < lesser(nonzeros, piece * run + run); ++k) {
-            while (pattern.end(i) <= k) ++i;
-            row[k] = i;
-        }
-    });
+    for_each_nonzero(device, a, [=] KRYLITE_FN(Index i, Offset k) { row[k] = i; });
     return rows;
 }
 

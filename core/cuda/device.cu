@@ -28,19 +28,24 @@ cudaMemoryType memory_type_of(const void* address) {
     return attributes.type;
 }
 
-/// CUDA stages ordinary host memory on one thread, at a quarter of the bus's speed.
+/// CUDA stages ordinary host memory on one thread, at a sixth of the bus's speed.
 void copy_by_ferry(Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
     Ferry& ferry = device.native.ferry;
-    if (!ferry.memory) {
+    // Large holds are faster, but pinning them takes milliseconds.
+    const std::size_t size =
+        greater(ferry.hold_bytes, bytes > 12 * Ferry::most_hold ? Ferry::most_hold : Ferry::least_hold);
+    if (size > ferry.hold_bytes) {
+        device.wait();
         for (auto& landed : ferry.landed) landed = make_event();
-        ferry.memory = std::static_pointer_cast<char>(device.allocate_on_host(Ferry::holds * Ferry::hold_bytes));
+        ferry.memory = std::static_pointer_cast<char>(device.allocate_on_host(Ferry::holds * size));
+        ferry.hold_bytes = size;
     }
     // A load that comes down is taken out when its hold's turn comes again.
-    const std::size_t lag = goes_up ? 0 : Ferry::holds * Ferry::hold_bytes;
-    for (std::size_t first = 0; first < bytes + lag; first += Ferry::hold_bytes) {
-        const std::size_t turn = first / Ferry::hold_bytes % Ferry::holds;
-        char* hold = ferry.memory.get() + turn * Ferry::hold_bytes;
-        const auto size_at = [=](std::size_t place) { return lesser(Ferry::hold_bytes, bytes - place); };
+    const std::size_t lag = goes_up ? 0 : Ferry::holds * size;
+    for (std::size_t first = 0; first < bytes + lag; first += size) {
+        const std::size_t turn = first / size % Ferry::holds;
+        char* hold = ferry.memory.get() + turn * size;
+        const auto size_at = [=](std::size_t place) { return lesser(size, bytes - place); };
         check(cudaEventSynchronize(ferry.landed[turn].get()));
         if (goes_up) copy_in_parallel(hold, from + first, size_at(first));
         if (!goes_up && first >= lag) copy_in_parallel(to + first - lag, hold, size_at(first - lag));
@@ -165,7 +170,7 @@ void* Device::take_memory(std::size_t bytes) {
 void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.get()); }
 
 void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
-    if (bytes >= 2 * Ferry::hold_bytes && !native.recording) {
+    if (bytes >= 2 * Ferry::least_hold && !native.recording) {
         const cudaMemoryType source = memory_type_of(from), target = memory_type_of(to);
         const bool goes_up = source == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
         if (goes_up || (source == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered))

@@ -41,9 +41,10 @@ struct Scratch {
 /// Pinned memory, through which large copies of ordinary host memory pass in turns.
 struct Ferry {
     static constexpr int holds = 3;
-    static constexpr std::size_t hold_bytes = std::size_t{4} << 20;
+    static constexpr std::size_t least_hold = std::size_t{4} << 20, most_hold = std::size_t{16} << 20;
 
     std::shared_ptr<char> memory;  ///< made on first use
+    std::size_t hold_bytes = 0;
     std::array<Owned<cudaEvent_t>, holds> landed;
 };
 

@@ -5,7 +5,7 @@
 namespace krylite::test {
 
 TEST_CASE("Large host arrays reach the device and come back whole", "[host data]") {
-    std::vector<double> values(GENERATE(40'000, 1'048'576, 2'700'001));
+    std::vector<double> values(GENERATE(40'000, 1'048'576, 2'700'001, 26'000'003));
     std::iota(values.begin(), values.end(), 0.5);
     const Vector<double> first(context(), values);
     std::vector<double> reversed(values.rbegin(), values.rend());
