@@ -210,7 +210,7 @@ bool has_no_more_misfits(Device& device, const DeviceCsr<T>& matrix, const Layou
 /// For a layout that was built on a guess. fill(a) gives it values; later ones are taken only if the guess still holds.
 template <class Layout, class T, class Fill, class... Arrays>
 Stored<T> store_if_it_fits(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
-                           Offset places, Fill fill, const Arrays&... arrays) {
+                           Offset places, const Fill& fill, const Arrays&... arrays) {
     fill(a);
     const auto remainder = misfits_of(device, a, layout, plan);
     if (!remainder) return nullptr;
