@@ -24,7 +24,7 @@ void Means<T>::take_values() {
     const RowSizes& sizes = subject_.sizes;
     std::vector<Attempt> attempts = attempts_for(
         {Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all, is_gpu,
-         sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+         bool(subject_.border), sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
          on_any(device_.ranks, bool(subject_.extras.modes.small.view)), [&] { return subject_.is_hermitian(); }},
         options_);
     if (attempts != course_.attempts() || failure_) {

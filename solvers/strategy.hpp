@@ -32,6 +32,7 @@ struct Traits {
     Index rows;
     Offset nonzeros;
     bool on_gpu;
+    bool is_spread;  ///< over several ranks
     bool has_zero_diagonal;
     bool diagonal_has_one_sign;
     double off_diagonal_weight;          ///< at most 1 for a diagonally dominant matrix

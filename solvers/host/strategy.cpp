@@ -45,6 +45,7 @@ public:
 
 private:
     [[nodiscard]] bool looks_definite() const { return a_.diagonal_has_one_sign && a_.is_hermitian(); }
+    [[nodiscard]] bool is_for_many() const { return many_option.flag(options_); }
     [[nodiscard]] bool names(std::string_view method) const {
         return options_.values().contains("solver.method") && options_.values().at("solver.method") == method;
     }
@@ -72,25 +73,39 @@ private:
                                       patience, when);
     }
 
-    void add_multigrid(int patience) {
-        add("amg", looks_definite() ? "fcg" : "fgmres", patience);
-        if (!looks_definite()) attempts_.back().choices.emplace("solver.restart", "6");  // each step keeps two vectors
-        if (many_option.flag(options_)) {
-            const Attempt plain = attempts_.back();
-            attempts_.back().choices.emplace("preconditioner.aggregation", "smoothed");
-            if (!looks_definite()) attempts_.back().choices.at("solver.restart") = std::string("3");
-            // Under strong convection, smoothed aggregation's coarse levels lose their dominance.
-            if (!looks_definite()) attempts_.back().patience /= 2, attempts_.push_back(plain);
-        }
+    [[nodiscard]] Attempt multigrid(bool is_smoothed, int patience) const {
+        Attempt attempt{{{"preconditioner.type", "amg"}, {"solver.method", looks_definite() ? "fcg" : "fgmres"}},
+                        patience};
+        if (is_smoothed) attempt.choices.emplace("preconditioner.aggregation", "smoothed");
+        // Each step keeps two vectors, and smoothed aggregation needs the room.
+        if (!looks_definite()) attempt.choices.emplace("solver.restart", is_smoothed && is_for_many() ? "3" : "6");
+        return attempt;
+    }
+
+    /// Plain aggregation sets up several times faster. Without symmetry, though, its steps lower only the residual,
+    /// which tells little of a smooth error, so they grow in number with the size: in the plane, steeply. Under strong
+    /// convection it is smoothed aggregation that may fail, since its coarse levels lose their dominance.
+    [[nodiscard]] std::vector<Attempt> aggregations() const {
+        if (looks_definite()) return {multigrid(is_for_many(), 100)};
+        if (is_for_many()) return {multigrid(true, 50), multigrid(false, 100)};
+        if (a_.has_modes || a_.is_spread || !is_open(options_, "preconditioner.aggregation"))
+            return {multigrid(false, 100)};
+        if (a_.nonzeros <= Offset{5} * a_.rows) return {multigrid(true, 70), multigrid(false, 100)};
+        if (a_.nonzeros < large) return {multigrid(false, 100)};
+        return {multigrid(false, 40), multigrid(true, 70)};
+    }
+
+    void add_multigrid() {
+        for (Attempt& attempt : aggregations()) attempts_.push_back(std::move(attempt));
         if (!is_open(options_, "preconditioner.precision")) return;
-        attempts_.push_back(attempts_.back());
+        attempts_.push_back(multigrid(looks_definite() && is_for_many(), 100));
         attempts_.back().choices.emplace("preconditioner.precision", "double");
         attempts_.back().choices.erase("solver.restart");
     }
 
     /// The preconditioner is named.
     void follow(const std::string& type) {
-        if (type == "amg") return add_multigrid(100);
+        if (type == "amg") return add_multigrid();
         if (type == "ilut" && !names_symmetric_method()) {
             if (is_open(options_, "solver.method") && looks_definite()) add(type, "cg", 0);
             return add_band_and_matched(When::always);
@@ -131,7 +146,7 @@ private:
 
     /// For a matrix with no zero on its diagonal.
     void add_on_device(const char* method) {
-        const bool buys_multigrid = many_option.flag(options_) && a_.rows > 1000;
+        const bool buys_multigrid = is_for_many() && a_.rows > 1000;
         // Jacobi's iterations are so cheap that multigrid's set-up pays only beyond this.
         const bool is_small = a_.nonzeros < (a_.on_gpu ? 3e6 : 5e4) && !buys_multigrid;
         const bool is_large = a_.nonzeros >= large;
@@ -149,12 +164,11 @@ private:
             add("jacobi", method, 300);
         }
         if (is_small && a_.nonzeros < middling) return;
-        const std::size_t before = attempts_.size();
-        add_multigrid(100);
         if (is_large) {
+            add_multigrid();
             attempts_.back().patience = long_patience();
         } else {
-            attempts_.resize(before + 1);
+            attempts_.push_back(aggregations().front());
         }
         if (looks_definite() || is_large)
             add(looks_definite() ? "ic0" : "ilu0", method, is_large ? long_patience() : 100);
