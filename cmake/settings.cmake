@@ -26,6 +26,9 @@ target_compile_options(krylite_settings INTERFACE
     "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-fno-math-errno;-fno-trapping-math;-fno-semantic-interposition>"
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;-Xcompiler=-Wall,-Wextra>")
 
+# Complex arithmetic makes a loop so long that GCC would leave its constant tests inside, and then not vectorise it.
+target_compile_options(krylite_settings INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=max-unswitch-insns=200>)
+
 if(KRYLITE_WERROR)
     set(CMAKE_COMPILE_WARNING_AS_ERROR ON)
 endif()

@@ -117,7 +117,7 @@ public:
     template <class Attempt>
     void in_order(Index count, int lanes, Attempt attempt);
 
-    // ---- Loops over vectors. body(state[column], entry) gets its own copy of the state; nothing waits for the host.
+    // ---- Loops over vectors. body(seen_in_loop(state[column]), entry) gets its own copy; nothing waits for the host.
 
     template <class State, class Body>
     void for_each_entry(Shape shape, const State* state, Body body);

@@ -14,7 +14,7 @@ namespace krylite {
 
 template <class R>
 struct Complex {
-    R re, im;
+    mutable R re, im;  // GCC never splits a wholly const struct, and then cannot vectorise the loop that holds it
 
     Complex() = default;
     KRYLITE_INLINE constexpr Complex(R real, R imaginary = 0) : re(real), im(imaginary) {}
@@ -101,7 +101,9 @@ KRYLITE_INLINE double squared(T a) {
 template <class T>
 KRYLITE_INLINE double magnitude(T a) {
     if constexpr (is_complex<T>) {
-        return std::hypot(double(a.re), double(a.im));
+        const double square = squared(a);
+        return (square > 1e-290 && square < 1e290) || a == T(0) ? std::sqrt(square)
+                                                                : std::hypot(double(a.re), double(a.im));
     } else {
         return std::fabs(double(a));
     }
@@ -109,6 +111,12 @@ KRYLITE_INLINE double magnitude(T a) {
 template <class T>
 KRYLITE_INLINE bool is_finite(T a) {
     return std::fabs(double(real_part(a))) <= DBL_MAX && std::fabs(double(imaginary_part(a))) <= DBL_MAX;
+}
+
+/// For a quotient whose divisor may have been zero.
+template <class T>
+KRYLITE_INLINE T finite_or_zero(T a) {
+    return is_finite(a) ? a : T(0);
 }
 
 /// The power of two that brings `size` near 1. Scaling by it changes no digit.

@@ -84,6 +84,16 @@ struct Gate {
     }
 };
 
+/// What the body of a loop over vectors sees of its state: `factors()` if it has that, worked out before the loop.
+template <class State>
+KRYLITE_INLINE auto seen_in_loop(const State& state) {
+    if constexpr (requires { state.factors(); }) {
+        return state.factors();
+    } else {
+        return state;
+    }
+}
+
 /// Loops can sum any struct that is made of doubles alone. This is its flat form.
 template <class Sums>
 struct Terms {

@@ -16,17 +16,22 @@ struct BicgstabScalars {
     Dots<T> of_t;  ///< uy = s . t, vy = shadow . t, vu = shadow . s
     W rho;
 
-    /// A step that would divide by zero is not taken, so a breakdown leaves x sound.
-    KRYLITE_INLINE static W or_zero(W value) { return is_finite(value) ? value : W(0); }
-    [[nodiscard]] KRYLITE_INLINE W alpha() const { return or_zero(rho / of_v.uy); }
-    [[nodiscard]] KRYLITE_INLINE W omega() const { return or_zero(conjugate(of_t.uy) / of_t.yy); }
+    // A step that would divide by zero is not taken, so a breakdown leaves x sound.
+    [[nodiscard]] KRYLITE_INLINE W alpha() const { return finite_or_zero(rho / of_v.uy); }
+    [[nodiscard]] KRYLITE_INLINE W omega() const { return finite_or_zero(conjugate(of_t.uy) / of_t.yy); }
     [[nodiscard]] KRYLITE_INLINE W next_rho() const { return of_t.vu - omega() * of_t.vy; }
-    [[nodiscard]] KRYLITE_INLINE W beta() const { return or_zero(next_rho() / rho * (alpha() / omega())); }
+    [[nodiscard]] KRYLITE_INLINE W beta() const { return finite_or_zero(next_rho() / rho * (alpha() / omega())); }
+
+    struct Factors {
+        T alpha, omega, beta;
+    };
+    [[nodiscard]] KRYLITE_INLINE Factors factors() const { return {T(alpha()), T(omega()), T(beta())}; }
 };
 
 template <class T>
 struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
     using Scalars = BicgstabScalars<T>;
+    using Factors = typename Scalars::Factors;
     using Recurrence<T, Scalars>::Recurrence;
     using Recurrence<T, Scalars>::system;
 
@@ -38,7 +43,7 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
     void start() override {
         const Work w = work;
         this->sum(
-            [=] KRYLITE_FN(const Scalars&, Entry i) {
+            [=] KRYLITE_FN(const Factors&, Entry i) {
                 w.x[i] = 0;
                 return squared(w.p[i] = w.shadow[i] = w.r[i]);
             },
@@ -48,15 +53,14 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
     void step() override {
         const Work w = work;
         system.a.apply_and_dot(w.p, w.v, {w.shadow, {}, this->into(&Scalars::of_v)});  // v = A p
-        this->for_each([=] KRYLITE_FN(const Scalars& c, Entry i) { w.r[i] -= T(c.alpha()) * w.v[i]; });
+        this->for_each([=] KRYLITE_FN(const Factors& c, Entry i) { w.r[i] -= c.alpha * w.v[i]; });
         system.a.apply_and_dot(w.r, w.t, {w.r, w.shadow, this->into(&Scalars::of_t)});  // t = A s
         this->sum(
-            [=] KRYLITE_FN(const Scalars& c, Entry i) {
-                const T omega = T(c.omega());
+            [=] KRYLITE_FN(const Factors& c, Entry i) {
                 const T s = w.r[i], p = w.p[i], v = w.v[i];
-                const T r = s - omega * w.t[i];
-                w.x[i] += T(c.alpha()) * p + omega * s;
-                w.p[i] = r + T(c.beta()) * (p - omega * v);
+                const T r = s - c.omega * w.t[i];
+                w.x[i] += c.alpha * p + c.omega * s;
+                w.p[i] = r + c.beta * (p - c.omega * v);
                 return squared(w.r[i] = r);
             },
             [] KRYLITE_FN(Scalars & c, Progress & progress, double rr) {

@@ -53,7 +53,7 @@ public:
 
     Vectors<T> new_vector() { return work_.emplace_back(device.block<T>(system.r.shape)).view; }
 
-    /// body(scalars, entry)
+    /// body(scalars, entry). Scalars that have `factors()` are seen as those.
     template <class Body>
     void for_each(Body body) {
         device.for_each_entry(system.r.shape, scalars.data(), body);

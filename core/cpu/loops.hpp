@@ -119,9 +119,9 @@ void Device::for_each_entry(Shape shape, const State* state, Body body) {
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
         if (gate.closed(c)) continue;
-        chunks.run(shape.rows, [&](int chunk) {
-            visit_rows(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c], body);
-        });
+        const auto seen = seen_in_loop(state[c]);
+        chunks.run(shape.rows,
+                   [&](int chunk) { visit_rows(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, seen, body); });
     }
 }
 
@@ -138,12 +138,13 @@ Sums over_ranks(const Device& device, Sums sums) {
 
 template <class State, class Body, class Finish>
 void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
-    using Sums = decltype(body(*state, Entry{}));
+    using Sums = decltype(body(seen_in_loop(*state), Entry{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
         if (gate.closed(c)) continue;
+        const auto seen = seen_in_loop(state[c]);
         finish(c, over_ranks(*this, chunks.merge<Sums>(shape.rows, [&](int chunk) {
-                   return sum_rows<Sums>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c], body);
+                   return sum_rows<Sums>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, seen, body);
                })));
     }
 }

@@ -40,7 +40,7 @@ __global__ void __launch_bounds__(block_size)
     for_each_entry_kernel(Pass pass, Index rows, const State* states, const __grid_constant__ Body body) {
     pass.begin();
     const int column = blockIdx.y;
-    const State state = states[column];
+    const auto state = seen_in_loop(State(states[column]));
     if (pass.gate.closed(column)) return;
     pass.for_tiles(rows, block_size, [&](unsigned first) {
         if (first + threadIdx.x < rows) body(state, Entry{Index(first + threadIdx.x), column});
@@ -56,7 +56,7 @@ __global__ void __launch_bounds__(block_size)
                        Stage stage) {
     pass.begin();
     const int column = blockIdx.y;
-    const State state = states[column];
+    const auto state = seen_in_loop(State(states[column]));
     if (pass.gate.closed(column)) return;
     using Sums = decltype(body(state, Entry{}));
     Terms<Sums> terms{};

@@ -1,42 +1,9 @@
-// The V-cycle, and the K-cycle (Notay and Vassilevski, 2008), in which a coarse level takes two Krylov steps.
+// The V-cycle, and the K-cycle , in which a coarse level takes two Krylov steps.
 // Their scalars stay on the device, so a cycle never waits for the host.
 #include "core/algorithms.hpp"
 #include "precond/multigrid/hierarchy.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
-
-namespace {
-
-/// With c = M b and v = A c; then r = b - alpha v, d = M r and w = A d.
-template <class T>
-struct TwoSteps {
-    using W = Wide<T>;
-
-    const KrylovSums<T>& sums;
-    bool is_symmetric;  ///< steps of CG, or else of GCR
-
-    KRYLITE_INLINE static W ratio(W above, W below) { return is_finite(above / below) ? above / below : W(0); }
-
-    [[nodiscard]] KRYLITE_INLINE W first_energy() const { return is_symmetric ? sums.first.uy : W(sums.first.yy); }
-    [[nodiscard]] KRYLITE_INLINE W alpha() const {
-        return ratio(conjugate(is_symmetric ? sums.first.vu : sums.first.vy), first_energy());
-    }
-    /// c . w, which follows from r . M b = 0; or v . w.
-    [[nodiscard]] KRYLITE_INLINE W overlap() const {
-        return is_symmetric ? -ratio(conjugate(sums.second.vu), alpha()) : sums.second.uy;
-    }
-    [[nodiscard]] KRYLITE_INLINE W along_second() const {
-        const W energy = is_symmetric ? sums.second.uy : W(sums.second.yy);
-        const W fresh = energy - conjugate(overlap()) * ratio(overlap(), first_energy());
-        const bool is_new = real_part(ratio(fresh, energy)) > 1e-3;
-        return is_new ? ratio(conjugate(is_symmetric ? sums.second.vu : sums.second.vy), fresh) : W(0);
-    }
-    [[nodiscard]] KRYLITE_INLINE W along_first() const {
-        return alpha() - along_second() * ratio(overlap(), first_energy());
-    }
-};
-
-}  // namespace
 
 template <class T>
 void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
@@ -79,19 +46,15 @@ void Hierarchy<T>::solve(std::size_t depth) {
     if (!level.takes_krylov_steps) return cycle(depth, d);
 
     const Vectors<T> r = level.b.view, c = level.first_x.view, v = level.first_product.view;
-    KrylovSums<T>* sums = level.sums.data();
-    const bool is_symmetric = plan.is_symmetric;
+    using Factors = typename TwoSteps<T>::Factors;
+    TwoSteps<T>* steps = level.steps.data();
     cycle(depth, c);
-    level.a->apply_and_dot(c, v, {c, r, {&sums->first, sizeof *sums}});
-    device.for_each_entry(r.shape, sums, [=] KRYLITE_FN(const KrylovSums<T>& own, Entry i) {
-        r[i] -= T(TwoSteps<T>{own, is_symmetric}.alpha()) * v[i];
-    });
+    level.a->apply_and_dot(c, v, {c, r, {&steps->first, sizeof *steps}});
+    device.for_each_entry(r.shape, steps, [=] KRYLITE_FN(const Factors& f, Entry i) { r[i] -= f.alpha * v[i]; });
     cycle(depth, d);
-    level.a->apply_and_dot(d, level.spare.view, {is_symmetric ? d : v, r, {&sums->second, sizeof *sums}});
-    device.for_each_entry(r.shape, sums, [=] KRYLITE_FN(const KrylovSums<T>& own, Entry i) {
-        const TwoSteps<T> steps{own, is_symmetric};
-        d[i] = T(steps.along_first()) * c[i] + T(steps.along_second()) * d[i];
-    });
+    level.a->apply_and_dot(d, level.spare.view, {plan.is_symmetric ? d : v, r, {&steps->second, sizeof *steps}});
+    device.for_each_entry(r.shape, steps,
+                          [=] KRYLITE_FN(const Factors& f, Entry i) { d[i] = f.along_c * c[i] + f.along_d * d[i]; });
 }
 
 #define INSTANTIATE(T)                                          \

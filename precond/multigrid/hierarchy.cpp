@@ -233,7 +233,8 @@ void Hierarchy<T>::reserve(int columns) {
         if (!level.takes_krylov_steps) continue;
         for (Block<T>* vector : {&level.first_x, &level.first_product})
             *vector = device.block<T>({level.rows, columns});
-        level.sums = device.zeros<KrylovSums<T>>(columns);
+        const std::vector<TwoSteps<T>> blank(columns, {{}, {}, plan.is_symmetric});
+        level.steps = device.copy_of(blank.data(), columns);
     }
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "precond/multigrid/coarsening.hpp"
+#include "precond/multigrid/two_steps.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -13,12 +14,6 @@ struct HierarchyPlan {
     bool is_smoothed;
     bool may_vary;  ///< so that coarse levels may take Krylov steps
     int sweeps;     ///< before the coarse correction, and as many after
-};
-
-/// The inner products of a level's two Krylov steps.
-template <class T>
-struct KrylovSums {
-    Dots<T> first, second;
 };
 
 template <class T>
@@ -35,7 +30,7 @@ struct Level {
 
     bool takes_krylov_steps = false;
     Block<T> b, x, spare, first_x, first_product;
-    Array<KrylovSums<T>> sums;
+    Array<TwoSteps<T>> steps;
 };
 
 template <class T>

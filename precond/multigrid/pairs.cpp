@@ -1,6 +1,7 @@
 // Pairwise aggregation by handshakes: each free node offers itself to its best free neighbour, and mutual offers pair.
 #include "core/algorithms.hpp"
 #include "precond/multigrid/aggregation.hpp"
+#include "sparse/brief.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -30,9 +31,8 @@ struct Suitors {
             best_of_all = greater(best_of_all, quality);
             if ((other_leader != unpaired) != paired) return;
             // Near ties go to every other link along the longest stride, which pairs up a grid of any size into cubes.
-            std::uint32_t bits;
-            memcpy(&bits, &quality, sizeof bits);
-            const std::uint64_t grade = std::uint64_t((bits + 0x5555) >> ignored_bits) << 32;
+
+            const std::uint64_t grade = std::uint64_t((bits_of(quality) + 0x5555) >> ignored_bits) << 32;
             if (grade < best_rank >> 32 << 32) return;
             const auto low = unsigned(lesser(i, j)), stride = unsigned(greater(i, j)) - low;
             const std::uint64_t rank = grade | (low / stride % 2 == 0 ? 1U << 31 : 0) | stride;
