@@ -40,7 +40,7 @@ krylite_glob(study_sources *.cpp io/study)
 set_source_files_properties(${study_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 # These loops gather, and the compiler's vector code for that is slower than scalar code.
-set_source_files_properties(sparse/sell.cpp sparse/csr.cpp sparse/cpu/sweep.cpp precond/cpu/eliminate.cpp
+set_source_files_properties(sparse/sell.cpp sparse/csr.cpp sparse/cpu/sweep_by_pieces.cpp precond/cpu/eliminate.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(krylite_host OBJECT ${host_sources})

@@ -1,7 +1,6 @@
 #include "api/bridge.hpp"
 #include "core/algorithms.hpp"
-#include "sparse/renumbering.hpp"
-#include "sparse/sweep.hpp"
+#include "sparse/sweeps.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -24,11 +23,10 @@ public:
     DeviceTriangular(const DeviceMatrix<T>& a, Triangle triangle, const Array<Inner<T>>& inverse_diagonal)
         : device_(a.device),
           rows_(a.csr.rows),
-          sweep_(*device_, a.csr, triangle, schedule_of(*device_, a.csr, triangle)),
-          by_slot_(device_->array<Inner<T>>(sweep_.schedule.order.size())),
+          sweep_(make_sweeps<Inner<T>>(*device_, a.csr, {triangle})),
           b_(*device_),
           x_(*device_) {
-        sweep_.set_values(a.csr, a.csr.value.data(), inverse_diagonal.data());
+        sweep_->set_values(a.csr, a.csr.value.data(), inverse_diagonal.data());
     }
 
     void solve(std::span<const T> b, std::span<T> x) override {
@@ -39,12 +37,7 @@ public:
         refuse_overlap(b, x);
         const Selection selection(device_->native);
         for (std::size_t first = 0; first < b.size(); first += rows_) {
-            device_->fill_bytes(by_slot_.data(), unsolved_byte, by_slot_.bytes());
-            const Vectors<Inner<T>> out = x_.bring(x.data() + first, {rows_}, false);
-            sweep_.solve({b_.bring(b.data() + first, {rows_}).data, sweep_.schedule.order.data(),
-                          by_slot_.empty() ? out.data : by_slot_.data()});
-            if (!by_slot_.empty())
-                gather<Inner<T>>(*device_, sweep_.schedule.slot.data(), as_vectors(by_slot_.data(), rows_), out);
+            sweep_->apply(b_.bring(b.data() + first, {rows_}), x_.bring(x.data() + first, {rows_}, false));
             x_.give_back();
         }
     }
@@ -52,8 +45,7 @@ public:
 private:
     std::shared_ptr<Device> device_;
     Index rows_;
-    Sweep<Inner<T>> sweep_;
-    Array<Inner<T>> by_slot_;
+    std::unique_ptr<Sweeps<Inner<T>>> sweep_;
     Staging<T> b_, x_;
 };
 

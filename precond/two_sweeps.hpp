@@ -2,7 +2,7 @@
 #pragma once
 
 #include "precond/preconditioner.hpp"
-#include "sparse/sweep.hpp"
+#include "sparse/sweeps.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -174,8 +174,9 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
     };
     const auto is_unequal = [=] KRYLITE_FN(Index i) { return first_unequal(i).row >= 0; };
     // Most matrices that are not symmetric show it at once.
-    auto row = find_first(device, lesser(a.rows, 4096), is_unequal);
-    if (!row && a.rows > 4096 && !is_exactly_hermitian(device, matrix))
+    constexpr Index glance = is_gpu ? 4096 : 64;
+    auto row = find_first(device, lesser(a.rows, glance), is_unequal);
+    if (!row && a.rows > glance && !is_exactly_hermitian(device, matrix))
         row = find_first(device, a.rows, is_unequal, 2 * matrix.walk());
     if (!row) return std::nullopt;
     const Index i = *row;

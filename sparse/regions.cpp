@@ -19,10 +19,12 @@ struct Forest {
         }
         return i;
     }
-    KRYLITE_ON_DEVICE void join(Index i, Index j) const {
+    /// Returns their root.
+    [[nodiscard]] KRYLITE_ON_DEVICE Index join(Index i, Index j) const {
         for (i = root_of(i), j = root_of(j); i != j; i = root_of(i), j = root_of(j)) {
             claim(parent + greater(i, j), greater(i, j), lesser(i, j));
         }
+        return i;
     }
 };
 
@@ -36,8 +38,10 @@ Array<Index> regions_of(Device& device, const DeviceCsr<T>& matrix) {
     });
     const Forest forest{parents.data()};
     device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
-        for (Offset k = a.begin(i); k < a.end(i); ++k) {
-            if (!(a.value[k] == T(0))) forest.join(i, a.column[k]);
+        Index root = forest.root_of(i);
+        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+            if (peek(forest.parent + a.column[k]) != root && !(a.value[k] == T(0)))
+                root = forest.join(root, a.column[k]);
         }
     });
     return tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) { return forest.root_of(i); });

@@ -2,6 +2,7 @@
 #include "precond/eliminate.hpp"
 
 #include "sparse/analysis.hpp"
+#include "sparse/cuda/schedule.cuh"
 
 namespace krylite::on_gpu {
 

@@ -10,7 +10,6 @@ namespace krylite::on_cpu {
 
 namespace {
 
-constexpr Offset least_for_threads = 200'000;  // non-zeros
 constexpr int worker_limit = 64;
 
 /// The turns across which no row reads a recent one, and then the end.
@@ -64,10 +63,9 @@ struct alignas(128) Front {
 
 }  // namespace
 
-Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
-    const Turns turns{a.pattern(), triangle == Triangle::lower};
+Schedule schedule_of(Device& device, const Turns& turns) {
     const std::vector<Index> bounds =
-        a.nonzeros() < least_for_threads ? std::vector<Index>{0, a.rows} : stripe_bounds(device, turns);
+        turns.nonzeros() < least_for_threads ? std::vector<Index>{0, turns.a.rows} : stripe_bounds(device, turns);
     const auto stripes = Index(bounds.size() - 1);
     Schedule schedule;
     schedule.stripe_start.push_back(0);
@@ -77,15 +75,11 @@ Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
                 {Index(first), Index(lesser<Offset>(first + Stretch::most_turns, bounds[s + 1]))});
         schedule.stripe_start.push_back(Index(schedule.stretches.size()));
     }
-    Chunks{stripes - 1, 1}.run(a.nonzeros(), [&](int previous) {
+    Chunks{stripes - 1, 1}.run(turns.nonzeros(), [&](int previous) {
         for (Index k = schedule.stripe_start[previous + 1]; k < schedule.stripe_start[previous + 2]; ++k)
             find_needs(turns, bounds[previous], bounds[previous + 1], schedule.stretches[k]);
     });
     return schedule;
-}
-
-Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& /*lower*/) {
-    return schedule_of(device, pattern, Triangle::upper);
 }
 
 int workers_for(const Schedule& schedule) {

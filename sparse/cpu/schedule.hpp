@@ -1,14 +1,20 @@
-// Walking a triangle on the CPU, as its schedule allows.
+// The CPU keeps a triangle's own order, and cuts it into stripes such as the planes of a grid. Each thread takes whole
+// stripes, and stays a little behind the thread that has the stripe before.
 #pragma once
 
-#include "sparse/schedule.hpp"
+#include "sparse/sweeps.hpp"
 
 namespace krylite::on_cpu {
 
-/// A strict triangle by turns, so that either one reads as a lower triangle.
+/// Non-zeros below which a matrix stays on one thread, and in its caches.
+constexpr Offset least_for_threads = 200'000;
+
+/// A strict triangle by turns, so that either one reads as a lower triangle: an upper one begins with its last row.
 struct Turns {
     PatternView a;
     bool is_lower;
+
+    [[nodiscard]] Offset nonzeros() const { return a.begin(a.rows); }  ///< of the whole matrix
 
     /// The row of a turn, or the turn of a row.
     [[nodiscard]] Index flip(Index i) const { return is_lower ? i : a.rows - 1 - i; }
@@ -26,6 +32,22 @@ struct Turns {
         return k;
     }
 };
+
+/// Some consecutive turns.
+struct Stretch {
+    static constexpr Index most_turns = 256;
+
+    Index first, last;
+    Index needs_previous = 0;  ///< it reads no turn from this on in the stripe before its own
+    Index needs_earlier = 0;   ///< likewise in the stripes before that
+};
+
+struct Schedule {
+    std::vector<Stretch> stretches;
+    std::vector<Index> stripe_start;  ///< among the stretches, and then their number
+};
+
+Schedule schedule_of(Device& device, const Turns& turns);
 
 /// The most threads that the schedule can keep busy.
 int workers_for(const Schedule& schedule);

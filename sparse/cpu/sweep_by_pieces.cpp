@@ -1,12 +1,10 @@
-// On the CPU a row is cut into pieces of one width, so that no branch depends on its length. Each piece takes the
+// A row is cut into pieces of one width, so that no branch depends on its length. Each piece takes the
 // result of the piece before from a register: as the sum so far, or else as the row just solved, which sets the pace.
-#include "sparse/sweep.hpp"
-
 #include <algorithm>
 
 #include "core/algorithms.hpp"
 #include "sparse/cpu/gathered_sums.hpp"
-#include "sparse/cpu/schedule.hpp"
+#include "sparse/cpu/sweep.hpp"
 
 namespace krylite::on_cpu {
 
@@ -15,6 +13,11 @@ namespace {
 constexpr std::array widths{1, 2, 3, 4, 6, 8, 12, 20};
 
 constexpr Index near_reach = UINT16_MAX - Stretch::most_turns;
+
+/// x[row] starts from `share` times b[given]. Both count from the lowest row of the stretch.
+struct PieceHead {
+    std::uint8_t row, given, share;
+};
 
 struct RowShape {
     Index others;     ///< entries that do not read the turn just before
@@ -45,8 +48,7 @@ struct Pieces {
 };
 
 template <class T, class Value, class Code>
-void pack(const Turns turns, const Stretch stretch, const T* values, const T* inverse_diagonal,
-          Pieces<Value, Code> out) {
+void pack(const Turns turns, const Stretch stretch, const T* values, const T* scale, Pieces<Value, Code> out) {
     const Index lowest = turns.flip(turns.is_lower ? stretch.first : stretch.last - 1);
     const Index origin = origin_of<Code>(lowest, turns.is_lower);
     const auto first_row = std::uint8_t(turns.flip(stretch.first) - lowest);
@@ -55,7 +57,7 @@ void pack(const Turns turns, const Stretch stretch, const T* values, const T* in
         const RowShape shape(turns, turn);
         const auto entry = [&](Index k) {
             const T given = values[turns.position(turn, k)];
-            return Value(inverse_diagonal != nullptr ? inverse_diagonal[lowest + row] * given : given);
+            return Value(scale != nullptr ? scale[lowest + row] * given : given);
         };
         // What counts for nothing must still read a number that is there by then, and need not be waited for.
         const Index spare = shape.others > 0 ? turns.source(turn, 0) : stretch.first;
@@ -124,29 +126,44 @@ auto kernel_for(int width, std::index_sequence<Each...> /*all*/) {
     return kernels[std::ranges::find(widths, width) - widths.begin()];
 }
 
-template <class T, class Visit>
-void with_pieces(const Sweep<T>& sweep, Visit visit) {
-    const auto with = [&]<class Value>(const Array<Value>& values) {
-        if (sweep.far_code.empty())
-            return visit(
-                Pieces<Value, std::uint16_t>{sweep.width, sweep.head.data(), sweep.near_code.data(), values.data()});
-        visit(Pieces<Value, Index>{sweep.width, sweep.head.data(), sweep.far_code.data(), values.data()});
-    };
-    sweep.rounded.empty() ? with(sweep.value) : with(sweep.rounded);
-}
+template <class T>
+struct PieceSweep final : Sweep<T> {
+    PieceSweep(Device& owner, const Turns& turns, const Schedule& order);
+    void set_values(const Turns& turns, const T* values, const T* scale, bool in_single) override;
+    void solve(const T* scale, const T* b, T* x) const override;
 
-}  // namespace
+    template <class Visit>
+    void with_pieces(Visit visit) const {
+        const auto with = [&]<class Value>(const Array<Value>& values) {
+            if (far_code.empty())
+                return visit(Pieces<Value, std::uint16_t>{width, head.data(), near_code.data(), values.data()});
+            visit(Pieces<Value, Index>{width, head.data(), far_code.data(), values.data()});
+        };
+        rounded.empty() ? with(value) : with(rounded);
+    }
+
+    Device& device;
+    const Schedule& schedule;
+    bool is_lower;
+    Index rows;
+    int width = 0;              ///< of each piece of a row
+    Array<Offset> piece_start;  ///< of each stretch
+    Array<PieceHead> head;
+    Array<std::uint16_t> near_code;  ///< columns, if the band is narrow enough
+    Array<Index> far_code;           ///< otherwise
+    Array<T> value;
+    Array<Narrow<T>> rounded;  ///< in its place
+};
 
 template <class T>
-Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order)
-    : device(owner), triangle(part), schedule(std::move(order)), rows(source.rows) {
+PieceSweep<T>::PieceSweep(Device& owner, const Turns& turns, const Schedule& order)
+    : device(owner), schedule(order), is_lower(turns.is_lower), rows(turns.a.rows) {
     struct Tally {
         std::array<Offset, widths.size()> pieces{};
         Index reach = 0;
     };
-    const Turns turns{source.pattern(), triangle == Triangle::lower};
     std::vector<Tally> tallies(schedule.stretches.size());
-    Chunks{std::ssize(tallies), 1}.run(source.nonzeros() / 8, [&](int s) {
+    Chunks{std::ssize(tallies), 1}.run(turns.nonzeros() / 8, [&](int s) {
         Tally tally;
         for (Index turn = schedule.stretches[s].first; turn < schedule.stretches[s].last; ++turn) {
             const RowShape shape(turns, turn);
@@ -172,42 +189,42 @@ Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule or
 }
 
 template <class T>
-void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal, bool in_single) {
+void PieceSweep<T>::set_values(const Turns& turns, const T* values, const T* scale, bool in_single) {
     const Offset size = head.size() * (width + 1);
     if (value.size() != (in_single ? 0 : size)) value = device.array<T>(in_single ? 0 : size);
     if (rounded.size() != (in_single ? size : 0)) rounded = device.array<Narrow<T>>(in_single ? size : 0);
-    const Turns turns{source.pattern(), triangle == Triangle::lower};
-    with_pieces(*this, [&](const auto pieces) {
-        Chunks{std::ssize(schedule.stretches), 1}.run(source.nonzeros() / 8, [&](int s) {
-            pack(turns, schedule.stretches[s], values, inverse_diagonal, pieces.from(piece_start.data()[s]));
+    with_pieces([&](const auto pieces) {
+        Chunks{std::ssize(schedule.stretches), 1}.run(turns.nonzeros() / 8, [&](int s) {
+            pack(turns, schedule.stretches[s], values, scale, pieces.from(piece_start.data()[s]));
         });
     });
-    if (inverse_diagonal == nullptr) return;
-    if (scale.empty()) scale = device.array<T>(rows);
-    device.copy(scale.data(), inverse_diagonal, rows);
 }
 
 template <class T>
-void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
-    if (device.gate.closed()) return;
-    run_stretches(schedule, workers_for(schedule), [this, &vectors](int /*worker*/, Index s, bool begins_stripe) {
+void PieceSweep<T>::solve(const T* scale, const T* b, T* x) const {
+    run_stretches(schedule, workers_for(schedule), [&](int /*worker*/, Index s, bool begins_stripe) {
         const Stretch& stretch = schedule.stretches[s];
-        const bool is_lower = triangle == Triangle::lower;
         const Index lowest = is_lower ? stretch.first : rows - stretch.last;
         const Index first = is_lower ? lowest : rows - 1 - stretch.first;
-        T* x = vectors.by_slot;
-        x[first] = vectors.in[first];  // for padding to read
+        x[first] = b[first];  // for padding to read
         const T latest = begins_stripe ? T(0) : x[is_lower ? first - 1 : first + 1];
-        with_pieces(*this, [&]<class Value, class Code>(const Pieces<Value, Code> pieces) {
+        with_pieces([&]<class Value, class Code>(const Pieces<Value, Code> pieces) {
             kernel_for<T, Value, Code>(width, std::make_index_sequence<widths.size()>{})(
                 pieces.from(piece_start.data()[s]), pieces.head + piece_start.data()[s + 1],
-                x + origin_of<Code>(lowest, is_lower), latest, scale.empty() ? nullptr : scale.data() + lowest,
-                vectors.in + lowest, x + lowest);
+                x + origin_of<Code>(lowest, is_lower), latest, scale != nullptr ? scale + lowest : nullptr, b + lowest,
+                x + lowest);
         });
     });
 }
 
-#define INSTANTIATE(T) template class Sweep<T>;
+}  // namespace
+
+template <class T>
+std::unique_ptr<Sweep<T>> sweep_by_pieces(Device& device, const Turns& turns, const Schedule& schedule) {
+    return std::make_unique<PieceSweep<T>>(device, turns, schedule);
+}
+
+#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_pieces(Device&, const Turns&, const Schedule&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

@@ -1,4 +1,4 @@
-#include "sparse/schedule.hpp"
+#include "sparse/cuda/schedule.cuh"
 
 #include "core/algorithms.hpp"
 
@@ -43,7 +43,6 @@ Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
 
 // It is the lower one backwards, if the pattern is symmetric enough for that.
 Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& lower) {
-    if (lower.order.empty()) return {};
     const PatternView a = pattern.pattern();
     const Index* order = lower.order.data();
     const Index* slot = lower.slot.data();

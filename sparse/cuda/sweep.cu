@@ -2,7 +2,7 @@
 //
 // It cannot hang. Blocks take their rows in the order in which they start, and a row needs only earlier ones, so the
 // earliest unsolved row is always running. No thread blocks its warp. No result is ever stored as the "not yet" NaN.
-#include "sparse/sweep.hpp"
+#include "sparse/cuda/sweep.cuh"
 
 #include <cuda/atomic>
 

@@ -1,5 +1,5 @@
 // A triangle in the order of its levels, for sweep.cu.
-#include "sparse/sweep.hpp"
+#include "sparse/cuda/sweep.cuh"
 
 #include "core/algorithms.hpp"
 
@@ -65,7 +65,7 @@ Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule or
 }
 
 template <class T>
-void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal, bool /*in_single*/) {
+void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal) {
     T* value = strict.value.data();
     for_strict_entries(device, source, triangle, schedule, strict, [=] KRYLITE_FN(Index i, Offset from, Offset to) {
         value[to] = inverse_diagonal != nullptr ? inverse_diagonal[i] * values[from] : values[from];
@@ -79,7 +79,7 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
 
 #define INSTANTIATE(T)                                                     \
     template Sweep<T>::Sweep(Device&, const Pattern&, Triangle, Schedule); \
-    template void Sweep<T>::set_values(const Pattern&, const T*, const T*, bool);
+    template void Sweep<T>::set_values(const Pattern&, const T*, const T*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

@@ -1,4 +1,4 @@
-// Triangles that are large enough for the CPU to share among threads, and to round.
+// Triangles that the CPU treats in ways of their own: large ones, which it shares and rounds, and small ragged ones.
 #include <omp.h>
 
 #include "tests/support/matrices.hpp"
@@ -74,6 +74,22 @@ TEST_CASE("Large ILU(0) has the same bits on any number of threads, and rounding
     CHECK(relative_error<double>(a * first.x, b) < 1.001e-3);
     for (const int count : {2, 3}) CHECK((solve_on(count, "").x.array() == first.x.array()).all());
     CHECK(solve_on(2, "preconditioner.precision=double").result.iterations == first.result.iterations);
+}
+
+TEMPLATE_TEST_CASE("Small triangles with ragged short rows agree with Eigen's", "[sweeps][quick]", double,
+                   ComplexDouble) {
+    using T = TestType;
+    const int rows = GENERATE(1, 2, 63, 3000, 65'535, 65'537);
+    const int longest = rows > 3000 ? 2 : 7;
+    const Sparse<T> a = made_dominant(random_matrix<T>(rows, rows, [&](int i) { return i % (longest + 1); }), false);
+    const Dense<T> exact = random_vector<T>(rows);
+    const Sparse<T> lower = a.template triangularView<Eigen::UnitLower>(),
+                    upper = a.template triangularView<Eigen::Upper>();
+    for (const auto& [part, triangle] : {std::pair(Triangular::unit_lower, lower), {Triangular::upper, upper}}) {
+        Dense<T> x = Dense<T>::Constant(rows, std::numeric_limits<double>::quiet_NaN());
+        TriangularSolver<T>(upload(a), part).solve(in(Dense<T>(triangle * exact)), out(x));
+        CHECK(relative_error(x, exact) < 1e-12);
+    }
 }
 
 TEST_CASE("A dense row is eliminated exactly", "[sweeps][quick]") {
