@@ -5,6 +5,7 @@
 #include "precond/preconditioner.hpp"
 #include "sparse/analysis.hpp"
 #include "sparse/brief.hpp"
+#include "sparse/working_copy.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -49,31 +50,21 @@ template <class T, class W>
 struct Multigrid : Preconditioner<T> {
     using Preconditioner<T>::device;
 
-    double scale = 1;  ///< of the matrix, so that it fits in W
+    double scale;  ///< of the matrix, so that it fits in W
     Hierarchy<W> hierarchy;
 
-    Multigrid(const Ingredients<T>& given, const Nodes<W>& nodes, HierarchyPlan plan)
-        : Preconditioner<T>(given.device), hierarchy(device, finest(given, plan), border_of(given), nodes, plan) {}
+    Multigrid(Device& owner, WorkingCopy<W> copy, const Nodes<W>& nodes, HierarchyPlan plan)
+        : Preconditioner<T>(owner),
+          scale(copy.scale),
+          hierarchy(device, std::move(copy.a), std::move(copy.border), nodes, plan) {}
 
-    Border<W> border_of(const Ingredients<T>& given) {
-        return given.border ? Border<W>{given.border.halo, working_copy(given, given.border.entries)} : Border<W>{};
-    }
-    DeviceCsr<W> working_copy(const Ingredients<T>& given, const DeviceCsr<T>& a) {
-        if constexpr (std::is_same_v<T, W>) {
-            return a;
-        } else {
-            scale = normalizer(given.largest_entry);
-            return narrowed(device, a, scale);
-        }
-    }
-
-    DeviceCsr<W> finest(const Ingredients<T>& given, [[maybe_unused]] HierarchyPlan plan) {
-        DeviceCsr<W> a = working_copy(given, given.a);
+    static WorkingCopy<W> finest(const Ingredients<T>& given, [[maybe_unused]] HierarchyPlan plan) {
+        WorkingCopy<W> copy = working_copy<W>(given.device, given.a, given.border, given.largest_entry);
         if constexpr (std::is_same_v<T, double> && is_single<W>) {
             // The rounding pays only over many cycles, and only DIA gains by it.
-            if (plan.is_smoothed && a.mean_length() < 10) round_to_brief(device, a);
+            if (plan.is_smoothed && copy.a.mean_length() < 10) round_to_brief(given.device, copy.a);
         }
-        return a;
+        return copy;
     }
 
     void report(const Ingredients<T>& given) const {
@@ -86,7 +77,9 @@ struct Multigrid : Preconditioner<T> {
     bool update_values(const Ingredients<T>& given) override {
         if (given.border || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
-        hierarchy.update_values(finest(given, hierarchy.plan));
+        WorkingCopy<W> copy = finest(given, hierarchy.plan);
+        scale = copy.scale;
+        hierarchy.update_values(std::move(copy.a));
         report(given);
         return true;
     }
@@ -145,7 +138,8 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
     const HierarchyPlan plan{is_symmetric, is_smoothed, !is_smoothed && given.latitude == Latitude::any,
                              sweeps_option.integer(given.options)};
     const auto make = [&]<class W>(W) -> std::unique_ptr<Preconditioner<T>> {
-        auto multigrid = std::make_unique<Multigrid<T, W>>(given, Nodes<W>{nodes.size, nodes.modes}, plan);
+        auto multigrid = std::make_unique<Multigrid<T, W>>(given.device, Multigrid<T, W>::finest(given, plan),
+                                                           Nodes<W>{nodes.size, nodes.modes}, plan);
         multigrid->report(given);
         return multigrid;
     };

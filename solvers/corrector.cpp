@@ -5,6 +5,7 @@
 #include "core/failure.hpp"
 #include "solvers/right_preconditioned.hpp"
 #include "sparse/storage.hpp"
+#include "sparse/working_copy.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -40,22 +41,17 @@ struct KrylovCorrector : Corrector<T> {
 
     KrylovCorrector(Device& owner, const Recipe& given) : device(owner), recipe(given) {}
 
-    DeviceCsr<W> working_copy(const Subject<T>& subject) {
-        if constexpr (is_single<W>) {
-            const RowSizes& sizes = subject.sizes;
-            if (sizes.largest > widest_single_range * sizes.smallest) {
-                throw Failure{Status::rounding_limit,
-                              fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
-                                          "Try precision=double.",
-                                          sizes.largest / sizes.smallest)};
-            }
-            matrix_scale = normalizer(sizes.largest);
-            if (subject.border) border = {subject.border.halo, narrowed(device, subject.border.entries, matrix_scale)};
-            return narrowed(device, subject.a, matrix_scale);
-        } else {
-            border = subject.border;
-            return subject.a;
+    DeviceCsr<W> matrix_of(const Subject<T>& subject) {
+        const RowSizes& sizes = subject.sizes;
+        if (is_single<W> && sizes.largest > widest_single_range * sizes.smallest) {
+            throw Failure{Status::rounding_limit,
+                          fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
+                                      "Try precision=double.",
+                                      sizes.largest / sizes.smallest)};
         }
+        const WorkingCopy<W> copy = working_copy<W>(device, subject.a, subject.border, sizes.largest);
+        border = copy.border, matrix_scale = copy.scale;
+        return copy.a;
     }
 
     void renew_preconditioner(Subject<T>& subject, const DeviceCsr<W>& matrix, Renewal renewal) {
@@ -93,7 +89,7 @@ struct KrylovCorrector : Corrector<T> {
         a_m.reset();
         rows = subject.a.rows;
         rows_of_all = subject.rows_of_all;
-        const DeviceCsr<W> matrix = working_copy(subject);
+        const DeviceCsr<W> matrix = matrix_of(subject);
         a.reset();
         if constexpr (!is_single<W>) a = subject.free_operator;
         pacing = a || border ? Pacing::unrecorded : recipe.preconditioner.pacing;

@@ -58,13 +58,6 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
     return result;
 }
 
-template <class T>
-DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
-    const T* value = a.value.data();
-    return {
-        a, tabulate<Narrow<T>>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return Narrow<T>(scale * value[k]); })};
-}
-
 Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     Array<Index> rows = device.array<Index>(a.nonzeros());
     Index* row = rows.data();
@@ -72,9 +65,8 @@ Array<Index> rows_of_entries(Device& device, const Pattern& a) {
     return rows;
 }
 
-#define INSTANTIATE(T)                                                            \
-    template DeviceCsr<Narrow<T>> narrowed(Device&, const DeviceCsr<T>&, double); \
-    template void check_entries(Device&, const DeviceCsr<T>&);                    \
+#define INSTANTIATE(T)                                         \
+    template void check_entries(Device&, const DeviceCsr<T>&); \
     template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 

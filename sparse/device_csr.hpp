@@ -70,10 +70,6 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
 template <class T>
 void check_entries(Device& device, const DeviceCsr<T>& matrix);
 
-/// `scale` times `a` in single precision, on the same pattern.
-template <class T>
-DeviceCsr<Narrow<T>> narrowed(Device& device, const DeviceCsr<T>& a, double scale);
-
 /// The row of each entry.
 Array<Index> rows_of_entries(Device& device, const Pattern& a);
 

@@ -1,0 +1,35 @@
+// A matrix in the precision in which a method or a preconditioner works.
+#pragma once
+
+#include "core/algorithms.hpp"
+#include "sparse/halo.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class W>
+struct WorkingCopy {
+    DeviceCsr<W> a;
+    Border<W> border;
+    double scale = 1;  ///< by which the entries were multiplied, so that they fit in W
+};
+
+/// It shares the pattern.
+template <class W, class T>
+DeviceCsr<W> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
+    const T* value = a.value.data();
+    return {a, tabulate<W>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return W(scale * value[k]); })};
+}
+
+/// Nothing is copied if W is T.
+template <class W, class T>
+WorkingCopy<W> working_copy(Device& device, const DeviceCsr<T>& a, const Border<T>& border, double largest_entry) {
+    if constexpr (std::is_same_v<W, T>) {
+        return {a, border};
+    } else {
+        const double scale = normalizer(largest_entry);
+        return {narrowed<W>(device, a, scale),
+                border ? Border<W>{border.halo, narrowed<W>(device, border.entries, scale)} : Border<W>{}, scale};
+    }
+}
+
+}  // namespace krylite::KRYLITE_DEVICE
