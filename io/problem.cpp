@@ -9,6 +9,7 @@
 #include "io/matrix_forms.hpp"
 #include "io/parallel.hpp"
 #include "io/text.hpp"
+#include "problems/box.hpp"
 #include "problems/differences.hpp"
 #include "problems/elements.hpp"
 #include "problems/random_matrix.hpp"
@@ -304,6 +305,19 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
     problem.distribution = std::move(distribution);
     problem.wide_column = std::move(wide_column);
     return problem;
+}
+
+double least_nonzeros(const Options& options) {
+    constexpr double most_bytes_each = 50;  // in Matrix Market or Gmsh text
+    const auto in_file = [&](const Option& source) {
+        std::error_code unknown;
+        const std::uintmax_t bytes = std::filesystem::file_size(source.text(options), unknown);
+        return unknown ? 0 : double(bytes) / most_bytes_each;
+    };
+    if (!keys::equation.is_set(options)) return in_file(matrix_option);
+    if (keys::mesh.is_set(options)) return std::ldexp(in_file(keys::mesh), 2 * keys::refine.integer(options));
+    const Grid grid = problems::grid_of(options);
+    return 2.0 * grid.dimensions * double(grid.point_count());
 }
 
 Options options_for_file(const std::filesystem::path& path) {

@@ -41,6 +41,9 @@ FileContents load_contents(const Options& options);
 /// The same, as a sparse matrix.
 MatrixFile load_matrix(const Options& options);
 
+/// A low guess at the matrix's non-zeros, from the size of its grid or its file alone.
+double least_nonzeros(const Options& options);
+
 /// Reads or builds the system, and checks that it is square and that its sizes agree.
 Problem load_problem(const Options& options);
 

@@ -1,8 +1,10 @@
 #include "io/run.hpp"
 
 #include <algorithm>
+#include <future>
 #include <utility>
 
+#include "api/device_choice.hpp"
 #include "io/launch.hpp"
 #include "io/merged_report.hpp"
 #include "io/outputs.hpp"
@@ -18,10 +20,16 @@ bool needs_whole_solution(const Options& options) {
     return !options.get("output.solution").empty() || problems::keys::exact.is_set(options);
 }
 
-/// Waking a GPU and letting it go takes half a second, in which the CPU solves a system of this size.
-bool is_worth_a_gpu(const Problem& problem) {
-    const auto work = [](const auto& system) { return system.a.nonzeros() * system.b.columns; };
-    return std::visit(work, problem.system) > 3'000'000;
+/// Loads the problem, and moves `context` to the best device if that pays. For a problem that is clearly so large, a
+/// GPU wakes meanwhile.
+Problem load_and_choose_device(const Options& options, Context& context) {
+    const bool is_large = is_worth_a_gpu(least_nonzeros(options), Caller::whole_process);
+    std::future<Context> best =
+        std::async(is_large ? std::launch::async : std::launch::deferred, [] { return Context("auto"); });
+    Problem problem = load_problem(options);
+    const auto work = [](const auto& system) { return double(system.a.nonzeros()) * system.b.columns; };
+    if (is_worth_a_gpu(std::visit(work, problem.system), Caller::whole_process)) context = best.get();
+    return problem;
 }
 
 template <class T>
@@ -94,8 +102,9 @@ Run run(const Options& options, const RunSettings& settings) {
     const bool waits_for_size = settings.spares_gpu && device == "auto" && !communicator;
     Context context = communicator ? Context(*communicator, device) : Context(waits_for_size ? "cpu" : device);
     Stopwatch stopwatch(context);
-    Problem problem = ranks != nullptr ? load_problem(options, *ranks) : load_problem(options);
-    if (waits_for_size && is_worth_a_gpu(problem)) context = Context(device);
+    Problem problem = ranks != nullptr ? load_problem(options, *ranks)
+                      : waits_for_size ? load_and_choose_device(options, context)
+                                       : load_problem(options);
     on_first_rank(ranks, [&] {
         check_solution_format(problem);
         if (ranks != nullptr && needs_whole_solution(options))

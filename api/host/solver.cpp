@@ -1,4 +1,5 @@
 #include "api/backend.hpp"
+#include "api/device_choice.hpp"
 #include "api/option_table.hpp"
 #include "core/error.hpp"
 #include "io/dump.hpp"
@@ -29,7 +30,8 @@ std::string_view name_of(Status status) {
 
 std::string device_for_host_system(const Options& options, Offset nonzeros) {
     const std::string device = options.get("device");
-    return device == "auto" && nonzeros <= 100'000 && options.get("solver.many_solves") != "true" ? "cpu" : device;
+    const bool gains = is_worth_a_gpu(double(nonzeros), Caller::library) || options.get("solver.many_solves") == "true";
+    return device == "auto" && !gains ? "cpu" : device;
 }
 
 namespace {

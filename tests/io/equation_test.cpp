@@ -244,6 +244,32 @@ TEST_CASE("a faulty equation gets a message that names the fault") {
     CHECK_CONTAINS(refusal("elasticity", "young: 1, poisson_ratio: 0.5, boundary.xmin.displacement: 0"), "below 0.5");
 }
 
+TEST_CASE("with no settings, a flow that turns in a circle takes few iterations") {
+    // A plane starts with smoothed aggregation, and a slab comes to it after a few steps with plain.
+    const auto [dimensions, points, size, velocity, most] =
+        GENERATE(std::tuple(2, 400, "1, 1", "y - 0.5, 0.5 - x", 35),
+                 std::tuple(3, 200, "1, 1, 0.025", "y - 0.5, 0.5 - x, 0", 60));
+    Options options = test::equation("diffusion", dimensions, points).set("problem.grid.size", size);
+    options.set("solver.rtol", "1e-8").set("problem.velocity", velocity).set("problem.source", "x");
+    options.set("problem.diffusivity", "4e-3")
+        .set("problem.boundary.xmin.dirichlet", 0)
+        .set("problem.boundary.rest.neumann", 0);
+    const Report report = run(options).report;
+    CHECK(report.overall().status == Status::converged);
+    CHECK(report.overall().iterations <= most);
+    CHECK(report.config.get("preconditioner.aggregation") == "smoothed");
+}
+
+TEST_CASE("the size of a problem is foreseen, and not too high") {
+    const Options options = GENERATE(
+        test::equation("poisson", 2, 90), test::equation("poisson", 3, 40),
+        test::equation("elasticity", 2, 20).set("problem.young", 1).set("problem.boundary.xmin.displacement", 0));
+    const auto nonzeros = double(std::get<0>(load_matrix(options).matrix).nonzeros());
+    CHECK(least_nonzeros(options) <= 1.05 * nonzeros);
+    CHECK(least_nonzeros(options) > 0.1 * nonzeros);
+    CHECK(least_nonzeros({{"problem.matrix", "absent.mtx"}}) == 0);
+}
+
 TEST_CASE("a VTK file holds the sides as well as the unknowns") {
     const test::Scratch scratch;
     Options options = test::equation("poisson", 1, 1).set("problem.boundary.rest.dirichlet", "2*x");
