@@ -3,9 +3,19 @@
 import math
 import os
 import re
+import shutil
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+
+Table = Iterator[list[str]]  # The first row is the heading.
+
+DEVICE = "cuda" if shutil.which("nvidia-smi") else "cpu"
+
+
+def ms(time: float) -> str:
+    return f"{time:.0f}" if time >= 100 else f"{time:.3g}"
 
 
 class UnfitError(RuntimeError):
@@ -45,5 +55,5 @@ def compare(folder: Path, case: str, tasks: list[str], *more: str, threads: int 
         if cells[0].startswith("failed"):
             raise UnfitError(f"{case} {cells[0]}")
         setup, iterations, each, total, peak, error = (float(cell or math.nan) for cell in cells[1:7])
-        rows.append(Row(cells[0], setup, int(iterations), each, total, peak, error, cells[7], cells[9]))
+        rows.append(Row(cells[0], setup, int(iterations) if cells[2] else 0, each, total, peak, error, cells[7], cells[9]))
     return rows

@@ -71,7 +71,7 @@ std::string vendor_cells(Baseline& baseline, const Task& task, const Measurement
 /// cuSPARSE's product often runs out of memory, which should not cost the row.
 std::string toolkit_vendor_cells(const std::function<double()>& their_ms, const Measurement& ours) try {
     const double ms = their_ms();
-    return fmt::format("{:.2f} | {:.2f}x", ms, ms / ours.total_ms());
+    return fmt::format("{:.3f} | {:.2f}x", ms, ms / ours.total_ms());
 } catch (const Error& error) {
     return fmt::format("{} |", error.what());
 }
@@ -81,7 +81,7 @@ void compare_toolkit(const std::string& row, const Problem& problem, const Matri
     measure_toolkit(problem, resident, [&](const Measurement& ours, const std::function<double(Baseline&)>& theirs) {
         const std::string vendor =
             baseline != nullptr && theirs ? toolkit_vendor_cells([&] { return theirs(*baseline); }, ours) : "|";
-        print_line(fmt::format("{}{} | | | | {:.2f} | | {:.1e} | {} | |", row, ours.label, ours.total_ms(), ours.error,
+        print_line(fmt::format("{}{} | | | | {:.3f} | | {:.1e} | {} | |", row, ours.label, ours.total_ms(), ours.error,
                                vendor));
     });
 }

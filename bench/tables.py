@@ -1,30 +1,24 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/performance.md, or the named ones. It leaves out those that this machine cannot make.
+"""Prints the tables of docs/performance.md and docs/survey.md that this machine can make, or the named ones.
 
 The tables beside PETSc need a Python that has petsc4py, and `small` the folder of public matrices in KRYLITE_DATA.
+`interfaces`, `complex_systems` and `files` need the krylite package and SciPy.
 """
 
 import argparse
 import importlib.util
 import os
-import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import cpu_peers
 import survey
-from compare import Row, compare
-
-Table = Iterator[list[str]]  # The first row is the heading.
+from compare import DEVICE, Row, Table, compare, ms
 
 LARGE = ["poisson7:256", "diffusion7:256", "convection7:256", "diffusion27:128", "tets:128", "elasticity:64"]
 MIDDLING = ["poisson7:80", "diffusion7:80", "convection7:80", "diffusion27:48", "tets:64", "elasticity:28"]
 MANY = "auto,solver.many_solves=true"
 ILU = "krylov,preconditioner.type=ilu0"
-
-
-def ms(time: float) -> str:
-    return f"{time:.0f}" if time >= 100 else f"{time:.3g}"
 
 
 def parts(row: Row) -> str:
@@ -94,20 +88,20 @@ def threads(folder: Path) -> Table:
         yield [case, *times, ms(runs[-1][0].vendor_solve()[3])]
 
 
-def whole_runs(folder: Path) -> Table:
-    return survey.table(folder, ["auto", "cpu"] if shutil.which("nvidia-smi") else ["cpu"])
-
-
 def print_table(rows: Iterable[list[str]]) -> None:
     for number, row in enumerate(rows):
         print("|", " | ".join(row), "|" + ("\n|" + " --- |" * len(row) if number == 0 else ""), flush=True)
 
 
 def main() -> None:
-    possible: list[Callable[[Path], Table]] = [threads, whole_runs]
+    possible: list[Callable[[Path], Table]] = [threads, survey.whole_runs]
+    possible += [survey.untuned, survey.toolkit, survey.studies]
+    if importlib.util.find_spec("krylite") and importlib.util.find_spec("scipy"):
+        more = importlib.import_module("survey_with_scipy")
+        possible += [more.interfaces, more.complex_systems, more.files]
     if importlib.util.find_spec("petsc4py"):
         possible[:0] = [peers, small] if "KRYLITE_DATA" in os.environ else [peers]
-    if shutil.which("nvidia-smi"):
+    if DEVICE == "cuda":
         possible[:0] = [no_settings, iterations, jacobi, ilu]
     tables = {table.__name__: table for table in possible}
     parser = argparse.ArgumentParser(description=__doc__)

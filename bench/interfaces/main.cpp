@@ -1,4 +1,4 @@
-// What each interface adds to a solve, and whether memory stays flat: krylite_interfaces [DEVICE [POINTS]]
+// What each interface adds to a solve, and whether memory stays flat: krylite_interfaces [DEVICE [POINTS | memory]]
 #include <dlfcn.h>
 #include <fmt/core.h>
 #include <malloc.h>
@@ -120,7 +120,8 @@ void time_interfaces(const krylite::Options& options, int points) {
 #endif
     System large(points), small(4);
     // Taking turns spreads the machine's drift over all of them.
-    for (int round = 0; round < 7; ++round) {
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(10);
+    for (int round = 0; round < 7 && std::chrono::steady_clock::now() < deadline; ++round) {
         for (Row& row : rows) {
             Solve solve;
             keep_best_time(row.large_set_up, [&] { solve = row.set_up(large, options); });
@@ -133,7 +134,7 @@ void time_interfaces(const krylite::Options& options, int points) {
     fmt::print("{} and {} rows\ninterface  set-up ms   solve ms  both / C++   small us   added us\n", large.rows,
                small.rows);
     for (const Row& row : rows) {
-        fmt::print("{:9} {:10.1f} {:10.1f} {:11.3f} {:10.2f} {:10.2f}\n", row.name, 1e3 * row.large_set_up,
+        fmt::print("{:9} {:10.3f} {:10.3f} {:11.3f} {:10.2f} {:10.2f}\n", row.name, 1e3 * row.large_set_up,
                    1e3 * row.large_solve, (row.large_set_up + row.large_solve) / (cpp.large_set_up + cpp.large_solve),
                    1e6 * row.small_solve, 1e6 * (row.small_solve - cpp.small_solve));
     }
@@ -149,7 +150,7 @@ std::size_t gpu_bytes_in_use() {
 
 void watch_memory(const krylite::Options& options, bool on_gpu) {
     System s(4);
-    fmt::print("\ncycles of create, update, solve and destroy   heap bytes    GPU bytes\n");
+    fmt::print("cycles of create, update, solve and destroy   heap bytes    GPU bytes\n");
     for (int cycle = 1; cycle <= 10'000; ++cycle) {
         {
             const Handle solver = set_up_in_c(s, options);
@@ -166,12 +167,16 @@ void watch_memory(const krylite::Options& options, bool on_gpu) {
 
 int main(int argc, char** argv) try {
     const krylite::Context context(argc > 1 ? argv[1] : "auto");
+    fmt::print("{}\n", context.hardware());
+    if (argc > 2 && std::string_view(argv[2]) == "memory") {
+        watch_memory({{"device", context.name()}}, context.name() != "cpu");
+        return 0;
+    }
     const int points = argc > 2 ? std::stoi(argv[2]) : 100;
     if (points < 1 || points > 600) throw std::runtime_error("POINTS must be from 1 to 600");
-    fmt::print("{}\n", context.hardware());
     time_interfaces({{"device", context.name()}, {"solver.method", "cg"}, {"preconditioner.type", "jacobi"}}, points);
-    watch_memory({{"device", context.name()}}, context.name() != "cpu");
+
 } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\nusage: krylite_interfaces [DEVICE [POINTS]]\n", error.what());
+    fmt::print(stderr, "error: {}\nusage: krylite_interfaces [DEVICE [POINTS | memory]]\n", error.what());
     return 1;
 }

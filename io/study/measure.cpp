@@ -1,5 +1,6 @@
 #include "io/study/measure.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <chrono>
 #include <limits>
@@ -109,13 +110,9 @@ void solve(const Options& options, io::RunSettings& settings, const std::functio
 /// ||x - y|| / ||y||, with no square that could overflow.
 template <class T>
 double relative_distance(std::span<const T> x, std::span<const T> y) {
-    double distance = 0;
-    double size = 0;
-    for (std::size_t i = 0; i < y.size(); ++i) {
-        distance = std::hypot(distance, std::abs(x[i] - y[i]));
-        size = std::hypot(size, std::abs(y[i]));
-    }
-    return distance / size;
+    const auto one = Eigen::VectorX<T>::Map(x.data(), std::ssize(x)),
+               other = Eigen::VectorX<T>::Map(y.data(), std::ssize(y));
+    return (one - other).stableNorm() / other.stableNorm();
 }
 
 /// Solves again with each iterate in view, which is too slow for a solve that is timed.
