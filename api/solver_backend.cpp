@@ -44,6 +44,18 @@ Callback<Inner<T>> callback_of(const LinearOperator<T>& given) {
     return {apply, given.on_host, given.is_definite, given.varies};
 }
 
+/// Whether several vectors would only push one another out of the caches: on the CPU where they outweigh the matrix,
+/// and where a poor numbering scatters their reads. A GPU feels that only in multigrid, whose levels keep that
+/// numbering.
+bool crowds_caches(const Pattern& a, const Options::Values& choices) {
+    const auto is_chosen = [&](const char* key, const char* value) {
+        return choices.contains(key) && choices.at(key) == value;
+    };
+    const bool is_scattered = a.rows >= 1'000'000 && is_chosen("storage.renumber", "rcm");
+    if (is_gpu) return is_scattered && is_chosen("preconditioner.type", "amg");
+    return is_scattered || (a.rows > 50'000 && a.mean_length() < 12);
+}
+
 template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
@@ -51,13 +63,12 @@ public:
                  const LinearOperator<T>& matrix_free, const Options& options, const Hints<T>& hints)
         : device_(std::move(device)),
           rows_(a.rows),
-          // Where the vectors outweigh the matrix, several of them only crowd one another out of the CPU's caches.
-          batch_(!is_gpu && !halo && a.rows > 50'000 && a.mean_length() < 12 ? 1 : max_columns),
           driver_(
               *device_, a, options,
               {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free), halo}),
           b_(*device_),
-          x_(*device_) {}
+          x_(*device_),
+          batch_(!halo && crowds_caches(a, driver_.choices()) ? 1 : max_columns) {}
 
     std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor,
                               const Observer<T>& observer) override {
@@ -110,10 +121,10 @@ public:
 private:
     std::shared_ptr<Device> device_;
     Index rows_;
-    int batch_;  ///< right-hand sides that are solved together
 
     Driver<Inner<T>> driver_;
     Staging<T> b_, x_;
+    int batch_;  ///< right-hand sides that are solved together
 };
 
 }  // namespace
