@@ -6,6 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
+#include "io/parallel.hpp"
 
 namespace krylite::io {
 
@@ -23,6 +24,14 @@ void prefer_huge_pages(void* start, std::size_t bytes) {
     if (std::align(huge_page, huge_page, start, bytes) != nullptr) {
         madvise(start, bytes - bytes % huge_page, MADV_HUGEPAGE);
     }
+}
+
+void map_pages(void* start, std::size_t bytes) {
+    constexpr std::size_t page = 4096, piece = std::size_t{4} << 20;
+    prefer_huge_pages(start, bytes);
+    parallel_tasks(bytes / piece, [=](std::size_t i) {
+        for (std::size_t k = i * piece; k < (i + 1) * piece; k += page) static_cast<char*>(start)[k] = 0;
+    });
 }
 
 }  // namespace krylite::io

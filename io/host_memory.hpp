@@ -13,13 +13,15 @@ namespace krylite::io {
 void require_memory(double bytes, std::string_view purpose);
 
 void prefer_huge_pages(void* start, std::size_t bytes);
+/// Also touches the memory on all threads, so it must hold nothing yet.
+void map_pages(void* start, std::size_t bytes);
 
 /// Zeros. Their page faults would otherwise cost as much as filling the array.
 template <class T>
 std::vector<T> large_array(std::size_t size) {
     std::vector<T> array;
     array.reserve(size);
-    prefer_huge_pages(array.data(), size * sizeof(T));
+    map_pages(array.data(), size * sizeof(T));
     array.resize(size);
     return array;
 }
