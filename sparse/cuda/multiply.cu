@@ -48,12 +48,12 @@ constexpr Index vacant = -1;
 /// A set of columns with open addressing. It must never fill up.
 struct ColumnSet {
     Index* slot;
-    Offset size;  ///< at most 2^32
+    unsigned last;  ///< one less than their number
 
     /// Whether j is new.
     __device__ __forceinline__ bool insert(Index j) const {
         const unsigned scrambled = unsigned(j) * 0x9e3779b1U;
-        for (auto s = Offset(std::uint64_t(scrambled) * size >> 32);; s = s + 1 < size ? s + 1 : 0) {
+        for (auto s = unsigned(scrambled * (last + std::uint64_t{1}) >> 32);; s = s < last ? s + 1 : 0) {
             Index held = peek(slot + s);
             if (held == vacant) held = atomicCAS(slot + s, vacant, j);
             if (held == vacant || held == j) return held == vacant;
@@ -92,9 +92,10 @@ __global__ void __launch_bounds__(block_size) search_kernel(Pass /*pass*/, Searc
 
     for (Offset r = Offset(blockIdx.x) * Tier::teams + team; r < job.count; r += Offset(gridDim.x) * Tier::teams) {
         const Index i = job.rows[r];
-        const ColumnSet set = Tier::in_shared ? ColumnSet{slots[team], shared_slots}
-                                              : ColumnSet{job.sets + blockIdx.x * job.largest_set, job.set_size[r]};
-        for (Offset s = lane; s < set.size; s += Tier::lanes) set.slot[s] = vacant;
+        const ColumnSet set = Tier::in_shared
+                                  ? ColumnSet{slots[team], shared_slots - 1}
+                                  : ColumnSet{job.sets + blockIdx.x * job.largest_set, unsigned(job.set_size[r] - 1)};
+        for (Offset s = lane; s <= set.last; s += Tier::lanes) set.slot[s] = vacant;
         if (lane == 0) *found = 0;
         Tier::sync();
 
@@ -139,7 +140,7 @@ void search(Device& device, const Pattern& a, const Pattern* between, const Patt
             Offset* start, Index* column) {
     if (rows.empty()) return;
     const double length = (between != nullptr ? *between : b).mean_length();
-    const int width = Tier::lanes > warp_size ? warp_size : lesser(Tier::lanes, lanes_for(length, 1));
+    const int width = Tier::lanes > warp_size ? warp_size : lesser(Tier::lanes, lanes_for(length, 8));
     const PatternView middle = between != nullptr ? between->pattern() : PatternView{};
     Search job{a.pattern(),        middle, b.pattern(), start,   column, rows.data(),
                Index(rows.size()), width,  nullptr,     nullptr, 0};
