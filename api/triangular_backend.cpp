@@ -20,10 +20,10 @@ Array<T> inverse_diagonal_of(Device& device, const DeviceCsr<T>& matrix) {
 template <class T>
 class DeviceTriangular final : public detail::TriangularBackend<T> {
 public:
-    DeviceTriangular(const DeviceMatrix<T>& a, Triangle triangle, const Array<Inner<T>>& inverse_diagonal)
+    DeviceTriangular(const DeviceMatrix<T>& a, Triangles triangle, const Array<Inner<T>>& inverse_diagonal)
         : device_(a.device),
           rows_(a.csr.rows),
-          sweep_(make_sweeps<Inner<T>>(*device_, a.csr, {triangle})),
+          sweep_(make_sweeps<Inner<T>>(*device_, a.csr, triangle)),
           b_(*device_),
           x_(*device_) {
         sweep_->set_values(a.csr, a.csr.value.data(), inverse_diagonal.data());
@@ -59,7 +59,7 @@ std::unique_ptr<detail::TriangularBackend<T>> DeviceMatrix<T>::make_triangular(T
     const Selection selection(device->native);
     const bool lower = part == Triangular::lower || part == Triangular::unit_lower;
     const bool unit = part == Triangular::unit_lower || part == Triangular::unit_upper;
-    return std::make_unique<DeviceTriangular<T>>(*this, lower ? Triangle::lower : Triangle::upper,
+    return std::make_unique<DeviceTriangular<T>>(*this, lower ? Triangles::lower : Triangles::upper,
                                                  unit ? Array<Inner<T>>{} : inverse_diagonal_of(*device, csr));
 }
 

@@ -55,5 +55,7 @@ def compare(folder: Path, case: str, tasks: list[str], *more: str, threads: int 
         if cells[0].startswith("failed"):
             raise UnfitError(f"{case} {cells[0]}")
         setup, iterations, each, total, peak, error = (float(cell or math.nan) for cell in cells[1:7])
-        rows.append(Row(cells[0], setup, int(iterations) if cells[2] else 0, each, total, peak, error, cells[7], cells[9]))
+        rows.append(
+            Row(cells[0], setup, int(iterations) if cells[2] else 0, each, total, peak, error, cells[7], cells[9])
+        )
     return rows

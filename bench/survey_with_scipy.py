@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import scipy.io
 import scipy.sparse
-
-import krylite
 from compare import DEVICE, Table, ms
 from survey import CUBES, run
+
+import krylite
 
 JACOBI: dict[str, Any] = {"solver.method": "cg", "preconditioner.type": "jacobi"}
 
@@ -49,7 +49,9 @@ def best_ms(work: Callable[[], object]) -> float:
 def interfaces(programs: Path) -> Table:
     for points in CUBES:
         output = subprocess.check_output([programs / "krylite_interfaces", DEVICE, str(points)], text=True)
-        times = {name: float(setup) + float(solve) for name, setup, solve, *_ in map(str.split, output.splitlines()[3:])}
+        times = {
+            name: float(setup) + float(solve) for name, setup, solve, *_ in map(str.split, output.splitlines()[3:])
+        }
         a = poisson(points)
         times["Python"] = best_ms(partial(krylite.solve, a, np.ones(points**3), config=JACOBI, device=DEVICE))
         if points == CUBES[0]:

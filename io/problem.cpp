@@ -307,7 +307,7 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
     return problem;
 }
 
-double least_nonzeros(const Options& options) {
+double least_nonzeros(const Options& options) try {
     constexpr double most_bytes_each = 50;  // in Matrix Market or Gmsh text
     const auto in_file = [&](const Option& source) {
         std::error_code unknown;
@@ -318,6 +318,8 @@ double least_nonzeros(const Options& options) {
     if (keys::mesh.is_set(options)) return std::ldexp(in_file(keys::mesh), 2 * keys::refine.integer(options));
     const Grid grid = problems::grid_of(options);
     return 2.0 * grid.dimensions * double(grid.point_count());
+} catch (const Error&) {
+    return 0;  // loading will name the first fault
 }
 
 Options options_for_file(const std::filesystem::path& path) {

@@ -16,7 +16,7 @@ constexpr Option aggregation_option{.key = "preconditioner.aggregation",
                                     .words = "auto|plain|smoothed",
                                     .help =
                                         "In amg, plain sets up faster and smoothed solves faster; auto is smoothed for "
-                                        "a near-null space or for many solves"};
+                                        "a near-null space, for many solves, and where plain is slow without symmetry"};
 constexpr Option sweeps_option{.key = "preconditioner.sweeps",
                                .kind = Option::Kind::integer,
                                .fallback = "2",
@@ -128,9 +128,11 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
     const Nodes<T> nodes = nodes_of(given);
     const bool is_symmetric = given.is_symmetric();
     // Plain aggregation needs Krylov steps on its coarse levels, and so a flexible method.
-    const bool wants_smoothed = aggregation_option.is(given.options, "auto")
-                                    ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any)
-                                    : aggregation_option.is(given.options, "smoothed");
+    const bool wants_smoothed =
+        aggregation_option.is(given.options, "auto")
+            ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any &&
+                                   !has_hubs(longest_row_of(given.device, given.a), given.a.mean_length()))
+            : aggregation_option.is(given.options, "smoothed");
     const bool is_smoothed = wants_smoothed && !given.border;
     if (wants_smoothed && !is_smoothed) given.notes.emplace_back("on several ranks multigrid takes plain aggregation");
     if (!is_smoothed && nodes.modes.view)

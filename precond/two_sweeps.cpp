@@ -14,8 +14,7 @@ struct TwoSweeps : Preconditioner<T> {
     std::unique_ptr<Sweeps<T>> sweeps;
 
     TwoSweeps(Device& owner, const Pattern& ordered, const Array<Index>& rows, const Array<Index>& columns)
-        : Preconditioner<T>(owner),
-          sweeps(make_sweeps<T>(owner, ordered, {Triangle::lower, Triangle::upper}, rows, columns)) {}
+        : Preconditioner<T>(owner), sweeps(make_sweeps<T>(owner, ordered, Triangles::both, rows, columns)) {}
 
     void set_values(const Pattern& ordered, const Factors<T>& factors) {
         sweeps->set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());

@@ -141,11 +141,9 @@ RowBlock<Column> Differences::rows(std::int64_t first, std::int64_t last) const 
         for_each_entry(place, {}, [&](std::int64_t, double) { ++block.row_start[i + 1]; });
     });
     std::partial_sum(block.row_start.begin(), block.row_start.end(), block.row_start.begin());
-    io::parallel_tasks(3, [&](std::size_t task) {  // the page faults take longer than the stencils
-        if (task == 0) block.value = io::large_array<double>(block.row_start.back());
-        if (task == 1) block.column = io::large_array<Column>(block.row_start.back());
-        if (task == 2) block.rhs = io::large_array<double>(size);
-    });
+    block.value = io::large_array<double>(block.row_start.back());
+    block.column = io::large_array<Column>(block.row_start.back());
+    block.rhs = io::large_array<double>(size);
 
     // With constant coefficients, the points that are clear of the sides share one stencil.
     const auto is_clear = [&](const Place& place) {

@@ -72,28 +72,21 @@ void shorten_diagonal(const Mesh& mesh, std::array<Index, 4>& corner) {
     if (diagonal(3, 1, 2) < diagonal(2, 1, 3)) std::swap(corner[3], corner[2]);
 }
 
-/// Halves every edge. The new nodes follow the old ones, in the order of the cells, which keeps neighbours close in
-/// memory.
+/// Halves every edge. The new nodes follow the old ones.
 void refine(Mesh& mesh) {
     const io::NodeLists neighbours = neighbours_of(mesh, cells_at_nodes(mesh));
     check_index_limit((neighbours.item.size() + mesh.points.size()) / 2.0, "nodes");
     std::vector<Index> middle = io::large_array<Index>(neighbours.item.size());
     mesh.points.reserve((neighbours.item.size() + mesh.points.size()) / 2);
-    io::map_pages(mesh.points.data() + mesh.points.size(),
-                  (mesh.points.capacity() - mesh.points.size()) * sizeof(io::Point));
-    std::vector<bool> is_done(mesh.points.size());
-    for (const Index node : mesh.elements[mesh.dimensions]) {
-        if (is_done[node]) continue;
-        is_done[node] = true;
+    io::prefer_huge_pages(mesh.points.data(), mesh.points.capacity() * sizeof(io::Point));
+    for (Index node = 0, old_nodes = mesh.nodes(); node < old_nodes; ++node) {
         for (Offset k = neighbours.start[node]; k < neighbours.start[node + 1]; ++k) {
             const Index other = neighbours.item[k];
-            if (other <= node) continue;
-            middle[k] = mesh.nodes();
-            mesh.points.push_back(0.5 * (mesh.points[node] + mesh.points[other]));
+            middle[k] = other > node ? mesh.nodes() : node;
+            if (other > node) mesh.points.push_back(0.5 * (mesh.points[node] + mesh.points[other]));
         }
     }
     const auto between = [&](Index a, Index b) {
-        if (a == b) return a;
         const io::Nodes list = neighbours[std::min(a, b)];
         return middle[&*std::ranges::lower_bound(list, std::max(a, b)) - neighbours.item.data()];
     };

@@ -22,9 +22,11 @@ Means<T>::Means(Device& device, Subject<T>& subject, Options options)
 template <class T>
 void Means<T>::take_values() {
     const RowSizes& sizes = subject_.sizes;
+    const double mean_length = double(subject_.nonzeros_of_all) / double(greater<Offset>(1, subject_.rows_of_all));
     std::vector<Attempt> attempts = attempts_for(
-        {Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all, is_gpu,
-         bool(subject_.border), sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+        {Index(lesser<Offset>(subject_.rows_of_all, INT32_MAX)), subject_.nonzeros_of_all,
+         has_hubs(sizes.longest_row, mean_length), is_gpu, bool(subject_.border), sizes.has_zero_diagonal,
+         sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
          on_any(device_.ranks, bool(subject_.extras.modes.small.view)), [&] { return subject_.is_hermitian(); }},
         options_);
     if (attempts != course_.attempts() || failure_) {
@@ -85,7 +87,10 @@ bool Means<T>::may_go_double() const {
 
 template <class T>
 bool Means<T>::move_on(const Setback& setback) {
-    const std::string tried = fmt::format("{} with {}", recipe_->method.name, recipe_->preconditioner.name);
+    const bool is_smoothed = course_.choices().contains("preconditioner.aggregation") &&
+                             recipe_->options.values().at("preconditioner.aggregation") == "smoothed";
+    const std::string tried =
+        fmt::format("{} with {}{}", recipe_->method.name, is_smoothed ? "smoothed " : "", recipe_->preconditioner.name);
     if (may_go_double() && setback.kind != Setback::Kind::no_memory) {
         notes_.push_back(
             fmt::format("in single precision {} {}, so the solver went on in double", tried, setback.text));

@@ -31,6 +31,7 @@ OptionTable strategy_option_table();
 struct Traits {
     Index rows;
     Offset nonzeros;
+    bool has_hubs;  ///< which would fill the coarse levels of smoothed aggregation
     bool on_gpu;
     bool is_spread;  ///< over several ranks
     bool has_zero_diagonal;

@@ -11,7 +11,7 @@ namespace {
 
 struct RowExtremes {
     double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper,
-        off_diagonal_weight;
+        off_diagonal_weight, length;
 };
 
 struct Checksums {
@@ -142,7 +142,8 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                                double(real_part(diagonal) >= 0),
                                lower,
                                upper,
-                               diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal)};
+                               diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
+                               double(a.length(i))};
         },
         matrix.walk());
     const RowExtremes found = merged_terms(device.ranks, own, Ranks::Merge::largest);
@@ -154,7 +155,8 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
             found.zero_diagonal > 0,
             found.not_positive == 0 || found.not_negative == 0,
             (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
-            found.off_diagonal_weight};
+            found.off_diagonal_weight,
+            Index(found.length)};
 }
 
 template <class T>

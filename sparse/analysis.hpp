@@ -20,6 +20,9 @@ Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix);
 template <class T>
 int block_size_of(Device& device, const DeviceCsr<T>& matrix);
 
+/// Whether some rows are so long that a product of the matrix with itself would be far denser.
+constexpr bool has_hubs(double longest_row, double mean_length) { return longest_row > 8 * mean_length + 16; }
+
 struct RowSizes {
     Array<double> of_row;  ///< the largest magnitude in each row
     double largest = 0;
@@ -30,6 +33,7 @@ struct RowSizes {
     bool is_triangular = false;          ///< but not diagonal
     /// The largest sum of a row's other magnitudes over that of its diagonal entry: at most 1 if A is dominant.
     double off_diagonal_weight = 0;
+    Index longest_row = 0;
 };
 
 /// Of this process's rows, which may have the ghosts as further columns. All but `of_row` hold for all ranks.

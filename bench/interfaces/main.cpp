@@ -175,7 +175,6 @@ int main(int argc, char** argv) try {
     const int points = argc > 2 ? std::stoi(argv[2]) : 100;
     if (points < 1 || points > 600) throw std::runtime_error("POINTS must be from 1 to 600");
     time_interfaces({{"device", context.name()}, {"solver.method", "cg"}, {"preconditioner.type", "jacobi"}}, points);
-
 } catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\nusage: krylite_interfaces [DEVICE [POINTS | memory]]\n", error.what());
     return 1;

@@ -1,4 +1,4 @@
-// The V-cycle, and the K-cycle , in which a coarse level takes two Krylov steps.
+// The V-cycle, and the K-cycle, in which a coarse level takes two Krylov steps.
 // Their scalars stay on the device, so a cycle never waits for the host.
 #include "core/algorithms.hpp"
 #include "precond/multigrid/hierarchy.hpp"

@@ -31,7 +31,6 @@ struct Suitors {
             best_of_all = greater(best_of_all, quality);
             if ((other_leader != unpaired) != paired) return;
             // Near ties go to every other link along the longest stride, which pairs up a grid of any size into cubes.
-
             const std::uint64_t grade = std::uint64_t((bits_of(quality) + 0x5555) >> ignored_bits) << 32;
             if (grade < best_rank >> 32 << 32) return;
             const auto low = unsigned(lesser(i, j)), stride = unsigned(greater(i, j)) - low;

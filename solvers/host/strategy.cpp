@@ -86,6 +86,7 @@ private:
     /// which tells little of a smooth error, so they grow in number with the size: in the plane, steeply. Under strong
     /// convection it is smoothed aggregation that may fail, since its coarse levels lose their dominance.
     [[nodiscard]] std::vector<Attempt> aggregations() const {
+        if (a_.has_hubs) return {multigrid(false, 100)};
         if (looks_definite()) return {multigrid(is_for_many(), 100)};
         if (is_for_many()) return {multigrid(true, 50), multigrid(false, 100)};
         if (a_.has_modes || a_.is_spread || !is_open(options_, "preconditioner.aggregation"))
@@ -98,14 +99,21 @@ private:
     void add_multigrid() {
         for (Attempt& attempt : aggregations()) attempts_.push_back(std::move(attempt));
         if (!is_open(options_, "preconditioner.precision")) return;
-        attempts_.push_back(multigrid(looks_definite() && is_for_many(), 100));
+        attempts_.push_back(multigrid(looks_definite() && is_for_many() && !a_.has_hubs, 100));
         attempts_.back().choices.emplace("preconditioner.precision", "double");
         attempts_.back().choices.erase("solver.restart");
     }
 
+    void add_plain_if_smoothed_is_too_large() {
+        const auto is_smoothed = [](const Attempt& one) { return one.choices.contains("preconditioner.aggregation"); };
+        if (!is_open(options_, "preconditioner.aggregation") || std::ranges::none_of(attempts_, is_smoothed)) return;
+        attempts_.push_back(multigrid(false, long_patience()));
+        attempts_.back().when = When::if_short_of_memory;
+    }
+
     /// The preconditioner is named.
     void follow(const std::string& type) {
-        if (type == "amg") return add_multigrid();
+        if (type == "amg") return add_multigrid(), add_plain_if_smoothed_is_too_large();
         if (type == "ilut" && !names_symmetric_method()) {
             if (is_open(options_, "solver.method") && looks_definite()) add(type, "cg", 0);
             return add_band_and_matched(When::always);
@@ -135,6 +143,7 @@ private:
         }
         if (!needs_definite)
             add_for_indefinite(looks_definite() && keeps_symmetry ? When::if_indefinite : When::always);
+        add_plain_if_smoothed_is_too_large();
         if (looks_definite()) add("ic0", "cg", 500, When::if_short_of_memory);
         if (!a_.is_hermitian()) add("ilu0", "bicgstab", 500, When::if_short_of_memory);
         add("jacobi", short_method(), 500, When::if_short_of_memory);

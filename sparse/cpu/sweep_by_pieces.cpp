@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/algorithms.hpp"
+#include "core/hash.hpp"
 #include "sparse/cpu/gathered_sums.hpp"
 #include "sparse/cpu/sweep.hpp"
 
@@ -26,8 +27,18 @@ struct RowShape {
     RowShape(const Turns& turns, Index turn)
         : others(turns.count_before(turn, turn - 1)),
           is_chained(others < turns.a.length(turns.flip(turn)) && turns.source(turn, others) == turn - 1) {}
-    [[nodiscard]] Index pieces(int width) const { return greater(1, (others + width - 1) / width); }
+    [[nodiscard]] Index pieces(int width) const { return others <= width ? 1 : (others + width - 1) / width; }
 };
+
+/// The width at which a sample of the rows costs least. A piece costs two entries more than it holds.
+int width_for(const Turns& turns) {
+    std::array<Offset, widths.size()> cost{};
+    for (Index k = 0; k < lesser(turns.a.rows, 64 + turns.a.rows / 128); ++k) {
+        const RowShape shape(turns, Index(scramble(k) % turns.a.rows));
+        for (std::size_t w = 0; w < widths.size(); ++w) cost[w] += Offset{shape.pieces(widths[w])} * (widths[w] + 2);
+    }
+    return widths[std::ranges::min_element(cost) - cost.begin()];
+}
 
 /// The column that a stretch's codes count from.
 template <class Code>
@@ -146,7 +157,7 @@ struct PieceSweep final : Sweep<T> {
     const Schedule& schedule;
     bool is_lower;
     Index rows;
-    int width = 0;              ///< of each piece of a row
+    int width;                  ///< of each piece of a row
     Array<Offset> piece_start;  ///< of each stretch
     Array<PieceHead> head;
     Array<std::uint16_t> near_code;  ///< columns, if the band is narrow enough
@@ -157,35 +168,24 @@ struct PieceSweep final : Sweep<T> {
 
 template <class T>
 PieceSweep<T>::PieceSweep(Device& owner, const Turns& turns, const Schedule& order)
-    : device(owner), schedule(order), is_lower(turns.is_lower), rows(turns.a.rows) {
-    struct Tally {
-        std::array<Offset, widths.size()> pieces{};
-        Index reach = 0;
-    };
-    std::vector<Tally> tallies(schedule.stretches.size());
-    Chunks{std::ssize(tallies), 1}.run(turns.nonzeros() / 8, [&](int s) {
-        Tally tally;
+    : device(owner), schedule(order), is_lower(turns.is_lower), rows(turns.a.rows), width(width_for(turns)) {
+    std::vector<Index> pieces(schedule.stretches.size());
+    std::vector<Index> reaches(pieces.size());
+    Chunks{std::ssize(pieces), 1}.run(turns.nonzeros() / 8, [&](int s) {
+        Index count = 0, reach = 0;
         for (Index turn = schedule.stretches[s].first; turn < schedule.stretches[s].last; ++turn) {
             const RowShape shape(turns, turn);
-            KRYLITE_PRAGMA(GCC unroll 8)
-            for (std::size_t w = 0; w < widths.size(); ++w) tally.pieces[w] += shape.pieces(widths[w]);
-            if (shape.others > 0) tally.reach = greater(tally.reach, turn - turns.source(turn, 0));
+            count += shape.pieces(width);
+            if (shape.others > 0) reach = greater(reach, turn - turns.source(turn, 0));
         }
-        tallies[s] = tally;
+        pieces[s] = count, reaches[s] = reach;
     });
-    std::array<Offset, widths.size()> cost{};
-    Index reach = 0;
-    for (const Tally& tally : tallies) {
-        for (std::size_t w = 0; w < widths.size(); ++w) cost[w] += tally.pieces[w] * (widths[w] + 2);
-        reach = greater(reach, tally.reach);
-    }
-    const auto best = std::ranges::min_element(cost) - cost.begin();
-    width = widths[best];
-    const Starts starts = starts_of(device, Index(tallies.size()), [&](Index s) { return tallies[s].pieces[best]; });
+    const bool is_near = std::ranges::all_of(reaches, [](Index reach) { return reach <= near_reach; });
+    const Starts starts = starts_of(device, Index(pieces.size()), [&](Index s) { return pieces[s]; });
     piece_start = starts.start;
     head = device.array<PieceHead>(starts.total);
-    if (reach <= near_reach) near_code = device.array<std::uint16_t>(starts.total * width);
-    if (reach > near_reach) far_code = device.array<Index>(starts.total * width);
+    if (is_near) near_code = device.array<std::uint16_t>(starts.total * width);
+    if (!is_near) far_code = device.array<Index>(starts.total * width);
 }
 
 template <class T>

@@ -15,15 +15,16 @@ class SweepsInPlace final : public Sweeps<T> {
 public:
     using Sweeps<T>::device;
 
-    SweepsInPlace(Device& owner, const Pattern& source, const std::vector<Triangle>& triangles, Array<Index> rows,
+    SweepsInPlace(Device& owner, const Pattern& source, Triangles triangles, Array<Index> rows,
                   const Array<Index>& columns)
         : Sweeps<T>(owner),
           row_order_(std::move(rows)),
           column_place_(inverse_of(owner, columns)),
           inner_(owner.array<T>(greater(row_order_.size(), columns.size()))) {
-        for (const Triangle triangle : triangles) {
-            const Turns turns{source.pattern(), triangle == Triangle::lower};
-            Part& part = parts_.emplace_back(Part{turns.is_lower, schedule_of(device, turns), {}});
+        for (const bool is_lower : {true, false}) {
+            if (triangles == (is_lower ? Triangles::upper : Triangles::lower)) continue;
+            const Turns turns{source.pattern(), is_lower};
+            Part& part = parts_.emplace_back(Part{is_lower, schedule_of(device, turns), {}});
             part.sweep = sweep_by_entries<T>(device, turns);
             if (!part.sweep) part.sweep = sweep_by_pieces<T>(device, turns, part.schedule);
         }
@@ -94,14 +95,14 @@ private:
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, const std::vector<Triangle>& triangles,
+std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
                                        const Array<Index>& rows, const Array<Index>& columns) {
     return std::make_unique<SweepsInPlace<T>>(device, source, triangles, rows, columns);
 }
 
-#define INSTANTIATE(T)                                                                                     \
-    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, const std::vector<Triangle>&, \
-                                                    const Array<Index>&, const Array<Index>&);
+#define INSTANTIATE(T)                                                                                       \
+    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, Triangles, const Array<Index>&, \
+                                                    const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

@@ -5,6 +5,8 @@
 
 namespace krylite::on_gpu {
 
+enum class Triangle { lower, upper };
+
 struct Schedule {
     Array<Index> order;  ///< the row in each slot
     Array<Index> slot;   ///< of each row

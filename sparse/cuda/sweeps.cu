@@ -16,6 +16,8 @@ Array<Index> compose(Device& device, const Array<Index>& outer, const Array<Inde
     return tabulate<Index>(device, inner.size(), [=] KRYLITE_FN(Offset k) { return second[first[k]]; });
 }
 
+Triangle first_of(Triangles triangles) { return triangles == Triangles::upper ? Triangle::upper : Triangle::lower; }
+
 template <class T>
 struct SweepsBySlots : Sweeps<T> {
     using Sweeps<T>::device;
@@ -25,12 +27,12 @@ struct SweepsBySlots : Sweeps<T> {
     Array<Index> slot_of_row, row_of_slot, first_slot, last_slot_of_row;
     Array<T> staged, halfway, result;
 
-    SweepsBySlots(Device& owner, const Pattern& source, const std::vector<Triangle>& triangles,
-                  const Array<Index>& rows, const Array<Index>& columns)
+    SweepsBySlots(Device& owner, const Pattern& source, Triangles triangles, const Array<Index>& rows,
+                  const Array<Index>& columns)
         : Sweeps<T>(owner),
-          first(owner, source, triangles.front(), schedule_of(owner, source, triangles.front())),
+          first(owner, source, first_of(triangles), schedule_of(owner, source, first_of(triangles))),
           result(owner.array<T>(source.rows)) {
-        if (triangles.size() > 1) {
+        if (triangles == Triangles::both) {
             second.emplace(owner, source, Triangle::upper, upper_schedule_of(owner, source, first.schedule));
             first_slot = compose(owner, first.schedule.slot, second->schedule.order);
             halfway = owner.array<T>(source.rows);
@@ -92,14 +94,14 @@ struct SweepsBySlots : Sweeps<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, const std::vector<Triangle>& triangles,
+std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
                                        const Array<Index>& rows, const Array<Index>& columns) {
     return std::make_unique<SweepsBySlots<T>>(device, source, triangles, rows, columns);
 }
 
-#define INSTANTIATE(T)                                                                                     \
-    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, const std::vector<Triangle>&, \
-                                                    const Array<Index>&, const Array<Index>&);
+#define INSTANTIATE(T)                                                                                       \
+    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, Triangles, const Array<Index>&, \
+                                                    const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

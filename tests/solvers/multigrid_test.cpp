@@ -82,6 +82,36 @@ TEMPLATE_TEST_CASE("Smoothed aggregation follows the wind, and takes new values"
     CHECK(relative_error<TestType>(changed * x, b) < 1.001e-8);
 }
 
+TEST_CASE("auto keeps to plain aggregation on a graph with hubs", "[multigrid][quick]") {
+    constexpr int rows = 4000;
+    const auto [back, settings] =
+        GENERATE(std::pair(-0.5, ""), std::pair(-1.0, "solver.method=cg"), std::pair(-1.0, "solver.many_solves=true"));
+    Entries<double> entries{{0, 0, 1}};
+    for (int i = 1; i < rows; ++i) {
+        for (const int j : {i - 1, i % 13 % i})
+            entries.insert(entries.end(), {{i, j, -1}, {i, i, 1.01}, {j, i, back}, {j, j, -back}});
+    }
+    const auto found = solve(from_entries(rows, rows, entries), random_vector<double>(rows), amg + settings);
+    CHECK(found.result.status == Status::converged);
+    CHECK(found.config.get("preconditioner.aggregation") == "plain");
+}
+
+TEST_CASE("auto goes back to plain aggregation where smoothed does not fit", "[multigrid]") {
+    const Sparse<double> a = grid_matrix<double>(150, 150, 1, 3, 0.1);
+    const Dense<double> b = random_vector<double>(a.rows());
+    const auto solve_alone = [&](const std::string& settings) {
+        const Context own(device());
+        Solver<double> solver(Matrix<double>(own, to_csr(a).view()), options(amg + settings));
+        Dense<double> x = Dense<double>::Zero(a.rows());
+        CHECK(solver.solve(in(b), out(x)).status == Status::converged);
+        return std::pair(solver.config().get("preconditioner.aggregation"), own.peak_bytes());
+    };
+    const auto [choice, most] = solve_alone("");
+    const std::size_t least = solve_alone("preconditioner.aggregation=plain").second;
+    REQUIRE((choice == "smoothed" && least < most));
+    CHECK(solve_alone("solver.max_bytes=" + std::to_string((least + most) / 2)).first == "plain");
+}
+
 TEST_CASE("Multigrid takes penalty rows, a dense row, and entries with no mirror", "[multigrid][quick]") {
     Sparse<double> a = grid_matrix<double>(45, 45, 1, 3);
     SECTION("penalty") {
