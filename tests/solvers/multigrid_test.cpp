@@ -101,9 +101,10 @@ TEST_CASE("auto goes back to plain aggregation where smoothed does not fit", "[m
     const Dense<double> b = random_vector<double>(a.rows());
     const auto solve_alone = [&](const std::string& settings) {
         const Context own(device());
+        const Vector<double> load(own, in(b));
+        Vector<double> x(own, std::vector<double>(a.rows()));
         Solver<double> solver(Matrix<double>(own, to_csr(a).view()), options(amg + settings));
-        Dense<double> x = Dense<double>::Zero(a.rows());
-        CHECK(solver.solve(in(b), out(x)).status == Status::converged);
+        CHECK(solver.solve(load, x).status == Status::converged);
         return std::pair(solver.config().get("preconditioner.aggregation"), own.peak_bytes());
     };
     const auto [choice, most] = solve_alone("");
