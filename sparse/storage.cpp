@@ -136,6 +136,16 @@ Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, S
     return store_as_numbered(device, a, profile, options, report);
 }
 
+#ifndef __CUDACC__
+template <class T>
+Array<Index> inner_order_of(const Operator<T>& stored) {
+    const auto* renumbered = dynamic_cast<const Renumbered<T>*>(&stored);
+    return renumbered != nullptr ? renumbered->order : Array<Index>{};
+}
+#define INSTANTIATE_ORDER(T) template Array<Index> inner_order_of(const Operator<T>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE_ORDER)
+#endif
+
 template <class T>
 Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a) {
     return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});

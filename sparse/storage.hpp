@@ -32,6 +32,12 @@ using Stored = std::unique_ptr<StoredMatrix<T>>;
 template <class T>
 Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report);
 
+#ifndef __CUDACC__
+/// The order in which `store` keeps the rows of a poorly numbered matrix. Empty for any other.
+template <class T>
+Array<Index> inner_order_of(const Operator<T>& stored);
+#endif
+
 /// Products straight from the arrays of `a`, at a fair speed for any row lengths.
 template <class T>
 Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a);

@@ -82,6 +82,18 @@ TEMPLATE_TEST_CASE("Smoothed aggregation follows the wind, and takes new values"
     CHECK(relative_error<TestType>(changed * x, b) < 1.001e-8);
 }
 
+TEST_CASE("Multigrid works in the order of a renumbered matrix, and takes new values", "[multigrid][quick]") {
+    const Sparse<double> a = grid_matrix<double>(17, 15, 13, 3), changed = grid_matrix<double>(17, 15, 13, 5);
+    Solver<double> solver(upload(a), options(amg + "storage.renumber=rcm " + GENERATE("", "solver.many_solves=true")));
+    const Dense<double> b = random_vector<double>(2 * a.rows());
+    for (const Sparse<double>* matrix : {&a, &changed}) {
+        if (matrix != &a) solver.update_values(to_csr(*matrix).value);
+        Dense<double> x = Dense<double>::Zero(b.size());
+        for (const Result& result : solver.solve(in(b), out(x), 2)) CHECK(result.iterations < 30);
+        CHECK(relative_error<double>(*matrix * x.tail(a.rows()), b.tail(a.rows())) < 1.001e-8);
+    }
+}
+
 TEST_CASE("auto keeps to plain aggregation on a graph with hubs", "[multigrid][quick]") {
     constexpr int rows = 4000;
     const auto [back, settings] =

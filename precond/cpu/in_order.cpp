@@ -1,0 +1,60 @@
+#include "precond/cpu/in_order.hpp"
+
+#include "sparse/permute.hpp"
+#include "sparse/renumbering.hpp"
+
+namespace krylite::on_cpu {
+
+namespace {
+
+template <class T>
+class InOrder final : public Preconditioner<T> {
+public:
+    using Preconditioner<T>::device;
+
+    InOrder(const Ingredients<T>& given, const Array<Index>& order, MakePreconditioner<T> make)
+        : Preconditioner<T>(given.device),
+          order_(order),
+          place_(inverse_of(device, order)),
+          inner_(make(ordered(given))) {
+        make_room(1);
+    }
+
+    bool update_values(const Ingredients<T>& given) override { return inner_->update_values(ordered(given)); }
+    [[nodiscard]] bool varies() const override { return inner_->varies(); }
+    void reserve(int columns) override { make_room(columns), inner_->reserve(columns); }
+    void apply(Input<T> x, Vectors<T> y) override {
+        gather(device, order_.data(), x, in_.view);
+        inner_->apply(in_.view, out_.view);
+        gather<T>(device, place_.data(), out_.view, y);
+    }
+
+private:
+    void make_room(int columns) {
+        for (Block<T>* vector : {&in_, &out_}) *vector = device.template block<T>({Index(order_.size()), columns});
+    }
+
+    [[nodiscard]] Ingredients<T> ordered(Ingredients<T> given) const {
+        given.a = permute(device, given.a, order_, order_);
+        return given;
+    }
+
+    Array<Index> order_, place_;
+    std::unique_ptr<Preconditioner<T>> inner_;
+    Block<T> in_, out_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> make_in_order(const Ingredients<T>& given, const Array<Index>& order,
+                                                 MakePreconditioner<T> make) {
+    return std::make_unique<InOrder<T>>(given, order, make);
+}
+
+#define INSTANTIATE(T)                                                                                    \
+    template std::unique_ptr<Preconditioner<T>> make_in_order(const Ingredients<T>&, const Array<Index>&, \
+                                                              MakePreconditioner<T>);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::on_cpu
