@@ -181,7 +181,8 @@ enum class Pacing {
 };
 
 /// Work that is queued over and over behind a gate, and a state that the host looks at after each round without
-/// holding up the device. On a GPU the work is recorded once, as a graph, unless it needs the host.
+/// holding up the device. On a GPU the work is recorded once, as a graph, unless it needs the host or
+/// calls a vendor's library.
 class Replay {
 public:
     Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,

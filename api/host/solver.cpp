@@ -72,11 +72,11 @@ struct Solver<T>::State {
     Observer<T> observer{};
     std::unique_ptr<detail::SolverBackend<T>> backend{};
 
-    void take_preconditioner(LinearOperator<T> given) {
+    [[nodiscard]] LinearOperator<T> checked(LinearOperator<T> given) const {
         if (!given.apply) throw bad_input("preconditioner.type is user, but no preconditioner of your own was given");
         if (given.rows != rows)
             throw bad_input("sizes differ: the preconditioner has {} rows, and the system {}", given.rows, rows);
-        preconditioner = std::move(given);
+        return given;
     }
 
     /// Finds the caller's own preconditioner, if there is one, and makes the backend's options and hints name it.
@@ -84,13 +84,13 @@ struct Solver<T>::State {
         const std::string type = options.get("preconditioner.type");
         if (!type.starts_with("user") && !(type == "auto" && hints.preconditioner.apply)) return;
         if (!type.starts_with(user_prefix)) {
-            take_preconditioner(hints.preconditioner);
+            preconditioner = checked(hints.preconditioner);
         } else if (const std::string name = type.substr(user_prefix.size());
                    matrix && hints.registry != nullptr && hints.registry->preconditioners.contains(name)) {
             make_preconditioner = hints.registry->preconditioners.at(name);
-            take_preconditioner(make_preconditioner(*matrix));
+            preconditioner = checked(make_preconditioner(*matrix));
         } else {
-            take_preconditioner(registered_operator(hints, "preconditioner.type", type));
+            preconditioner = checked(registered_operator(hints, "preconditioner.type", type));
         }
         hints.preconditioner = preconditioner;
         hints.preconditioner.apply = [this](const T* x, T* y) { preconditioner.apply(x, y); };
@@ -193,9 +193,11 @@ void Solver<T>::update_values(std::span<const T> values) {
     State& state = *state_;
     if (!state.matrix) throw bad_input("a matrix-free solver has no values to update");
     const Matrix<T> a = state.matrix->with_values(values);
-    if (state.make_preconditioner && state.options.get("preconditioner.update") != "keep")
-        state.take_preconditioner(state.make_preconditioner(a));
+    const bool renews = state.make_preconditioner && state.options.get("preconditioner.update") != "keep";
+    // The backend may yet refuse the values, so the new preconditioner takes the old one's place only afterwards.
+    LinearOperator<T> preconditioner = renews ? state.checked(state.make_preconditioner(a)) : LinearOperator<T>{};
     state.backend->update_values(a.backend());
+    if (renews) state.preconditioner = std::move(preconditioner);
     state.matrix = a;
 }
 

@@ -25,8 +25,12 @@ void Chunks::run(Offset work, const void* closure, void (*call)(const void*, int
         for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
         return;
     }
-#pragma omp parallel for schedule(static)
-    for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
+#pragma omp parallel
+    {
+        const DefaultFloatingPointModes modes;
+#pragma omp for schedule(static) nowait
+        for (int chunk = 0; chunk < count; ++chunk) call(closure, chunk);
+    }
 }
 
 // The CPU needs no state for these, but the GPU's versions of the same members do.

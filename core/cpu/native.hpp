@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 
+#include "core/floating_point.hpp"
 #include "core/views.hpp"
 
 // Hot loops are built for several instruction sets, and the loader takes the best that the processor has.
@@ -36,9 +37,13 @@ struct Recording {
     int queued = 0, collected = 0;
 };
 
-/// Makes a device the calling thread's current one for a while.
-struct Selection {
+/// Makes a device the calling thread's current one for a while. Every call into the library has one.
+class Selection {
+public:
     explicit Selection(const Native& /*native*/) {}
+
+private:
+    DefaultFloatingPoint environment_;
 };
 
 /// The threads that share one row.

@@ -10,9 +10,9 @@ __global__ void deliver_kernel(Pass /*pass*/, int* mailbox, const int* state, in
     for (int k = threadIdx.x; k < words; k += blockDim.x) mailbox[k] = state[k];
 }
 
-Owned<cudaStream_t> make_stream(unsigned flags) {
+Owned<cudaStream_t> make_stream() {
     cudaStream_t stream = nullptr;
-    check(cudaStreamCreateWithFlags(&stream, flags));
+    check(cudaStreamCreate(&stream));
     return {stream, cudaStreamDestroy};
 }
 
@@ -68,29 +68,6 @@ Owned<cudaMemPool_t> make_pool(int ordinal) {
     return {pool, cudaMemPoolDestroy};
 }
 
-/// While this lives, work goes into a graph. It has a stream to itself, as capture would block the default stream.
-class Capture {
-public:
-    explicit Capture(Native& native) : native_(native) {
-        check(cudaStreamBeginCapture(native.recorder.get(), cudaStreamCaptureModeRelaxed));
-        native.recording = true;
-    }
-    Capture(const Capture&) = delete;
-    Capture& operator=(const Capture&) = delete;
-    ~Capture() {
-        if (native_.recording) end();
-    }
-    Owned<cudaGraph_t> end() {
-        native_.recording = false;
-        cudaGraph_t graph = nullptr;
-        cudaStreamEndCapture(native_.recorder.get(), &graph);
-        return {graph, cudaGraphDestroy};
-    }
-
-private:
-    Native& native_;
-};
-
 }  // namespace
 
 void check(cudaError_t status) {
@@ -113,9 +90,8 @@ Device::Device(int ordinal, void* stream) {
     native.can_overlap = built_for.ptxVersion >= 90;
     native.pool = make_pool(ordinal);
     // Our own queue is a blocking stream, so it sees what the caller did on the default stream.
-    native.queue = stream == nullptr ? make_stream(cudaStreamDefault)
+    native.queue = stream == nullptr ? make_stream()
                                      : Owned<cudaStream_t>(static_cast<cudaStream_t>(stream), [](cudaStream_t) {});
-    native.recorder = make_stream(cudaStreamNonBlocking);
 
     Scratch* scratch = nullptr;
     check(cudaMalloc(&scratch, sizeof(Scratch)));
@@ -170,31 +146,37 @@ void* Device::take_memory(std::size_t bytes) {
 void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.get()); }
 
 void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
-    if (bytes >= 2 * Ferry::least_hold && !native.recording) {
+    if (bytes == 0) return;
+    if (native.builder != nullptr) return native.builder->add_copy(to, from, bytes);
+    if (bytes >= 2 * Ferry::least_hold) {
         const cudaMemoryType source = memory_type_of(from), target = memory_type_of(to);
         const bool goes_up = source == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
         if (goes_up || (source == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered))
             return copy_by_ferry(*this, static_cast<char*>(to), static_cast<const char*>(from), bytes, goes_up);
     }
-    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
+    check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
 }
 
 void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
-    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, native.stream()));
+    if (bytes == 0) return;
+    if (native.builder != nullptr) return native.builder->add_fill(to, byte, bytes);
+    check(cudaMemsetAsync(to, byte, bytes, native.stream()));
 }
 
 Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
                bool is_recorded)
     : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes) {
-    if (!is_recorded) {
-        recording_.work = work;
-        return;
+    recording_.work = work;
+    if (!is_recorded) return;
+    GraphBuilder builder(device.native.can_overlap);
+    {
+        const Gated gated(device, gate_);
+        const Override building(device.native.builder, &builder);
+        work();
     }
-    const Gated gated(device, gate_);
-    Capture capture(device.native);
-    work();
+    if (builder.lacks_work) return;
     cudaGraphExec_t graph = nullptr;
-    check(cudaGraphInstantiate(&graph, capture.end().get()));
+    check(cudaGraphInstantiate(&graph, builder.graph()));
     recording_.graph = {graph, cudaGraphExecDestroy};
     check(cudaGraphUpload(graph, device.native.stream()));
 }

@@ -1,6 +1,8 @@
 // How kernels start, and how their blocks add up a sum. Included by core/device.hpp.
 #pragma once
 
+#include <tuple>
+
 namespace krylite::on_gpu {
 
 /// What every kernel takes first.
@@ -55,13 +57,24 @@ template <class... Parameters, class... Arguments>
 void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, const Arguments&... arguments) {
     if (grid.blocks.x == 0) return;
     Native& native = device.native;
+    const Pass pass{device.gate, native.scratch.get()};
+    if (native.builder != nullptr) {
+        std::tuple<Pass, Parameters...> values(pass, arguments...);
+        auto addresses = std::apply([](auto&... value) { return std::array{static_cast<void*>(&value)...}; }, values);
+        cudaKernelNodeParams node{};
+        node.func = reinterpret_cast<void*>(kernel);
+        node.gridDim = grid.blocks;
+        node.blockDim = dim3(grid.threads);
+        node.sharedMemBytes = unsigned(grid.shared_bytes);
+        node.kernelParams = addresses.data();
+        return native.builder->add_kernel(node);
+    }
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
-    const unsigned attributes = (native.recording || grid.overlaps) && native.can_overlap ? 1 : 0;
+    const unsigned attributes = grid.overlaps && native.can_overlap ? 1 : 0;
     const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
                                     native.stream(), &overlap,           attributes};
-    const Pass pass{device.gate, native.scratch.get()};
     check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));
 }
 

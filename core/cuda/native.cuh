@@ -7,6 +7,8 @@
 #include <functional>
 #include <memory>
 
+#include "core/cuda/graph.cuh"
+#include "core/floating_point.hpp"
 #include "core/views.hpp"
 
 namespace krylite::on_gpu {
@@ -55,7 +57,7 @@ struct Native {
     int multiprocessors = 0;
     bool can_overlap = false;  ///< whether a kernel may be launched while the one before it still runs
     Owned<cudaMemPool_t> pool;
-    Owned<cudaStream_t> queue, recorder;
+    Owned<cudaStream_t> queue;
     std::shared_ptr<Scratch> scratch;
     std::shared_ptr<char> mailboxes;  ///< pinned host memory, one box for each round in flight
     std::array<Owned<cudaEvent_t>, rounds_in_flight> delivered;
@@ -63,9 +65,9 @@ struct Native {
     Ferry ferry;
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
-    bool recording = false;
+    GraphBuilder* builder = nullptr;  ///< while work goes into a graph, in place of the queue
 
-    [[nodiscard]] cudaStream_t stream() const { return recording ? recorder.get() : queue.get(); }
+    [[nodiscard]] cudaStream_t stream() const { return queue.get(); }
     [[nodiscard]] const char* no_state() const { return reinterpret_cast<const char*>(scratch.get()); }
 };
 
@@ -75,7 +77,7 @@ struct Recording {
     int queued = 0, collected = 0;
 };
 
-/// Makes a device the calling thread's current one for a while.
+/// Makes a device the calling thread's current one for a while. Every call into the library has one.
 class Selection {
 public:
     explicit Selection(const Native& native) {
@@ -90,6 +92,7 @@ public:
     }
 
 private:
+    DefaultFloatingPoint environment_;
     int previous_ = -1;
 };
 

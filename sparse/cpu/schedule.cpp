@@ -97,6 +97,7 @@ void run_stretches(const Schedule& schedule, int most_workers, const std::functi
     std::array<Front, worker_limit> fronts;
 #pragma omp parallel
     {
+        const DefaultFloatingPointModes modes;
         const int workers = lesser(most_workers, omp_get_num_threads());
         const int self = omp_get_thread_num();
         const int ahead = (self + workers - 1) % workers;

@@ -31,6 +31,7 @@ struct CusparseCsr : CsrKernel<T> {
     }
 
     void apply(Input<T> x, Vectors<T> y) override {
+        if (spoils_graph(this->device)) return;
         for (int c = 0; c < x.shape.columns; ++c) {
             check(cusparseDnVecSetValues(in.get(), const_cast<T*>(x.column(c))));
             check(cusparseDnVecSetValues(out.get(), y.column(c)));

@@ -9,7 +9,7 @@ namespace {
 
 constexpr std::size_t workspace_bytes = 32 << 20;
 
-/// With a workspace of its own, cuBLAS allocates nothing while it is recorded.
+/// With a workspace of its own, cuBLAS allocates nothing during a solve.
 struct Cublas {
     std::shared_ptr<void> workspace;
     Owned<cublasHandle_t> handle;
@@ -35,6 +35,7 @@ void prepare_dense(Device& device) {
 
 template <class T>
 void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
+    if (spoils_graph(device)) return;
     const auto& cublas = *static_cast<const Cublas*>(device.native.cublas.get());
     check_cublas(cublasSetStream(cublas.handle.get(), device.native.stream()));
     check_cublas(cublasSetWorkspace(cublas.handle.get(), cublas.workspace.get(), workspace_bytes));
