@@ -10,6 +10,7 @@
 #include "io/input_file.hpp"
 #include "io/schema.hpp"
 #include "io/text.hpp"
+#include "io/yaml_quotes.hpp"
 
 namespace krylite {
 namespace {
@@ -17,12 +18,14 @@ namespace {
 constexpr std::size_t largest_file = 1'000'000;
 constexpr int deepest_nesting = 16;
 
-/// Enforces the limits while the text is parsed, before any tree is built.
+/// Enforces the limits, and that quotes are closed, while the text is parsed, before any tree is built.
 class Limits final : public YAML::EventHandler {
     using Mark = const YAML::Mark&;
     using Text = const std::string&;
 
 public:
+    explicit Limits(std::string_view text) : quotes_(text) {}
+
     void OnDocumentStart(Mark mark) override {
         if (++documents_ > 2) refuse_more_documents(mark);  // a closing "---" opens an empty second one
     }
@@ -31,6 +34,7 @@ public:
     void OnAlias(Mark, YAML::anchor_t) override {}
     void OnScalar(Mark mark, Text, YAML::anchor_t, Text) override {
         if (documents_ > 1) refuse_more_documents(mark);
+        quotes_.check(mark);
     }
     void OnSequenceStart(Mark mark, Text, YAML::anchor_t, YAML::EmitterStyle::value) override { descend(mark); }
     void OnSequenceEnd() override { --depth_; }
@@ -46,6 +50,7 @@ private:
         throw YAML::ParserException(mark, fmt::format("it is nested more than {} levels deep", deepest_nesting));
     }
 
+    io::QuoteCheck quotes_;
     int documents_ = 0;
     int depth_ = 0;
 };
@@ -100,12 +105,14 @@ private:
         try {
             std::istringstream stream(text);
             YAML::Parser parser(stream);
-            Limits limits;
+            Limits limits(text);
             while (parser.HandleNextDocument(limits)) {
             }
             return YAML::Load(text);
         } catch (const YAML::Exception& error) {
-            throw error_at(error.mark, fmt::format("cannot read this YAML: {}{}", error.msg, spacing_advice(text)));
+            const bool ends_in_quotes = error.msg == YAML::ErrorMsg::EOF_IN_SCALAR;
+            const std::string cause = ends_in_quotes ? "the file ends, but a quote is not closed" : error.msg;
+            throw error_at(error.mark, fmt::format("cannot read this YAML: {}{}", cause, spacing_advice(text)));
         }
     }
 

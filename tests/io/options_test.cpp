@@ -16,6 +16,22 @@ std::string yaml_refusal(std::string_view text) {
     return test::refusal([&] { Options::from_file(test::Scratch().write("run.yaml", text)); });
 }
 
+TEST_CASE("a quote that is left open is refused, and one that spans lines is not") {
+    for (const char* text : {"output:\n  solution: \"x.mtx\nsolver:\n  rtol: 1e-12\n", "output:\n  solution: 'x.mtx\n",
+                             "output:\n  solution: &x \"x.mtx\\\"\r\n", "output:\n  solution: 'it''s\n\n",
+                             "output:\n  solution: 'x.mtx\nsolver.rtol: 1e-12  # the users'\n",
+                             "output:\n  solution: \"x.mtx\n  history: h.csv\"\n", "output:\n  solution: \"x.mtx"}) {
+        INFO(text);
+        CHECK_CONTAINS(yaml_refusal(text), "run.yaml:2: ");
+        CHECK_CONTAINS(yaml_refusal(text), "is not closed");
+    }
+    const test::Scratch scratch;
+    const Options options = Options::from_file(
+        scratch.write("run.yaml", "output:\n  solution: \"my\n    x.mtx\"\n  history: it's  # a 5\" pipe\n"));
+    CHECK(options.get("output.solution") == scratch.path("my x.mtx"));
+    CHECK(options.get("output.history") == scratch.path("it's"));
+}
+
 TEST_CASE("values are stored in one spelling") {
     const Options options{{"solver.method", " CG "},
                           {"solver.max_iterations", "1e4"},
