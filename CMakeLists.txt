@@ -25,6 +25,7 @@ find_package(fmt REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(muparser REQUIRED)
 
 # In the numerical rooms, ROOM/*.cpp is built once for each device, ROOM/cpu and ROOM/cuda for that device alone,
@@ -48,7 +49,7 @@ target_link_libraries(krylite_host PRIVATE krylite_settings OpenMP::OpenMP_CXX E
 
 add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources} ${study_sources})
 set(dependencies krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp nlohmann_json::nlohmann_json
-                 LibArchive::LibArchive muparser::muparser ${CMAKE_DL_LIBS})
+                 LibArchive::LibArchive ZLIB::ZLIB muparser::muparser ${CMAKE_DL_LIBS})
 target_link_libraries(krylite_objects PRIVATE ${dependencies})
 
 # What users link. It exports only the names of include/krylite.

@@ -25,7 +25,8 @@ fs::path dump_system(const Options& options, AnyCsr matrix, const std::map<std::
     OutputFile matrix_file(folder / "matrix.mtx");
     write_contents(matrix_file, {std::move(matrix)});
     matrix_file.commit();
-    std::string config = "problem.matrix: matrix.mtx\n";
+    // The matrix is the one that was solved, even if it is a triangle.
+    std::string config = "problem.matrix: matrix.mtx\nproblem.mirror: false\n";
     for (const auto& [key, values] : vectors) {
         const std::string name = key.substr(key.find('.') + 1) + ".mtx";
         OutputFile file(folder / name);

@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <exception>
 #include <system_error>
 
 #include "core/error.hpp"
+#include "io/gzip_stream.hpp"
 #include "io/host_memory.hpp"
 #include "io/text.hpp"
 
@@ -23,23 +25,29 @@ Error unreadable(std::string_view name, int error_number) {
     return {fault, fmt::format("{}: cannot read it: {}", name, std::generic_category().message(error_number))};
 }
 
-Error damaged(std::string_view name, archive* stream) {
-    const char* cause = archive_error_string(stream);
-    return bad_input("{}: the file is damaged or cut short: {}", name, cause != nullptr ? cause : "cannot unpack it");
-}
-
 std::shared_ptr<archive> new_stream() {
     std::shared_ptr<archive> stream(archive_read_new(), archive_read_free);
     for (const auto enable :
-         {archive_read_support_filter_gzip, archive_read_support_filter_bzip2, archive_read_support_filter_xz,
-          archive_read_support_filter_zstd, archive_read_support_format_tar, archive_read_support_format_zip,
-          archive_read_support_format_raw, archive_read_support_format_empty}) {
+         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
+          archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
+          archive_read_support_format_empty}) {
         enable(stream.get());
     }
     return stream;
 }
 
 }  // namespace
+
+Error damaged(std::string_view name, std::string_view cause) {
+    return bad_input("{}: the file is damaged or cut short: {}", name, cause);
+}
+
+struct InputFile::Gunzipped {
+    explicit Gunzipped(InputFile packed) : gzip(std::move(packed)) {}
+
+    GzipStream gzip;
+    std::exception_ptr failure;  ///< of a read that libarchive asked for
+};
 
 InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string()), stream_(new_stream()) {
     std::FILE* opened = std::fopen(path.c_str(), "rbe");
@@ -50,23 +58,72 @@ InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string
     if (S_ISDIR(status.st_mode)) throw unreadable(name_, EISDIR);
 
     const auto size = static_cast<std::size_t>(status.st_size);
-    const bool is_plain = start(archive_read_open_fd(stream_.get(), fileno(opened), block_bytes));
-    if (!is_plain || !S_ISREG(status.st_mode) || size == 0) return;
-    void* first = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(opened), 0);
-    if (first == MAP_FAILED) throw unreadable(name_, errno);
-    mapping_.reset(static_cast<char*>(first), [size](char* mapped) { munmap(mapped, size); });
-    ahead_ = {mapping_.get(), size};
-    unpacking_ = false;
+    if (S_ISREG(status.st_mode) && size > 0) {
+        void* first = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(opened), 0);
+        if (first == MAP_FAILED) throw unreadable(name_, errno);
+        mapping_.reset(static_cast<char*>(first), [size](char* mapped) { munmap(mapped, size); });
+    }
+    const std::string_view bytes(mapping_.get(), mapping_ ? size : 0);
+    // libarchive must not see gzip data, in whose last bytes it may find the directory of a zip archive.
+    const bool is_plain =
+        bytes.starts_with(GzipStream::magic) || start(archive_read_open_fd(stream_.get(), fileno(opened), block_bytes));
+    if (is_plain && mapping_) {
+        ahead_ = bytes;
+        unpacking_ = false;
+    } else {
+        mapping_.reset();
+    }
+    gunzip();
 }
 
 InputFile::InputFile(std::string name, std::string_view bytes) : file_name_(std::move(name)), stream_(new_stream()) {
-    if (!start(archive_read_open_memory(stream_.get(), bytes.data(), bytes.size()))) return;
-    ahead_ = bytes;
-    unpacking_ = false;
+    if (bytes.starts_with(GzipStream::magic) ||
+        start(archive_read_open_memory(stream_.get(), bytes.data(), bytes.size()))) {
+        ahead_ = bytes;
+        unpacking_ = false;
+    }
+    gunzip();
+}
+
+InputFile::InputFile(std::shared_ptr<Gunzipped> source)
+    : file_name_(source->gzip.name()), gunzipped_(std::move(source)), stream_(new_stream()) {
+    const auto read = [](archive*, void* self, const void** bytes) -> la_ssize_t {
+        Gunzipped& gunzipped = *static_cast<Gunzipped*>(self);
+        try {
+            const std::string_view block = gunzipped.gzip.next();
+            *bytes = block.data();
+            return std::ssize(block);
+        } catch (...) {
+            gunzipped.failure = std::current_exception();
+            return -1;
+        }
+    };
+    start(archive_read_open(stream_.get(), gunzipped_.get(), nullptr, read, nullptr));
+}
+
+void InputFile::gunzip() {
+    constexpr int most_layers = 4;  // a download may be packed twice, and a crafted file without end
+    for (int layer = 0; layer < most_layers; ++layer) {
+        if (!member_.empty() || peek(GzipStream::magic.size()) != GzipStream::magic) return;
+        *this = InputFile(std::make_shared<Gunzipped>(std::move(*this)));
+    }
+}
+
+void InputFile::check_gzip_to_end() {
+    if (!gunzipped_) return;
+    if (gunzipped_->failure) fail();
+    while (!gunzipped_->gzip.next().empty()) {
+    }
+}
+
+void InputFile::fail() const {
+    if (gunzipped_ && gunzipped_->failure) std::rethrow_exception(gunzipped_->failure);
+    const char* cause = archive_error_string(stream_.get());
+    throw damaged(name_, cause != nullptr ? cause : "cannot unpack it");
 }
 
 bool InputFile::start(int open_status) {
-    if (open_status != ARCHIVE_OK) throw damaged(name_, stream_.get());
+    if (open_status != ARCHIVE_OK) fail();
     next_member();
     return archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW &&
            archive_filter_code(stream_.get(), 0) == ARCHIVE_FILTER_NONE;
@@ -81,9 +138,9 @@ void InputFile::next_member() {
     do {
         const int found = archive_read_next_header(stream_.get(), &entry);
         unpacking_ = found != ARCHIVE_EOF;
-        if (!unpacking_) return;
+        if (!unpacking_) return check_gzip_to_end();
         // A warning is about a name that the locale cannot spell.
-        if (found != ARCHIVE_OK && found != ARCHIVE_WARN) throw damaged(name_, stream_.get());
+        if (found != ARCHIVE_OK && found != ARCHIVE_WARN) fail();
     } while (archive_entry_filetype(entry) != AE_IFREG);
     if (archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW) return;
     const char* path = archive_entry_pathname(entry);
@@ -105,10 +162,11 @@ void InputFile::unpack_until(std::size_t count) {
         }
         buffer_.resize(filled + block_bytes);
         const la_ssize_t got = archive_read_data(stream_.get(), &buffer_[filled], block_bytes);
-        if (got < 0) throw damaged(name_, stream_.get());
+        if (got < 0) fail();
         buffer_.resize(filled + static_cast<std::size_t>(got));
         unpacking_ = got > 0;
     }
+    if (!unpacking_ && member_.empty()) check_gzip_to_end();
     ahead_ = buffer_;
 }
 
@@ -118,6 +176,11 @@ void InputFile::skip(std::size_t count) {
     const std::size_t passed = static_cast<std::size_t>(ahead_.data() - mapping_.get()) / block_bytes * block_bytes;
     if (passed > released_) madvise(mapping_.get() + released_, passed - released_, MADV_DONTNEED);
     released_ = passed;
+}
+
+void InputFile::skip_to_end() {
+    while (unpacking_) skip(peek(block_bytes).size());
+    skip(ahead_.size());
 }
 
 std::optional<std::size_t> InputFile::bytes_left() const {

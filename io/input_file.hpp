@@ -8,9 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "krylite/error.hpp"
+
 struct archive;
 
 namespace krylite::io {
+
+Error damaged(std::string_view name, std::string_view cause);
 
 /// The bytes of a plain or compressed file, or of a pipe, from front to back. Skipped bytes hold no memory.
 /// Of a tar or zip archive, they are those of one member at a time.
@@ -23,6 +27,8 @@ public:
     /// The next `count` bytes, or all that are left if those are fewer. Valid until the next `peek`.
     std::string_view peek(std::size_t count);
     void skip(std::size_t count);
+    /// Checksums come last, so what was read of a compressed file or a member can be trusted only after this.
+    void skip_to_end();
 
     /// Unknown for a compressed file, an archive or a pipe.
     [[nodiscard]] std::optional<std::size_t> bytes_left() const;
@@ -34,14 +40,23 @@ public:
     void next_member();
 
 private:
+    struct Gunzipped;
+    explicit InputFile(std::shared_ptr<Gunzipped> source);
+
     /// Returns whether the bytes are neither compressed nor an archive.
     bool start(int open_status);
+    /// While the bytes are gzip, puts what they hold in their place.
+    void gunzip();
+    /// libarchive stops where an archive ends, which is before the checksum of the gzip around it.
+    void check_gzip_to_end();
+    [[noreturn]] void fail() const;
     void unpack_until(std::size_t count);
 
     std::string file_name_;
     std::string name_ = file_name_;
     std::filesystem::path member_;
     std::shared_ptr<std::FILE> file_;
+    std::shared_ptr<Gunzipped> gunzipped_;  ///< what the stream reads, if not the file itself
     std::shared_ptr<archive> stream_;
     bool unpacking_ = false;  ///< whether the stream has more than `ahead_`
     std::shared_ptr<char> mapping_;

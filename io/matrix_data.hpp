@@ -46,12 +46,19 @@ T value_from(Next next) {
     }
 }
 
+/// What an archive tells of its right-hand side. It matters only if the user names no other.
+struct RhsRemarks {
+    std::string origin{};  ///< the member that it came from
+    std::string fault{};   ///< why there is none, though a member is named like one
+};
+
 /// A file's first object in the form that it has there, and what comes with it.
 struct FileContents {
     std::variant<AnyCsr, AnyDense> first;
     std::optional<AnyDense> rhs{};
     std::vector<std::string> notes{};  ///< what the reader had to assume
     std::optional<AnyDense> guess{};
+    RhsRemarks rhs_remarks{};
 };
 
 }  // namespace krylite::io

@@ -14,6 +14,7 @@ struct MatrixFile {
     std::optional<AnyDense> rhs{};     ///< if the file holds one
     std::vector<std::string> notes{};  ///< what the reader had to assume
     std::optional<AnyDense> guess{};
+    RhsRemarks rhs_remarks{};
 };
 
 struct VectorFile {

@@ -5,13 +5,6 @@
 namespace krylite::io {
 namespace {
 
-template <class T, class Visit>
-void for_each_entry(const Csr<T>& a, Visit visit) {
-    for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) visit(row, a.column[k], a.value[k]);
-    }
-}
-
 template <class T>
 AnyCsr to_csr(const Dense<T>& dense) {
     const auto nonzeros = dense.value.size() - std::count(dense.value.begin(), dense.value.end(), T(0));
@@ -39,40 +32,6 @@ AnyDense to_dense(const Csr<T>& a) {
     Dense<T> dense{a.rows, a.columns, large_array<T>(size)};
     for_each_entry(a, [&](Index row, std::size_t column, T value) { dense.value[column * a.rows + row] = value; });
     return dense;
-}
-
-template <class T>
-AnyCsr mirror(Csr<T> a, std::optional<Symmetry> symmetry, std::string_view file) {
-    if (a.rows != a.columns) {
-        throw bad_input("{}: problem.mirror needs a square matrix, not {} x {}", file, a.rows, a.columns);
-    }
-    std::string above;
-    std::string below;
-    bool complex_on_diagonal = false;
-    bool complex_off_diagonal = false;
-    for_each_entry(a, [&](Index row, Index column, T value) {
-        (row == column ? complex_on_diagonal : complex_off_diagonal) |= std::imag(value) != 0;
-        std::string& first = row < column ? above : below;
-        if (row != column && value != T(0) && first.empty()) first = fmt::format("A({},{})", row + 1, column + 1);
-    });
-    if (!above.empty() && !below.empty()) {
-        throw bad_input(
-            "{}: problem.mirror is for a matrix with one triangle stored, but both triangles hold entries: {} and {}",
-            file, above, below);
-    }
-    if (!symmetry && complex_off_diagonal && !complex_on_diagonal) {
-        throw bad_input(
-            "{}: this complex triangle can be completed in two ways; set problem.mirror to symmetric or hermitian",
-            file);
-    }
-    require_memory(assembly_bytes<T>(a.rows, static_cast<double>(a.nonzeros()), Symmetry::symmetric),
-                   "mirroring the matrix");
-    Triplets<T> triangle;
-    triangle.reserve(a.value.size());
-    for_each_entry(a, [&](Index row, Index column, T value) { triangle.add(row, column, value); });
-    const Index size = a.rows;
-    a = {};
-    return assemble(size, size, std::move(triangle), symmetry.value_or(Symmetry::symmetric));
 }
 
 }  // namespace
@@ -108,9 +67,5 @@ Dense<T> from_rows(Index rows, Index columns, std::vector<T> values) {
 
 template Dense<double> from_rows(Index, Index, std::vector<double>);
 template Dense<Complex> from_rows(Index, Index, std::vector<Complex>);
-
-AnyCsr mirror_triangle(AnyCsr triangle, std::optional<Symmetry> symmetry, std::string_view file) {
-    return std::visit([&](auto& a) { return mirror(std::move(a), symmetry, file); }, triangle);
-}
 
 }  // namespace krylite::io

@@ -16,7 +16,12 @@ AnyDense as_vectors(std::variant<AnyCsr, AnyDense> matrix, std::string_view file
 template <class T>
 Dense<T> from_rows(Index rows, Index columns, std::vector<T> values);
 
-/// Completes a matrix of which one triangle is stored. With no `symmetry` given, the values must leave only one.
-AnyCsr mirror_triangle(AnyCsr triangle, std::optional<Symmetry> symmetry, std::string_view file);
+/// Calls visit(row, column, value).
+template <class T, class Visit>
+void for_each_entry(const Csr<T>& a, Visit visit) {
+    for (Index row = 0; row < a.rows; ++row) {
+        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) visit(row, a.column[k], a.value[k]);
+    }
+}
 
 }  // namespace krylite::io

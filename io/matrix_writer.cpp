@@ -69,6 +69,7 @@ std::vector<std::string> write_contents(OutputFile& file, FileContents contents)
         if (takes_rhs) contents.rhs.reset();
     }
     if (contents.rhs) contents.notes.emplace_back("the right-hand side that comes with the matrix is not written");
+    if (!contents.rhs_remarks.fault.empty()) contents.notes.push_back(contents.rhs_remarks.fault);
     if (contents.guess) contents.notes.emplace_back("the initial guess that comes with the matrix is not written");
     return std::move(contents.notes);
 }

@@ -1,5 +1,6 @@
 // All numbers are big-endian. A matrix is: class, rows, columns, non-zeros, row lengths, columns, values.
 // A dense one has -1 for non-zeros, and then its values row by row. A vector is: class, rows, values.
+// An index set is: class, length, indices.
 // The file does not record how wide its numbers are.
 #include "io/petsc_binary.hpp"
 
@@ -86,6 +87,7 @@ public:
     FileContents read() {
         if (class_at(rest(), index_width_) == vector_class) return {read_vector(), {}, notes_};
         FileContents contents = read_matrix();
+        skip_to_vector();
         if (class_at(rest(), index_width_) == vector_class) contents.rhs = read_vector();
         contents.notes = notes_;
         return contents;
@@ -98,6 +100,7 @@ public:
         const auto [first, last] = choose(rows);
         const Slice slice{std::size_t(rows), std::size_t(first), std::size_t(last)};
         FileContents contents = read_matrix(slice);
+        skip_to_vector();
         if (integer_ahead(0) == vector_class) {
             if (integer_ahead(1) != rows) return std::nullopt;
             contents.rhs = read_vector(slice);
@@ -268,6 +271,39 @@ private:
         const Slice slice = some.value_or(Slice{std::size_t(rows)});
         if (is_real(type)) return {AnyCsr(read_rows<double>(slice, columns, nonzeros, type))};
         return {AnyCsr(read_rows<Complex>(slice, columns, nonzeros, type))};
+    }
+
+    void skip_matrix() {
+        read_integer();
+        const std::size_t rows = read_size("rows");
+        const std::size_t columns = read_size("columns");
+        const Offset nonzeros = read_integer();
+        const bool is_dense = nonzeros == dense_marker;
+        const std::size_t count = is_dense ? rows * columns : static_cast<std::size_t>(nonzeros);
+        const std::size_t indices = is_dense ? 0 : rows + count;
+        const PetscValues type = find_type(indices, count, "next matrix");
+        file_.skip(indices * index_width_ + count * width_of(type));
+    }
+
+    void skip_index_set() {
+        read_integer();
+        const std::size_t bytes = read_size("indices") * index_width_;
+        if (bytes > rest().size()) throw error("the file is cut short within an index set");
+        file_.skip(bytes);
+    }
+
+    /// PETSc's -ksp_view_* options write A, the matrix of the preconditioner, b and x to one file, in that order.
+    void skip_to_vector() {
+        int matrices = 1;
+        while (integer_ahead(0) == matrix_class || integer_ahead(0) == index_set_class) {
+            if (integer_ahead(0) == matrix_class) {
+                skip_matrix();
+                ++matrices;
+            } else {
+                skip_index_set();
+            }
+        }
+        if (matrices > 1) notes_.push_back(fmt::format("{}: A is the first of {} matrices", file_.name(), matrices));
     }
 
     InputFile& file_;

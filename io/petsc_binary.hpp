@@ -14,7 +14,7 @@ enum class PetscValues { unknown, real_single, real_double, complex_single, comp
 
 bool is_petsc_binary(std::string_view start);
 
-/// A vector, or a matrix with the vector that follows it, if one does. Later objects are ignored.
+/// A vector, or a matrix with the first vector after it, if there is one. Later objects are ignored.
 FileContents read_petsc_binary(InputFile& file, PetscValues values);
 
 /// The first row to read, and the end, of so many.

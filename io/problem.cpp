@@ -1,6 +1,7 @@
 #include "io/problem.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "core/error.hpp"
@@ -9,6 +10,7 @@
 #include "io/matrix_forms.hpp"
 #include "io/parallel.hpp"
 #include "io/text.hpp"
+#include "io/triangle.hpp"
 #include "problems/box.hpp"
 #include "problems/differences.hpp"
 #include "problems/elements.hpp"
@@ -25,11 +27,12 @@ constexpr Option matrix_option{.key = "problem.matrix",
                                .help =
                                    "The matrix: Matrix Market, Harwell-Boeing, PETSc binary, .npz, .npy or triplets; "
                                    "plain, compressed or in an archive"};
-constexpr Option mirror_option{.key = "problem.mirror",
-                               .kind = Option::Kind::boolean,
-                               .fallback = "false",
-                               .words = "symmetric|hermitian",
-                               .help = "Complete a matrix of which only one triangle is stored"};
+constexpr Option mirror_option{
+    .key = "problem.mirror",
+    .kind = Option::Kind::boolean,
+    .fallback = "",
+    .words = "symmetric|hermitian",
+    .help = "Whether to complete a matrix of which only one triangle is stored. Solving such a file needs an answer"};
 constexpr Option petsc_option{.key = "problem.petsc_values",
                               .fallback = "auto",
                               .words = "auto|single|double|complex_single|complex_double",
@@ -65,6 +68,15 @@ constexpr Option coordinates_option{
 PetscValues petsc_values(const Options& options) {
     const std::vector<std::string_view> words = split(petsc_option.words, "|");
     return static_cast<PetscValues>(std::ranges::find(words, petsc_option.text(options)) - words.begin());
+}
+
+bool asks_to_mirror(const Options& options) {
+    return mirror_option.is_set(options) && !mirror_option.is(options, "false");
+}
+
+/// Whether a triangle would come from a file, with no word from the user on what it means.
+bool leaves_triangle_open(const Options& options) {
+    return matrix_option.is_set(options) && !mirror_option.is_set(options);
 }
 
 /// The whole matrix or, with a distribution, this rank's rows.
@@ -111,8 +123,15 @@ AnyDense row_sums(const Csr<T>& a) {
     Dense<T> sums{a.rows, 1, large_array<T>(a.rows)};
 #pragma omp parallel for if (a.rows > 16384)
     for (Index row = 0; row < a.rows; ++row) {
-        sums.value[row] =
-            std::accumulate(a.value.data() + a.row_start[row], a.value.data() + a.row_start[row + 1], T(0));
+        T sum = 0;
+        double rounding = 0;
+        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) {
+            sum += a.value[k];
+            rounding += std::numeric_limits<double>::epsilon() * std::abs(a.value[k]);
+        }
+        // A floating matrix would get a b of pure rounding error, for which there is no solution.
+        const auto length = static_cast<double>(a.row_start[row + 1] - a.row_start[row]);
+        sums.value[row] = std::abs(sum) <= length * rounding ? T(0) : sum;
     }
     return sums;
 }
@@ -219,7 +238,7 @@ FileContents contents_of(const Options& options, const problems::Discretisation*
     if (problems::generator_option.is_set(options)) return {AnyCsr(problems::random_matrix(options))};
     InputFile file(matrix_option.text(options));
     FileContents contents = read_contents(file, Wanted::matrix, petsc_values(options));
-    if (mirror_option.is(options, "false")) return contents;
+    if (!asks_to_mirror(options)) return contents;
     std::optional<Symmetry> symmetry;
     if (!mirror_option.flag(options)) {
         symmetry = mirror_option.is(options, "hermitian") ? Symmetry::hermitian : Symmetry::symmetric;
@@ -228,9 +247,20 @@ FileContents contents_of(const Options& options, const problems::Discretisation*
     return contents;
 }
 
+/// Where the user leaves b to a matrix file, says what that gave.
+void account_for_rhs(const Options& options, MatrixFile& file) {
+    if (!matrix_option.is_set(options)) return;
+    if (rhs_option.is_set(options) && !rhs_option.is(options, "matrix_file")) return;
+    const auto& [origin, fault] = file.rhs_remarks;
+    if (!fault.empty()) throw bad_input("{}; name the right-hand side with {}", fault, rhs_option.key);
+    if (!origin.empty()) file.notes.push_back("b is read from " + origin);
+    if (!file.rhs) file.notes.emplace_back("no right-hand side is named or comes with the matrix, so b is all ones");
+}
+
 /// Adds the vectors to a matrix.
 Problem completed(const Options& options, Rows file,
                   const std::shared_ptr<const problems::Discretisation>& discretisation) {
+    account_for_rhs(options, file);
     Options config = options;
     if (file.rhs && !rhs_option.is_set(options))
         config.set(rhs_option.key, discretisation ? "equation" : "matrix_file");
@@ -260,6 +290,14 @@ OptionTable problem_option_table() {
     return table;
 }
 
+std::string rhs_origin(const Options& config) {
+    const std::string source = rhs_option.text(config);
+    if (source == "ones") return "all ones";
+    if (source == "row_sums") return "the row sums of A";
+    if (source == "equation") return "from the equation";
+    return source == "matrix_file" ? "comes with the matrix in " + matrix_option.text(config) : "from " + source;
+}
+
 FileContents load_contents(const Options& options) { return contents_of(options, discretise(options).get()); }
 
 MatrixFile load_matrix(const Options& options) { return as_matrix(load_contents(options)); }
@@ -271,11 +309,12 @@ Problem load_problem(const Options& options) {
         throw bad_input("{}: the matrix must be square, but it has {} rows and {} columns", matrix_option.text(options),
                         rows, columns);
     }
+    if (leaves_triangle_open(options)) refuse_lone_triangle(file.matrix, matrix_option.text(options));
     return completed(options, {std::move(file)}, discretisation);
 }
 
 std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offset granule) {
-    if (coordinates_option.is_set(options) || !mirror_option.is(options, "false")) return std::nullopt;
+    if (coordinates_option.is_set(options) || asks_to_mirror(options)) return std::nullopt;
     Distribution distribution;
     const auto own_rows = [&](Offset rows) {
         distribution = Distribution::even(ranks, rows, std::gcd(rows, granule));
@@ -301,7 +340,13 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
         }
     });
     if (on_any(&ranks, !contents) || !contents) return std::nullopt;
-    Problem problem = completed(options, {as_matrix(std::move(*contents)), &distribution}, discretisation);
+    MatrixFile file = as_matrix(std::move(*contents));
+    const auto on_any_rank = [&](bool holds) { return on_any(&ranks, holds); };
+    // Only the whole matrix can settle that.
+    if (leaves_triangle_open(options) &&
+        may_be_triangle(file.matrix, distribution.first(), distribution.rows(), on_any_rank))
+        return std::nullopt;
+    Problem problem = completed(options, {std::move(file), &distribution}, discretisation);
     problem.distribution = std::move(distribution);
     problem.wide_column = std::move(wide_column);
     return problem;

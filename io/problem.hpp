@@ -35,6 +35,9 @@ struct Problem {
 
 OptionTable problem_option_table();
 
+/// Where b came from, in words, by a `Problem`'s config.
+std::string rhs_origin(const Options& config);
+
 /// Reads or builds the matrix alone, which may have any shape, and is dense if its file is.
 FileContents load_contents(const Options& options);
 
@@ -45,6 +48,7 @@ MatrixFile load_matrix(const Options& options);
 double least_nonzeros(const Options& options);
 
 /// Reads or builds the system, and checks that it is square and that its sizes agree.
+/// A file that holds only one triangle needs `problem.mirror`.
 Problem load_problem(const Options& options);
 
 /// The same for this rank's rows. Only rank 0 is sure to have the notes and the discretisation.

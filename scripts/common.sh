@@ -3,7 +3,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build_packages=(g++ cmake ninja-build libeigen3-dev libfmt-dev libyaml-cpp-dev libcli11-dev nlohmann-json3-dev
-    libarchive-dev libopenmpi-dev openmpi-bin libmetis-dev libmuparser-dev)
+    libarchive-dev zlib1g-dev libopenmpi-dev openmpi-bin libmetis-dev libmuparser-dev)
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(env -u OMP_NUM_THREADS nproc)}
 
 # Installs those of the named Debian or Ubuntu packages that are missing. Other systems are left to CMake's checks.

@@ -159,9 +159,55 @@ TEST_CASE("an archive of the SuiteSparse collection gives its matrix and right-h
     const std::string packed = contents_of(scratch.path("m.tar.gz"));
     CHECK(entries_of(packed) == Reals{2});
     CHECK(values_of(read(packed).rhs) == Reals{6});
+    CHECK_CONTAINS(refusal_of(with_bad_checksum(packed)), "damaged");
+    // The archive ends long before the checksum.
+    REQUIRE(std::system(fmt::format("cd '{}' && tar -b 4000 -cf m.tar m", scratch.path()).c_str()) == 0);
+    CHECK_CONTAINS(refusal_of(with_bad_checksum(gzipped(contents_of(scratch.path("m.tar"))))), "damaged");
     CHECK_CONTAINS(refusal_of(zipped({{"a.mtx", general("0 0 0")}, {"c.mtx", general("0 0 0")}})), "also holds \"a\"");
     CHECK_CONTAINS(refusal_of(zipped({{"a.mtx", general("1 1 1\n2 1 1")}})), "A(a.mtx):3:");
     CHECK_CONTAINS(refusal_of(zipped({{"notes.txt", "words"}})), "no matrix");
+}
+
+TEST_CASE("an archive's right-hand side is taken in any format, and never silently left out") {
+    const Scratch scratch;
+    const auto b_of = [&](Members members, Options options = {}) {
+        members.emplace_back("A.mtx", general("2 2 2\n1 1 2\n2 2 2\n"));
+        options.set("problem.matrix", scratch.write("A.zip", zipped(members)));
+        return std::get<0>(load_problem(options).system).b.value;
+    };
+    for (const char* name : {"A_b.txt", "A_rhs1.dat", "b.csv", "rhs"})
+        CHECK(b_of({{name, "10\n20\n"}, {"._A_b.txt", "other"}}) == Reals{10, 20});
+    for (const Members& members :
+         {Members{{"A_b.txt", "10\nx\n"}}, Members{{"K_b.txt", "1\n2\n"}},
+          Members{{"A_b.txt", "1\n2\n"}, {"b.txt", "3\n4\n"}}, Members{{"b.txt", "1 2\n3 4\n"}}}) {
+        CHECK_CONTAINS(refusal([&] { b_of(members); }), "name the right-hand side with problem.rhs");
+        CHECK(b_of(members, {{"problem.rhs", "row_sums"}}) == Reals{2, 2});
+    }
+    CHECK(vectors_in(zipped({{"b.txt", "1\n2\n"}})) == Reals{1, 2});
+}
+
+TEST_CASE("Octave's text: one variable, of the type and size that its header gives") {
+    const std::string sparse =
+        "# name: K\n# type: sparse matrix\n# nnz: 2\n# rows: 3\n# columns: 1\n1 1 4\n2 1 5\n\n\n";
+    const std::string dense = "# name: D\n# type: matrix\n# rows: 2\n# columns: 3\n 1 1 4\n 2 2 5\n";
+    CHECK(vectors_in("# Created by Octave 9.2.0\n" + sparse) == Reals{4, 5, 0});
+    CHECK(entries_of(dense) == Reals{1, 1, 4, 2, 2, 5});
+    CHECK(entries_of<Complex>("# name: z\n# type: complex matrix\n# rows: 1\n# columns: 2\n (1,2) (3,-4)\n") ==
+          Complexes{{1, 2}, {3, -4}});
+    CHECK(entries_of("# name: mine\n# type: triplets\n1 2 3\n") == Reals{0, 3});
+    CHECK_CONTAINS(refusal_of(sparse + dense), "A:10: this Octave file holds more than one variable");
+    CHECK_CONTAINS(refusal_of(sparse.substr(0, sparse.find("2 1 5"))), "ends after 1 of its 2");
+    CHECK_CONTAINS(refusal_of(sparse + "3 1 6\n"), "more values");
+    CHECK_CONTAINS(refusal_of("# Created by Octave\n# name: r\n# type: double_range\n1 9 1\n"), "double_range");
+}
+
+TEST_CASE("other programs' formats are refused by name") {
+    const char* five_columns = "1,1, 1,1,  1.0e+36\n1,2, 1,1,  1.6e+10\n";
+    CHECK_CONTAINS(refusal_of(five_columns), "Abaqus");
+    CHECK(vectors_in(five_columns).size() == 10);
+    CHECK_CONTAINS(refusal_of("0 1 0 1\n0 0 4.5\n1 1 7.4\n"), "hypre");
+    CHECK_CONTAINS(refusal([] { vectors_in("0 3\n0 1.5\n1 2.5\n2 3.5\n3 4.5\n"); }), "hypre");
+    CHECK_CONTAINS(refusal_of("MATLAB 5.0 MAT-file, Platform: GLNXA64" + std::string(9, '\0')), "MATLAB MAT-file");
 }
 
 TEST_CASE("PETSc binary: dense matrices, and complex single precision") {
@@ -197,6 +243,39 @@ TEST_CASE("problem.mirror completes one triangle") {
     CHECK_CONTAINS(refusal([&] { mirrored_from(complex, "true"); }), "symmetric or hermitian");
     CHECK(std::get<1>(mirrored_from(complex, "hermitian")).value == Complexes{0, {3, 4}, {3, -4}, 1});
     CHECK(std::get<1>(mirrored_from(complex, "symmetric")).value == Complexes{0, {3, 4}, {3, 4}, 1});
+}
+
+TEST_CASE("a triangle of entries or of blocks is solved only once problem.mirror says what it means") {
+    constexpr int size = 24;
+    const int block = GENERATE(1, 2, 3, 12);
+    const bool is_upper = GENERATE(true, false);
+    CAPTURE(block, is_upper);
+    Reals whole;
+    Reals half;
+    std::string triplets;
+    for (int column = 0; column < size; ++column) {
+        for (int row = 0; row < size; ++row) {
+            const bool is_stored = is_upper ? row / block <= column / block : row / block >= column / block;
+            whole.push_back(1 + row * column);
+            half.push_back(is_stored ? whole.back() : 0);
+            if (is_stored) triplets += fmt::format("{} {} {}\n", row + 1, column + 1, whole.back());
+        }
+    }
+    const Scratch scratch;
+    Options options{{"problem.matrix", scratch.write("A", triplets)}};
+    const auto solved = [&] { return values_of(as_dense(AnyCsr(std::get<0>(load_problem(options).system).a))); };
+    CHECK_CONTAINS(refusal(solved), is_upper ? "only the upper triangle" : "only the lower triangle");
+    CHECK(values_of(as_dense(load_matrix(options).matrix)) == half);
+    options.set("problem.mirror", "false");
+    CHECK(solved() == half);
+    options.set("problem.mirror", "true");
+    CHECK(solved() == whole);
+}
+
+TEST_CASE("diagonal matrices, and blocks that are not symmetric, are no triangles") {
+    const Scratch scratch;
+    for (const char* text : {"1 1 1\n2 2 1\n", "1 2 5\n2 1 5\n3 3 1\n4 4 1\n", "1 2 5\n2 1 6\n1 3 1\n4 4 1\n"})
+        CHECK(refusal([&] { load_problem({{"problem.matrix", scratch.write("A", text)}}); }) == "(accepted)");
 }
 
 TEMPLATE_TEST_CASE("what is written reads back to the bit", "", double, Complex) {

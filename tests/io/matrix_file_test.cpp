@@ -93,6 +93,18 @@ TEST_CASE("Matrix Market: a large shuffled file with repeats equals a plain sum,
     CHECK_CONTAINS(refusal_of(packed.substr(0, packed.size() / 2)), "cut short");
 }
 
+TEST_CASE("gzip: members are joined, and any damage is refused") {
+    const std::string first = gzipped("1 1 2\n");
+    const std::string second = gzipped("2 2 3\n");
+    CHECK(entries_of(first + second + std::string(100, '\0')) == Reals{2, 0, 0, 3});
+    CHECK(entries_of(gzipped(first)) == Reals{2});
+    CHECK_CONTAINS(refusal_of(with_bad_checksum(first) + second), "damaged");
+    CHECK_CONTAINS(refusal_of(first + with_bad_checksum(second)), "damaged");
+    CHECK_CONTAINS(refusal_of(first + "x" + second.substr(1)), "other bytes follow");
+    for (std::size_t size = 2; size < first.size(); ++size)
+        CHECK_CONTAINS(refusal_of(first.substr(0, size)), "cut short");
+}
+
 TEST_CASE("written vectors read back to the bit") {
     std::mt19937_64 random(2);
     Dense<Complex> written{20000, 2, {{5e-324, -1.7976931348623157e308}}};
@@ -123,6 +135,21 @@ TEST_CASE("PETSc binary: every number type") {
     CHECK(!read(matrix).rhs);
     CHECK(std::get<Dense<double>>(read(matrix + rhs).rhs.value()).value == Reals{5, 6});
     CHECK(std::get<Dense<double>>(read_vectors(test::Scratch().write("b", rhs)).vectors).value == Reals{5, 6});
+}
+
+TEST_CASE("PETSc binary: b is the first vector, whatever comes between it and A") {
+    const std::string a = big_endian({1211216, 2, 2, 2, 1, 1, 0, 1}) + big_endian({2.0, 3.0});
+    const std::string sparse = big_endian({1211216, 2, 2, 1, 1, 0, 0}) + big_endian({9.0});
+    const std::string dense = big_endian({1211216, 2, 2, -1}) + big_endian({9.0, 8.0, 7.0, 6.0});
+    const std::string index_set = big_endian({1211218, 2, 1, 0});
+    const std::string b = big_endian({1211214, 2}) + big_endian({4.0, 9.0});
+    const std::string x = big_endian({1211214, 2}) + big_endian({2.0, 3.0});
+    for (const std::string& between : {sparse, dense, index_set + sparse}) {
+        const std::string dump = fmt::format("{}{}{}{}", a, between, b, x);
+        CHECK(entries_of(dump) == Reals{2, 0, 0, 3});
+        CHECK(std::get<Dense<double>>(read(dump).rhs.value()).value == Reals{4, 9});
+    }
+    CHECK_CONTAINS(refusal_of(a + sparse.substr(0, 22)), "cut short");
 }
 
 TEST_CASE("PETSc binary: damage is refused") {

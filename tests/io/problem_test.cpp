@@ -52,6 +52,14 @@ TEST_CASE("right-hand sides") {
     CHECK_CONTAINS(test::refusal([&] { system("matrix_file"); }), "no right-hand side");
 }
 
+TEST_CASE("a row sum that is only rounding error is zero") {
+    const test::Scratch scratch;
+    const std::string matrix =
+        scratch.write("A", "1 1 0.3\n1 2 -0.1\n1 3 -0.2\n2 1 -1\n2 2 1.000000000001\n3 3 1e-200\n");
+    const Problem problem = load_problem({{"problem.matrix", matrix}, {"problem.rhs", "row_sums"}});
+    CHECK(std::get<0>(problem.system).b.value == std::vector<double>{0, 1.000000000001 - 1, 1e-200});
+}
+
 TEST_CASE("null spaces and coordinates come from files") {
     const test::Scratch scratch;
     Options options{{"problem.equation", "poisson"}, {"problem.grid.dimensions", "1"}, {"problem.grid.points", "6"}};

@@ -43,6 +43,12 @@ inline std::string gzipped(std::string_view contents) {
     return contents_of(scratch.path("A.gz"));
 }
 
+/// The gzip file with one bit of its checksum changed.
+inline std::string with_bad_checksum(std::string packed) {
+    packed[packed.size() - 8] ^= 1;
+    return packed;
+}
+
 template <class Number>
 std::string big_endian(std::initializer_list<Number> numbers) {
     std::string bytes;

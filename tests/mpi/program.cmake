@@ -69,4 +69,10 @@ endif()
 check_refusal(2 "absent.mtx" solve absent.mtx)
 check_refusal(2 "absent/x.mtx" solve a.petsc -o absent/x.mtx)
 check_refusal(3 "/dev/full" solve a.petsc -o /dev/full)
+
+# A triangle is refused also where each rank reads its own slice.
+file(WRITE ${FOLDER}/triangle.txt "1 1 2\n1 2 -1\n2 2 2\n13 13 2\n13 24 -1\n24 24 2\n")
+krylite(1 0 convert triangle.txt triangle.petsc)
+check_refusal(2 "problem.mirror" solve triangle.petsc)
+
 check_refusal(2 "only solve" inspect a.petsc)
