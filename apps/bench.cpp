@@ -1,6 +1,7 @@
 #include "apps/input.hpp"
 #include "apps/layout_table.hpp"
 #include "apps/progress_line.hpp"
+#include "apps/standard_streams.hpp"
 #include "io/storage_json.hpp"
 
 namespace krylite::app {
@@ -44,7 +45,7 @@ Exit bench(const InputArguments& arguments) {
     Exit outcome = Exit::success;
     for (const io::ProductTiming& timing : measured.timings) {
         if (timing.samples == 0 || timing.correct) continue;
-        fmt::print(stderr, "wrong result: {} differs from the host's product\n", layout_name(timing.layout));
+        tell(fmt::format("wrong result: {} differs from the host's product\n", layout_name(timing.layout)));
         outcome = Exit::not_solved;
     }
     return outcome;

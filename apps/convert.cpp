@@ -1,4 +1,5 @@
 #include "apps/input.hpp"
+#include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "io/matrix_writer.hpp"
 #include "io/outputs.hpp"
@@ -15,6 +16,7 @@ Exit convert(const ConvertArguments& arguments) {
     io::FileContents contents = io::load_contents(options);
     std::optional<io::OutputFile> rhs_file;
     if (!arguments.rhs_output.empty()) {
+        if (!contents.rhs_remarks.fault.empty()) throw bad_input("{}", contents.rhs_remarks.fault);
         if (!contents.rhs) throw bad_input("--write-rhs: no right-hand side comes with the matrix");
         io::write_vectors(rhs_file.emplace(arguments.rhs_output), *contents.rhs);
         contents.rhs.reset();
@@ -23,7 +25,7 @@ Exit convert(const ConvertArguments& arguments) {
     const std::vector<std::string> notes = io::write_contents(file, std::move(contents));
     file.commit();
     if (rhs_file) rhs_file->commit();
-    for (const std::string& note : notes) fmt::print(stderr, "note: {}\n", note);
+    for (const std::string& note : notes) tell(fmt::format("note: {}\n", note));
     return Exit::success;
 }
 

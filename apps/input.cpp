@@ -1,5 +1,6 @@
 #include "apps/input.hpp"
 
+#include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "io/problem.hpp"
 #include "io/text.hpp"
@@ -23,7 +24,7 @@ Options configure(const InputArguments& arguments) {
 
 io::AnyCsr load_matrix(const Options& options) {
     io::MatrixFile file = io::load_matrix(options);
-    for (const std::string& note : file.notes) fmt::print(stderr, "note: {}\n", note);
+    for (const std::string& note : file.notes) tell(fmt::format("note: {}\n", note));
     return std::move(file.matrix);
 }
 

@@ -1,8 +1,11 @@
 #include "apps/input.hpp"
 #include "apps/layout_table.hpp"
+#include "apps/standard_streams.hpp"
 #include "core/error.hpp"
+#include "io/endings.hpp"
 #include "io/output_file.hpp"
 #include "io/outputs.hpp"
+#include "io/packer.hpp"
 #include "io/sparsity_picture.hpp"
 #include "io/storage_json.hpp"
 #include "io/text.hpp"
@@ -78,15 +81,21 @@ Exit inspect(const InspectArguments& arguments) {
     if (problems::keys::mesh.is_set(options) && !problems::keys::equation.is_set(options))
         return inspect_mesh(options, arguments);
     const bool draws = !arguments.picture.empty();
-    if (draws) io::check_output(arguments.picture, "--picture", options, arguments.input);
+    if (draws) {
+        io::check_output(arguments.picture, "--picture", options, arguments.input);
+        io::check_ending(arguments.picture, ".svg", "--picture");
+        if (arguments.json) check_room_for_json({arguments.picture});
+    }
     const Context context(options.get("device"));
     io::AnyCsr matrix = load_matrix(options);
     const std::string picture = draws ? io::sparsity_picture(matrix) : "";
     const io::Inspection inspection = io::inspect(context, std::move(matrix), options);
     if (draws) {
         io::OutputFile file(arguments.picture);
-        file.write(picture);
+        io::write_packed(file, picture);
+        const bool is_output_taken = takes_standard_output({arguments.picture});
         file.commit();
+        if (is_output_taken) print_elsewhere({arguments.picture});
     }
     if (arguments.json) {
         fmt::print("{}", io::inspection_json(inspection));

@@ -5,6 +5,7 @@
 #include <new>
 
 #include "apps/commands.hpp"
+#include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "io/launch.hpp"
 
@@ -122,7 +123,7 @@ Exit parse_and_run(int argc, char** argv, const World& world) {
         throw bad_input("{}; see krylite --help", error.what());
     }
     if (!program.get_subcommands().empty()) return outcome;
-    if (speaks(world)) fmt::print(stderr, "{}", program.help());
+    if (speaks(world)) tell(program.help());
     return Exit::bad_input;
 }
 
@@ -133,6 +134,7 @@ Exit run_program(int argc, char** argv, World& world) {
         return outcome;
     };
     try {
+        reserve_standard_streams();
         world = io::launched_ranks();
         const Exit outcome = parse_and_run(argc, argv, world);
         return std::fflush(stdout) == 0 ? outcome : fail(Exit::machine_failure, "cannot write to standard output");

@@ -7,6 +7,8 @@
 #include <cstdio>
 #include <string_view>
 
+#include "apps/standard_streams.hpp"
+
 namespace krylite::app {
 
 /// One line on standard error that is redrawn as work goes on. Quick work never shows it.
@@ -28,7 +30,7 @@ public:
         if (now < next_draw_) return;
         next_draw_ = now + std::chrono::milliseconds(100);
         shown_ = true;
-        fmt::print(stderr, "{}{}, {:.1f} s", erase_line, text, std::chrono::duration<double>(now - start_).count());
+        tell(fmt::format("{}{}, {:.1f} s", erase_line, text, std::chrono::duration<double>(now - start_).count()));
     }
 
 private:

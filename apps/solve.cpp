@@ -1,6 +1,7 @@
 #include "apps/input.hpp"
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
+#include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "io/launch.hpp"
 #include "io/outputs.hpp"
@@ -35,6 +36,7 @@ void print_summary(const io::Report& report) {
     const Options& config = report.config;
     fmt::print("system    {} rows, {} non-zeros{}\n", report.rows, report.nonzeros,
                report.results.size() > 1 ? fmt::format(", {} right-hand sides", report.results.size()) : "");
+    fmt::print("b         {}\n", io::rhs_origin(config));
     fmt::print("device    {} ({}), {}peak memory {}\n", config.get("device"), report.hardware,
                report.ranks > 1 ? fmt::format("{} ranks, largest ", report.ranks) : "",
                byte_text(static_cast<double>(report.peak_bytes)));
@@ -63,6 +65,14 @@ void print_summary(const io::Report& report) {
     fmt::print("result    {}\n", result_text(report.overall()));
 }
 
+std::vector<std::string> outputs_of(const Options& options) {
+    std::vector<std::string> paths;
+    for (const Option& output : io::output_option_table()) {
+        if (output.is_set(options)) paths.push_back(output.text(options));
+    }
+    return paths;
+}
+
 }  // namespace
 
 Exit solve(const SolveArguments& arguments) {
@@ -70,16 +80,20 @@ Exit solve(const SolveArguments& arguments) {
     Ranks* const ranks = arguments.communicator ? arguments.communicator->ranks().get() : nullptr;
     Options options;
     io::on_each_rank(ranks, [&] { options = configure(arguments); });
+    const std::vector<std::string> outputs = outputs_of(options);
+    const bool is_output_taken = takes_standard_output(outputs);
+    const bool prints_json = arguments.json && !takes_standard_output({options.get("output.report")});
+    io::on_first_rank(ranks, [&] {
+        if (prints_json) check_room_for_json(outputs);
+    });
     const io::Report report = run_with_progress(options, arguments, io::is_first_rank(ranks));
     if (!io::is_first_rank(ranks)) return report.overall() ? Exit::success : Exit::not_solved;
-    if (arguments.json) {
-        fmt::print("{}", io::report_json(report));
-    } else {
-        print_summary(report);
-    }
+    if (is_output_taken) print_elsewhere(outputs);
+    if (prints_json) fmt::print("{}", io::report_json(report));
+    if (!arguments.json) print_summary(report);
     const Result result = report.overall();
     if (result) return Exit::success;
-    fmt::print(stderr, "not solved: {}\n", result.message);
+    tell(fmt::format("not solved: {}\n", result.message));
     return Exit::not_solved;
 }
 

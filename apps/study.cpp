@@ -5,6 +5,7 @@
 #include "apps/input.hpp"
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
+#include "apps/standard_streams.hpp"
 #include "io/study/records.hpp"
 #include "io/text.hpp"
 
@@ -58,15 +59,15 @@ Exit run_study_command(const StudyArguments& arguments) {
     for (const auto part : study::parts_of(rows)) print_part(part);
     const auto succeeded = std::ranges::count_if(rows, &StudyRow::operator bool);
     if (rows.size() < planned) {
-        fmt::print(stderr, "interrupted after {} of {} runs; the same command goes on from there\n", rows.size(),
-                   planned);
+        tell(fmt::format("interrupted after {} of {} runs; the same command goes on from there\n", rows.size(),
+                         planned));
         return Exit::not_solved;
     }
     fmt::print("{} of {} runs succeeded, {} reused; open {}\n", succeeded, planned,
                std::ranges::count_if(rows, &StudyRow::reused), (folder / "report.html").string());
     const bool has_wrong_product = std::ranges::count(rows, "wrong", &StudyRow::status) > 0;
     if (succeeded > 0 && !has_wrong_product) return Exit::success;
-    fmt::print(stderr, "not solved: {}\n", has_wrong_product ? "a product is wrong" : "no run succeeded");
+    tell(fmt::format("not solved: {}\n", has_wrong_product ? "a product is wrong" : "no run succeeded"));
     return Exit::not_solved;
 }
 

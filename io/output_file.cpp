@@ -1,10 +1,13 @@
 #include "io/output_file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <charconv>
+#include <optional>
 #include <random>
 #include <system_error>
 
@@ -17,10 +20,27 @@ namespace fs = std::filesystem;
 
 constexpr const char* open_files = "/proc/self/fd";  // through which a file with no name can be given one
 
-/// /dev/stdout may lead to a regular file, which must not be replaced under the shell that opened it.
-bool is_stream(const fs::path& path) {
+/// The descriptor that /dev/stdout, /dev/fd/3 or a link to one stands for. It may lead to a regular file, which must
+/// be neither replaced nor opened anew under the shell that opened it.
+std::optional<int> descriptor_named(const fs::path& path) {
+    constexpr int most_links = 40;
+    std::error_code error;
+    fs::path link = fs::absolute(path, error);
+    for (int followed = 0; followed < most_links && !error; ++followed) {
+        if (fs::equivalent(link.parent_path(), open_files, error)) {
+            const std::string number = link.filename().string();
+            int descriptor = -1;
+            std::from_chars(number.data(), number.data() + number.size(), descriptor);
+            return descriptor;
+        }
+        link = link.parent_path() / fs::read_symlink(link, error);
+    }
+    return std::nullopt;
+}
+
+bool is_device_or_pipe(const fs::path& path) {
     std::error_code ignored;
-    return fs::is_other(path, ignored) || path == "/dev/stdout" || path == "/dev/stderr";
+    return fs::is_other(path, ignored);
 }
 
 Error bad_path(const fs::path& path, std::string_view cause) {
@@ -36,10 +56,19 @@ fs::path target_of(const fs::path& path) {
 
 }  // namespace
 
+bool is_open_for_writing(int descriptor) {
+    const int flags = fcntl(descriptor, F_GETFL);
+    return flags >= 0 && (flags & O_ACCMODE) != O_RDONLY;
+}
+
 void check_writable(const fs::path& path) {
+    if (const std::optional<int> descriptor = descriptor_named(path)) {
+        if (!is_open_for_writing(*descriptor)) throw bad_path(path, "it is closed, or open only for reading");
+        return;
+    }
     if (access(path.c_str(), W_OK) != 0 && errno != ENOENT)
         throw bad_path(path, std::generic_category().message(errno));
-    if (is_stream(path)) return;
+    if (is_device_or_pipe(path)) return;
     const fs::path target = target_of(path);
     const fs::path folder = target.parent_path();
     if (fs::is_directory(target) || !target.has_filename()) throw bad_path(path, "it names a folder");
@@ -49,7 +78,9 @@ void check_writable(const fs::path& path) {
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
     check_writable(path_);
-    if (is_stream(path_)) {
+    if (const std::optional<int> shared = descriptor_named(path_)) {
+        descriptor_ = fcntl(*shared, F_DUPFD_CLOEXEC, 0);
+    } else if (is_device_or_pipe(path_)) {
         descriptor_ = open(path_.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
     } else {
         target_ = target_of(path_);
@@ -73,7 +104,12 @@ OutputFile::~OutputFile() {
 void OutputFile::write(std::string_view bytes) {
     while (!bytes.empty()) {
         const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
-        if (written < 0 && errno != EINTR) fail();
+        if (written < 0 && errno == EAGAIN) {  // whoever shares the descriptor has made it non-blocking
+            pollfd room{descriptor_, POLLOUT, 0};
+            poll(&room, 1, -1);
+        } else if (written < 0 && errno != EINTR) {
+            fail();
+        }
         if (written > 0) bytes.remove_prefix(static_cast<std::size_t>(written));
     }
 }

@@ -5,12 +5,14 @@
 
 namespace krylite::io {
 
+bool is_open_for_writing(int descriptor);
+
 /// Throws, as bad input, unless an `OutputFile` can be made at `path`. Creates nothing.
 void check_writable(const std::filesystem::path& path);
 
 /// A file that appears whole or not at all: it has no name until `commit`, so even a killed process leaves nothing.
 /// Where the file system cannot do that, it has a temporary name.
-/// A device or a pipe, such as /dev/stdout, is written directly.
+/// A device, a pipe or an open descriptor, such as /dev/stdout, is written directly.
 class OutputFile {
 public:
     explicit OutputFile(std::filesystem::path path);

@@ -1,13 +1,16 @@
 #include "io/outputs.hpp"
 
+#include <sys/stat.h>
+
 #include <list>
 #include <map>
 
 #include "core/error.hpp"
+#include "io/endings.hpp"
 #include "io/matrix_writer.hpp"
 #include "io/output_file.hpp"
+#include "io/packer.hpp"
 #include "io/schema.hpp"
-#include "io/text.hpp"
 #include "io/vtk.hpp"
 #include "problems/equation.hpp"
 
@@ -46,12 +49,16 @@ Uses inputs_of(const Options& options, const fs::path& config_file) {
 
 void claim(Uses& uses, const fs::path& path, std::string_view name) {
     check_writable(path);
-    if (fs::is_other(path)) return;
-    const fs::path identity = identity_of(path);
+    if (fs::is_character_file(path)) return;
+    struct stat status{};
+    const bool is_pipe = fs::is_other(path) && stat(path.c_str(), &status) == 0;
+    // A pipe may have no path to be known by.
+    const fs::path identity =
+        is_pipe ? fs::path(fmt::format("{}:{}", status.st_dev, status.st_ino)) : identity_of(path);
     for (const auto& [file, use] : uses) {
         const bool continues_a_solve = name == solution_option.key && use == "problem.initial_guess";
         if (file != identity || continues_a_solve) continue;
-        throw bad_input("{}: {} would replace {}", path.string(), name, use);
+        throw bad_input("{}: {} would {} {}", path.string(), name, is_pipe ? "mix with" : "replace", use);
     }
     uses.emplace(identity, name);
 }
@@ -65,6 +72,9 @@ void check_outputs(const Options& options, const fs::path& config_file) {
     for (const Option& output : output_option_table()) {
         if (output.is_set(options)) claim(uses, output.text(options), output.key);
     }
+    check_ending(solution_option.text(options), ".mtx .mm .npy .npz .petsc .bin .vtu .vti", solution_option.key);
+    check_ending(history_option.text(options), ".csv", history_option.key);
+    check_ending(report_option.text(options), ".json .yaml .yml", report_option.key);  // JSON is YAML too
 }
 
 void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
@@ -78,8 +88,6 @@ void check_outputs(const std::vector<NamedOutput>& outputs, const Options& optio
 
 void check_solution_format(const Problem& problem) {
     const std::string path = solution_option.text(problem.config);
-    if (problem.discretisation && lower_case(fs::path(path).extension().string()) == ".vtk")
-        throw bad_input("{}: cannot write the legacy VTK format; end the name in .vtu", path);
     if (vtk_format_of(path) == VtkFormat::none) return;
     const auto* system = std::get_if<System<double>>(&problem.system);
     if (!problem.discretisation || system == nullptr || system->b.columns != 1)
@@ -97,8 +105,8 @@ void write_outputs(const Report& report, const AnyDense& solution, const problem
     } else if (solution_option.is_set(options)) {
         write_vectors(open(solution_option), solution);
     }
-    if (history_option.is_set(options)) open(history_option).write(history_csv(report.results));
-    if (report_option.is_set(options)) open(report_option).write(report_json(report));
+    if (history_option.is_set(options)) write_packed(open(history_option), history_csv(report.results));
+    if (report_option.is_set(options)) write_packed(open(report_option), report_json(report));
     for (OutputFile& file : files) file.commit();
 }
 

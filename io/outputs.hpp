@@ -11,10 +11,11 @@ namespace krylite::io {
 
 OptionTable output_option_table();
 
-/// Throws if an output cannot be written, or would replace an input, the `config_file` or another output.
+/// Throws if an output cannot be written, is named for a format that it cannot have, or would replace an input, the
+/// `config_file` or another output.
 void check_outputs(const Options& options, const std::filesystem::path& config_file);
 
-/// The same for an output that no key names. Messages call it `name`.
+/// The same, but for the format, for an output that no key names. Messages call it `name`.
 void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
                   const std::filesystem::path& config_file);
 

@@ -93,4 +93,10 @@ void Packer::check(bool succeeded) const {
                           cause != nullptr ? cause : "packing failed");
 }
 
+void write_packed(OutputFile& file, std::string_view bytes) {
+    Packer out(file, false);
+    out.write(bytes);
+    out.finish();
+}
+
 }  // namespace krylite::io

@@ -41,4 +41,7 @@ private:
     std::shared_ptr<archive> stream_;  ///< null if the bytes go as they are
 };
 
+/// The whole of a file, compressed if its name says so.
+void write_packed(OutputFile& file, std::string_view bytes);
+
 }  // namespace krylite::io

@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "io/text.hpp"
+#include "io/packer.hpp"
 
 namespace krylite::io {
 namespace {
@@ -16,50 +16,52 @@ std::string_view bytes_of(const T* items, std::size_t count) {
 
 /// The size and the items form one stream of base64.
 template <class T>
-void write_array(OutputFile& file, std::string_view type, std::string_view name, int components,
+void write_array(Packer& out, std::string_view type, std::string_view name, int components,
                  const std::vector<T>& items) {
     constexpr std::size_t chunk = std::size_t{3} << 18;
-    file.write(fmt::format(R"(<DataArray type="{}" Name="{}"{} format="binary">)", type, name,
-                           components > 1 ? fmt::format(R"( NumberOfComponents="{}")", components) : ""));
+    out.write(fmt::format(R"(<DataArray type="{}" Name="{}"{} format="binary">)", type, name,
+                          components > 1 ? fmt::format(R"( NumberOfComponents="{}")", components) : ""));
     std::string_view rest = bytes_of(items.data(), items.size());
     const std::uint64_t size = rest.size();
     for (std::string part(bytes_of(&size, 1)); !part.empty() || !rest.empty(); part.clear()) {
         const std::string_view next = rest.substr(0, chunk - part.size());
         part += next;
         rest.remove_prefix(next.size());
-        file.write(YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(part.data()), part.size()));
+        out.write(YAML::EncodeBase64(reinterpret_cast<const unsigned char*>(part.data()), part.size()));
     }
-    file.write("</DataArray>\n");
+    out.write("</DataArray>\n");
 }
 
 /// The first field is the one that a viewer shows at once.
-void write_fields(OutputFile& file, std::string_view tag, const std::vector<Field>& fields) {
+void write_fields(Packer& out, std::string_view tag, const std::vector<Field>& fields) {
     if (fields.empty()) return;
-    file.write(fmt::format("<{} {}=\"{}\">\n", tag, fields[0].components == 3 ? "Vectors" : "Scalars", fields[0].name));
-    for (const Field& field : fields) write_array(file, "Float64", field.name, field.components, field.value);
-    file.write(fmt::format("</{}>\n", tag));
+    out.write(fmt::format("<{} {}=\"{}\">\n", tag, fields[0].components == 3 ? "Vectors" : "Scalars", fields[0].name));
+    for (const Field& field : fields) write_array(out, "Float64", field.name, field.components, field.value);
+    out.write(fmt::format("</{}>\n", tag));
 }
 
-void write_start(OutputFile& file, std::string_view type) {
-    file.write(fmt::format(
+void write_start(Packer& out, std::string_view type) {
+    out.write(fmt::format(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"{}\" version=\"1.0\" byte_order=\"{}\" header_type=\"UInt64\">\n",
         type, std::endian::native == std::endian::little ? "LittleEndian" : "BigEndian"));
 }
 
 void write_image(OutputFile& file, const Grid& grid, const std::vector<Field>& at_points) {
+    Packer out(file, false);
     const auto triple = [](const Point& p) { return fmt::format("{} {} {}", p[0], p[1], p[2]); };
     const std::string extent = fmt::format("0 {} 0 {} 0 {}", grid.cells[0], grid.cells[1], grid.cells[2]);
-    write_start(file, "ImageData");
-    file.write(fmt::format("<ImageData WholeExtent=\"{0}\" Origin=\"{1}\" Spacing=\"{2}\">\n<Piece Extent=\"{0}\">\n",
-                           extent, triple(grid.origin), triple(grid.spacing)));
-    write_fields(file, "PointData", at_points);
-    file.write("</Piece>\n</ImageData>\n</VTKFile>\n");
+    write_start(out, "ImageData");
+    out.write(fmt::format("<ImageData WholeExtent=\"{0}\" Origin=\"{1}\" Spacing=\"{2}\">\n<Piece Extent=\"{0}\">\n",
+                          extent, triple(grid.origin), triple(grid.spacing)));
+    write_fields(out, "PointData", at_points);
+    out.write("</Piece>\n</ImageData>\n</VTKFile>\n");
+    out.finish();
 }
 
 }  // namespace
 
 VtkFormat vtk_format_of(const std::filesystem::path& path) {
-    const std::string ending = lower_case(path.extension().string());
+    const std::string ending = Packer::format_ending(path);
     if (ending == ".vti") return VtkFormat::image;
     return ending == ".vtu" ? VtkFormat::unstructured : VtkFormat::none;
 }
@@ -68,18 +70,20 @@ void write_vtk(OutputFile& file, const std::vector<Point>& points, const VtkCell
                const std::vector<Field>& at_points, const std::vector<Field>& in_cells) {
     std::vector<std::int64_t> ends(cells.point.size() / cells.corners);
     for (std::size_t cell = 0; cell < ends.size(); ++cell) ends[cell] = (cell + 1) * cells.corners;
-    write_start(file, "UnstructuredGrid");
-    file.write(fmt::format("<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
-                           points.size(), ends.size()));
-    write_array(file, "Float64", "Points", 3, points);
-    file.write("</Points>\n<Cells>\n");
-    write_array(file, "Int64", "connectivity", 1, cells.point);
-    write_array(file, "Int64", "offsets", 1, ends);
-    write_array(file, "UInt8", "types", 1, std::vector<std::uint8_t>(ends.size(), cells.type));
-    file.write("</Cells>\n");
-    write_fields(file, "PointData", at_points);
-    write_fields(file, "CellData", in_cells);
-    file.write("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");
+    Packer out(file, false);
+    write_start(out, "UnstructuredGrid");
+    out.write(fmt::format("<UnstructuredGrid>\n<Piece NumberOfPoints=\"{}\" NumberOfCells=\"{}\">\n<Points>\n",
+                          points.size(), ends.size()));
+    write_array(out, "Float64", "Points", 3, points);
+    out.write("</Points>\n<Cells>\n");
+    write_array(out, "Int64", "connectivity", 1, cells.point);
+    write_array(out, "Int64", "offsets", 1, ends);
+    write_array(out, "UInt8", "types", 1, std::vector<std::uint8_t>(ends.size(), cells.type));
+    out.write("</Cells>\n");
+    write_fields(out, "PointData", at_points);
+    write_fields(out, "CellData", in_cells);
+    out.write("</Piece>\n</UnstructuredGrid>\n</VTKFile>\n");
+    out.finish();
 }
 
 void write_vtk(OutputFile& file, const Grid& grid, const std::vector<Field>& at_points) {

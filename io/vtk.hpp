@@ -10,7 +10,7 @@ namespace krylite::io {
 
 enum class VtkFormat { none, image, unstructured };
 
-/// By the ending, .vti or .vtu.
+/// By the ending, .vti or .vtu, which one for compression may follow.
 VtkFormat vtk_format_of(const std::filesystem::path& path);
 
 /// Values at the points or in the cells.

@@ -83,11 +83,38 @@ TEST_CASE("a solve writes its outputs, and its reported configuration runs again
     CHECK(vector_in(scratch.path("x.mtx")) == x);
 }
 
+TEST_CASE("the answer about a triangle lasts into the report and the dump") {
+    const test::Scratch scratch;
+    scratch.write("A.txt", "1 1 2\n1 2 1\n2 2 4\n2 3 1\n3 3 1\n");
+    const Outcome open = solve(scratch, "A.txt");
+    CHECK(open.status == 2);
+    CHECK_CONTAINS(open.err, "problem.mirror=false");
+
+    const Outcome first = solve(scratch, "A.txt", "--set problem.mirror=false --json");
+    REQUIRE(first.status == 0);
+    scratch.write("again.json", Json::parse(first.out)["config"].dump());
+    REQUIRE(solve(scratch, "again.json", "-o x.mtx").status == 0);
+    CHECK(std::abs(vector_in(scratch.path("x.mtx")).at(0) - 0.5) < 1e-7);
+
+    const std::string failing = "--set solver.method=cg --set solver.max_iterations=1 --set solver.dump_to=dumps";
+    REQUIRE(solve(scratch, "A.txt", "--set problem.mirror=false " + failing).status == 1);
+    CHECK(solve(scratch, "dumps/system-1/solve.yaml").status == 1);
+}
+
+TEST_CASE("the summary and the report say where b came from") {
+    const test::Scratch scratch;
+    scratch.write("A.txt", "1 1 2\n2 2 4\n");
+    scratch.write("b.txt", "1\n2\n");
+    CHECK_CONTAINS(solve(scratch, "A.txt").out, "\nb         all ones\n");
+    CHECK_CONTAINS(solve(scratch, "A.txt", "--json").out, "b is all ones");
+    CHECK_CONTAINS(solve(scratch, "A.txt", "--rhs b.txt").out, "\nb         from b.txt\n");
+}
+
 TEST_CASE("a complex right-hand side makes the system complex") {
     const test::Scratch scratch;
     scratch.write("A.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n0\n1\n4\n");
     scratch.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n2 1\n0 4\n");
-    REQUIRE(solve(scratch, "A.mtx", "--rhs b.mtx -o x.mtx").status == 0);
+    REQUIRE(solve(scratch, "A.mtx", "--rhs b.mtx -o x.mtx --set problem.mirror=false").status == 0);
     const auto x = vector_in<io::Complex>(scratch.path("x.mtx"));
     CHECK(std::abs(x.at(0) - 1.0) + std::abs(x.at(1) - io::Complex(0, 1)) < 1e-7);
 }
@@ -255,7 +282,8 @@ TEST_CASE("ELL padding beyond memory is refused") {
         fmt::format("%%MatrixMarket matrix coordinate real general\n{0} {0} {1}\n1 1 1\n", size, 2 * size - 1);
     for (int i = 2; i <= size; ++i) matrix += fmt::format("1 {0} 1\n{0} {0} 2\n", i);
     const test::Scratch scratch;
-    const Outcome outcome = solve(scratch, scratch.write("A.mtx", matrix), "--set storage.format=ell");
+    const Outcome outcome =
+        solve(scratch, scratch.write("A.mtx", matrix), "--set storage.format=ell --set problem.mirror=false");
     CHECK(outcome.status == 3);
     CHECK_CONTAINS(outcome.err, "ELL");
 }
