@@ -28,11 +28,57 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text) {
     return parts;
 }
 
-/// "0,5" may be one number or two.
-bool may_have_decimal_comma(std::string_view text) {
-    std::string number(text);
-    std::ranges::replace(number, ',', '.');
-    return number != text && parse_number(number);
+/// As 1,200 or 12,000,000 with a comma for the `separator`.
+bool is_in_thousands(std::string_view digits, std::string_view separator) {
+    const std::vector<std::string_view> groups = split(digits, separator);
+    if (groups.size() < 2 || groups[0].size() > 3 || groups[0].starts_with('0')) return false;
+    return std::all_of(groups.begin() + 1, groups.end(), [](std::string_view group) { return group.size() == 3; });
+}
+
+/// Whether digits, points and commas spell one number somewhere in the world, as 0,5 and 1,200.5 and 1.200,5 do.
+bool may_be_one_number(std::string_view digits) {
+    const std::vector<std::string_view> parts = split(digits, ",");
+    if (parts.size() < 2) return false;
+    const auto has_point = [](std::string_view part) { return part.find('.') != std::string_view::npos; };
+    if (parts.size() == 2 && !has_point(parts[1]) && (!has_point(parts[0]) || is_in_thousands(parts[0], ".")))
+        return true;
+    return std::none_of(parts.begin(), parts.end() - 1, has_point) &&
+           is_in_thousands(digits.substr(0, digits.find('.')), ",");
+}
+
+/// The first digits whose commas would cut the list, but may as well belong to one number. Empty if there are none.
+std::string_view ambiguous_number(std::string_view text) {
+    int depth = 0;
+    for (std::size_t start = 0; start < text.size(); ++start) {
+        if (text[start] == '(') ++depth;
+        if (text[start] == ')') --depth;
+        if (depth != 0 || text[start] < '0' || text[start] > '9') continue;
+        const std::string_view digits = text.substr(start, text.find_first_not_of("0123456789.,", start) - start);
+        const std::string before = lower_case(text.substr(0, start).substr(start - std::min<std::size_t>(start, 2)));
+        const bool starts_late = before.ends_with('.') || before.ends_with('e') || before == "e-" || before == "e+";
+        if (!starts_late && may_be_one_number(digits)) return digits;
+        start += digits.size() - 1;
+    }
+    return {};
+}
+
+/// muParser would read "a < x < b" as "(a < x) < b", which compares b with 0 or 1.
+bool chains_comparisons(std::string_view text) {
+    std::vector<bool> has_compared{false};  // outside all brackets, and in each that is open
+    for (std::size_t i = 0; i < text.size(); ++i) {
+        if (text[i] == '(') {
+            has_compared.push_back(false);
+        } else if (text[i] == ')' && has_compared.size() > 1) {
+            has_compared.pop_back();
+        } else if (std::string_view("&|?:,").find(text[i]) != std::string_view::npos) {
+            has_compared.back() = false;
+        } else if (std::string_view("<>!=").find(text[i]) != std::string_view::npos) {
+            if (has_compared.back()) return true;
+            has_compared.back() = true;
+            if (text.substr(i + 1, 1) == "=") ++i;
+        }
+    }
+    return false;
 }
 
 /// muParser would let "x = 1 ? 2 : 3" change x.
@@ -77,11 +123,14 @@ struct Formula::Parser {
 Formula::Formula(std::string_view key, std::string_view text) : key_(key) {
     text = trimmed(text);
     if (text.empty()) return;
-    if (may_have_decimal_comma(text)) {
-        throw bad_input("{}: write {} with a decimal point if it is one number, or a space after the comma if two", key,
-                        in_quotes(text));
+    if (text.starts_with('[') && text.ends_with(']')) {
+        text = text.substr(1, text.size() - 2);
+    } else if (const std::string_view number = ambiguous_number(text); !number.empty()) {
+        throw bad_input(
+            "{}: write {} with a decimal point and no comma if it is one number, or with a space after each comma if "
+            "it is a list",
+            key, in_quotes(number));
     }
-    if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
     const std::vector<std::string_view> texts = split_outside_brackets(text);
     if (texts.size() > most_parts) throw bad_input("{}: a list may have at most {} formulas", key, most_parts);
     for (const std::string_view part : texts) parts_.push_back(parsed(part));
@@ -104,6 +153,8 @@ Formula::Part Formula::parsed(std::string_view text) const {
         if (error.GetCode() != mu::ecUNASSIGNABLE_TOKEN) throw refusal(printable(error.GetMsg()));
         throw refusal(fmt::format("{} is unknown; the variables are x, y and z", in_quotes(trimmed(error.GetToken()))));
     }
+    if (chains_comparisons(part.text))
+        throw refusal("comparisons cannot be chained; join them with &&, as in a < x && x < b");
     if (!part.varies && !std::isfinite(part.value)) throw refusal("its value is not finite");
     return part;
 }
