@@ -109,6 +109,18 @@ private:
         }
     }
 
+    /// To pass over a blank would solve another problem. A blank may clear an earlier value. A report writes null for
+    /// what is unset, but never for a condition or a material.
+    [[nodiscard]] bool leaves_problem_open(const std::string& key, const YAML::Node& name,
+                                           const YAML::Node& value) const {
+        if (!key.starts_with("problem.") || options_.values().contains(key)) return false;
+        if (io::generic_key(key) != key) return value.IsScalar() ? value.Scalar().empty() : value.size() == 0;
+        // yaml-cpp marks a written null at its word, and a blank at whatever comes next.
+        const bool is_written = value.Mark().line == name.Mark().line &&
+                                value.Mark().column > name.Mark().column + std::ssize(name.Scalar()) + 1;
+        return value.IsNull() && !is_written && !io::is_section(key);
+    }
+
     // Only known sections are entered, so aliases cannot make this loop or multiply.
     void read_section(const YAML::Node& section, const std::string& prefix) {
         for (const auto& entry : section) {
@@ -119,6 +131,8 @@ private:
                 throw error_at(mark, fmt::format("{} is repeated; it is first given on line {}", io::in_quotes(key),
                                                  first->second));
             }
+            if (leaves_problem_open(key, entry.first, entry.second))
+                throw error_at(mark, fmt::format("{} is blank; fill it in or remove it", io::in_quotes(key)));
             if (io::is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
                 read_section(entry.second, key + '.');
                 continue;
