@@ -209,6 +209,35 @@ TEST_CASE("formulas read as people write them") {
                                               {"problem.boundary.7.dirichlet", "exact"}});
 }
 
+TEST_CASE("a formula that can be read in two ways is refused") {
+    const auto refusal = [](std::string_view text) { return test::refusal([&] { Formula("key", text); }); };
+    for (const char* text : {"0.3 < x < 0.7", "2 * (1 >= x >= 0)", "x == y == z", "0 < min(x, y) <= 1 ? 1 : 0"})
+        CHECK_CONTAINS(refusal(text), "join them with &&");
+    for (const char* text : {"1,200.5", "1.200,5", "-1,000,000", "1,5*x", "x + 2,5e-3", "1,5, 2,5"})
+        CHECK_CONTAINS(refusal(text), "decimal point and no comma");
+
+    const Formula band("key", "0.3 < x && x <= 0.7, (x > 0) * (y > 0), x < 0 ? y < 0 : y >= 0, max(x > 1, y > 1)");
+    for (int part = 0; part < 4; ++part) CHECK(band({0.5, 2, 0}, part) == 1);
+    CHECK(band({0.25, 2, 0}) == 0);
+    for (const char* text : {"1, 200.5", "[1,200.5]", "0,-9.81", "0.5,0.25", "0,0.125", "1e-3,2", "max(0,5),x"})
+        CHECK(Formula("key", text).size() == 2);
+    CHECK(Formula("key", "1,0,0").size() == 3);
+}
+
+TEST_CASE("a blank is not taken for a condition, a material or a load that was left out") {
+    const test::Scratch scratch;
+    const auto read = [&](const std::string& keys) {
+        return Options::from_file(scratch.write("a.yaml", "problem:\n  equation: diffusion\n  " + keys));
+    };
+    for (const char* keys : {"boundary.xmax.dirichlet:\n", "boundary: {xmax: {robin: []}}", "boundary.xmax:\n",
+                             "boundary.xmax.neumann: ''", "materials.wood.diffusivity: null", "source:\n  exact: x",
+                             "source:", "rhs:  # later\n"}) {
+        CAPTURE(keys);
+        CHECK_CONTAINS(test::refusal([&] { read(keys); }), "is blank");
+    }
+    CHECK(read("source: null\n  boundary:\n").values().size() == 1);
+}
+
 TEST_CASE("the reported configuration of an equation runs again") {
     const test::Scratch scratch;
     const Run first = run(GENERATE(diffusion(2, "robin"), elasticity(2, true)));
