@@ -45,6 +45,8 @@ public:
         if (const auto& error = degenerate_[mesh_.dimensions]) throw Error(*error);
         merge_repeated_elements(mesh_);  // version 2 lists an element once for each of its groups
         drop_detached(mesh_);
+        mesh_.part_of_cell = parts_of(mesh_, cells_at_nodes(mesh_));
+        if (mesh_.is_periodic) mesh_.notes.emplace_back("the mesh is periodic, so no equation can be solved on it");
         return std::move(mesh_);
     }
 
@@ -61,7 +63,9 @@ private:
         } else if (name == "$Nodes") {
             read_nodes();
         } else if (name == "$Elements") {
-            version_ == 2 ? read_elements_2() : read_elements_4();
+            read_elements();
+        } else if (name == "$Periodic") {
+            read_periodic();
         } else if (name == "$PartitionedEntities" || name == "$ParametricNodes") {
             throw in_.error(fmt::format("{} is not supported; save the mesh whole, and not as parametric", name));
         } else {
@@ -130,6 +134,13 @@ private:
                 for (Number i = d == 0 ? 0 : count("the number of an entity's sides"); i > 0; --i) in_.integer();
             }
         }
+    }
+
+    /// Only whether there are links matters. Version 2 has this section as text even in a binary file.
+    void read_periodic() {
+        in_.is_binary = is_binary_ && version_ == 4;
+        if (count("the number of periodic links") > 0) mesh_.is_periodic = true;
+        in_.skip_to("$EndPeriodic");
     }
 
     void read_tag() { node_of_tag_.emplace_back(tag(), static_cast<Index>(node_of_tag_.size())); }
@@ -216,6 +227,14 @@ private:
             if (d != entity.first) throw in_.error("these elements have another dimension than their entity");
             const std::vector<std::size_t>& groups = groups_of_entity_[entity];
             for (Number left = count("the number of elements"); left > 0; --left) read_corners(d, tag(), groups);
+        }
+    }
+
+    void read_elements() {
+        if (version_ == 2) {
+            read_elements_2();
+        } else {
+            read_elements_4();
         }
     }
 

@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 
+#include "io/disjoint_sets.hpp"
 #include "io/host_memory.hpp"
 #include "io/parallel.hpp"
 
@@ -23,6 +24,33 @@ std::vector<Index> gather(Index nodes, const std::function<void(Index, Index, st
     std::vector<Index> all = large_array<Index>(start.back());
     parallel_tasks(parts.size(), [&](std::size_t i) { std::ranges::copy(parts[i], all.data() + start[i]); });
     return all;
+}
+
+/// A face of a cell, by the nodes other than its lowest.
+struct Face {
+    std::uint64_t others;
+    Index cell;
+};
+
+/// The faces whose lowest node is `node`. One that two cells share is listed twice in a row.
+void list_faces(const Mesh& mesh, const NodeLists& cells_at, Index node, std::vector<Face>& faces) {
+    faces.clear();
+    for (const Index cell : cells_at[node]) {
+        const auto is_lower = [&](Index other) { return other < node; };
+        if (std::ranges::count_if(mesh.cell(cell), is_lower) > 1) continue;
+        const ElementKey key = key_of(mesh.cell(cell));
+        const auto add = [&](int a, int b) {
+            faces.push_back({std::uint64_t(key[a]) << 32 | std::uint64_t(key[b]), cell});
+        };
+        if (key[0] == node && mesh.dimensions == 3) {
+            add(1, 2);
+            add(1, 3);
+        } else if (key[0] == node && mesh.dimensions == 2) {
+            add(1, 3);
+        }
+        add(2, 3);
+    }
+    std::ranges::sort(faces, {}, &Face::others);
 }
 
 }  // namespace
@@ -133,32 +161,38 @@ std::vector<Index> cells_holding(const Mesh& mesh, const NodeLists& cells_at, No
 
 std::vector<Index> boundary_faces(const Mesh& mesh, const NodeLists& cells_at) {
     return gather(mesh.nodes(), [&](Index first, Index last, std::vector<Index>& list) {
-        std::vector<std::uint64_t> faces;  // those whose lowest node is this one, by their other two
+        std::vector<Face> faces;
         for (Index node = first; node < last; ++node) {
-            faces.clear();
-            for (const Index cell : cells_at[node]) {
-                const auto is_lower = [&](Index other) { return other < node; };
-                if (std::ranges::count_if(mesh.cell(cell), is_lower) > 1) continue;
-                const ElementKey key = key_of(mesh.cell(cell));
-                const auto add = [&](int a, int b) {
-                    faces.push_back(std::uint64_t(key[a]) << 32 | std::uint64_t(key[b]));
-                };
-                if (key[0] == node && mesh.dimensions == 3) {
-                    add(1, 2);
-                    add(1, 3);
-                } else if (key[0] == node && mesh.dimensions == 2) {
-                    add(1, 3);
-                }
-                add(2, 3);
-            }
-            std::ranges::sort(faces);
+            list_faces(mesh, cells_at, node, faces);
             for (std::size_t i = 0; i < faces.size(); ++i) {
-                if ((i > 0 && faces[i - 1] == faces[i]) || (i + 1 < faces.size() && faces[i + 1] == faces[i])) continue;
-                const std::array<Index, 3> face{node, Index(faces[i] >> 32), Index(faces[i])};
+                const std::uint64_t others = faces[i].others;
+                if (i > 0 && faces[i - 1].others == others) continue;
+                if (i + 1 < faces.size() && faces[i + 1].others == others) continue;
+                const std::array<Index, 3> face{node, Index(others >> 32), Index(others)};
                 list.insert(list.end(), face.begin(), face.begin() + mesh.dimensions);
             }
         }
     });
+}
+
+std::vector<Index> parts_of(const Mesh& mesh, const NodeLists& cells_at) {
+    DisjointSets parts(mesh.cells());
+    std::vector<Face> faces;
+    for (Index node = 0; node < mesh.nodes(); ++node) {
+        list_faces(mesh, cells_at, node, faces);
+        for (std::size_t i = 1; i < faces.size(); ++i) {
+            if (faces[i - 1].others == faces[i].others) parts.join(faces[i - 1].cell, faces[i].cell);
+        }
+    }
+    std::vector<Index> part_of_cell(mesh.cells());
+    Index count = 0;
+    for (Index cell = 0; cell < mesh.cells(); ++cell) {
+        const Index first = parts.lowest_with(cell);
+        part_of_cell[cell] = first == cell ? count : part_of_cell[first];
+        if (first == cell) ++count;
+    }
+    if (count == 1) return {};
+    return part_of_cell;
 }
 
 ElementKey key_of(Nodes corners) {

@@ -31,7 +31,9 @@ struct Mesh {
     std::vector<Point> points{};
     std::array<std::vector<Index>, 4> elements{};  ///< for each dimension d, d + 1 nodes of each element
     std::vector<Group> groups{};
-    std::vector<std::string> notes{};  ///< what the reader left out
+    std::vector<std::string> notes{};   ///< what the reader left out
+    std::vector<Index> part_of_cell{};  ///< as `parts_of` gives them
+    bool is_periodic = false;           ///< whether the file ties some nodes to others
 
     [[nodiscard]] Index nodes() const { return static_cast<Index>(points.size()); }
     [[nodiscard]] Index count(int d) const { return static_cast<Index>(elements[d].size() / (d + 1)); }
@@ -70,6 +72,9 @@ std::vector<Index> cells_holding(const Mesh& mesh, const NodeLists& cells_at, No
 
 /// The faces that belong to one cell alone, with their nodes one after another.
 std::vector<Index> boundary_faces(const Mesh& mesh, const NodeLists& cells_at);
+
+/// For each cell, the number from 0 of its part: the cells that shared faces join. Empty if the mesh is one part.
+std::vector<Index> parts_of(const Mesh& mesh, const NodeLists& cells_at);
 
 /// The same for every order of the corners.
 using ElementKey = std::array<Index, 4>;

@@ -1,6 +1,7 @@
 #include "problems/domain.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "core/error.hpp"
@@ -74,19 +75,38 @@ std::vector<Patch> patches_of(const Mesh& mesh, const std::vector<const Group*>&
     return patches;
 }
 
-Patch unnamed_faces(const Mesh& mesh, const io::NodeLists& cells_at, const std::vector<PlacedCondition>& conditions) {
-    std::set<io::ElementKey> named;
-    for (const PlacedCondition& condition : conditions) {
-        for (const Patch& patch : condition.patches) {
-            for (Offset i = 0; i * patch.corners < std::ssize(patch.nodes); ++i) named.insert(io::key_of(patch[i]));
+/// A name and a number may mean the same group, which the keys alone do not show.
+void check_shared_groups(const std::vector<PlacedCondition>& placed,
+                         const std::vector<std::vector<const Group*>>& groups, bool is_elastic) {
+    std::map<const Group*, std::vector<const Condition*>> conditions_on;
+    for (std::size_t i = 0; i < placed.size(); ++i) {
+        for (const Group* group : groups[i]) {
+            for (const Condition* earlier : conditions_on[group]) {
+                if (are_compatible(*earlier, placed[i], is_elastic)) continue;
+                throw bad_input("{} and {} contradict each other, since {} is the group number {}; give one of them",
+                                earlier->formula.key(), placed[i].formula.key(), io::in_quotes(group->name),
+                                group->number);
+            }
+            conditions_on[group].push_back(&placed[i]);
         }
     }
-    const Patch all{mesh.dimensions, boundary_faces(mesh, cells_at)};
-    Patch rest{mesh.dimensions};
-    for (Offset i = 0; i * all.corners < std::ssize(all.nodes); ++i) {
-        if (!named.contains(io::key_of(all[i]))) rest.nodes.insert(rest.nodes.end(), all[i].begin(), all[i].end());
+}
+
+/// Those on the rest of the boundary are left without patches.
+std::vector<PlacedCondition> place_on_groups(const Options& options, const Mesh& mesh) {
+    const bool is_default = std::ranges::none_of(
+        options.values(), [](const auto& entry) { return entry.first.starts_with("problem.boundary."); });
+    const bool has_own_rest = !is_default && !find_groups(mesh, rest_of_boundary, false).empty();
+    std::vector<PlacedCondition> placed;
+    std::vector<std::vector<const Group*>> groups;
+    for (const Condition& condition : boundary_conditions(options, mesh.dimensions)) {
+        groups.emplace_back();
+        if (condition.group != rest_of_boundary || has_own_rest)
+            groups.back() = groups_for(mesh, condition.formula.key(), condition.group, false);
+        placed.push_back({condition, patches_of(mesh, groups.back())});
     }
-    return rest;
+    check_shared_groups(placed, groups, keys::equation.is(options, "elasticity"));
+    return placed;
 }
 
 }  // namespace
@@ -97,28 +117,46 @@ void check_flat(const Mesh& mesh, std::string_view name) {
     for (int axis = mesh.dimensions; axis < 3; ++axis) {
         if (high[axis] - low[axis] <= 1e-9 * length(high - low)) continue;
         throw bad_input(
-            "{}: the mesh has only {}, but {} varies over it; Gmsh saves a body's cells only if they are meshed and in "
-            "a physical group",
-            name, mesh.dimensions == 2 ? "triangles" : "lines", io::axis_names[axis]);
+            "{}: the mesh has only {}, but {} varies over it, and it must lie {}; turn it, or if it is the outside of "
+            "a "
+            "body, mesh the body and put it in a physical group, so that Gmsh saves its cells",
+            name, mesh.dimensions == 2 ? "triangles" : "lines", io::axis_names[axis],
+            mesh.dimensions == 2 ? "in a plane of constant z" : "along x");
     }
 }
 
-std::vector<PlacedCondition> place_conditions(const Options& options, const Mesh& mesh, const io::NodeLists& cells_at) {
-    const bool is_default = std::ranges::none_of(
-        options.values(), [](const auto& entry) { return entry.first.starts_with("problem.boundary."); });
-    const bool has_own_rest = !is_default && !find_groups(mesh, rest_of_boundary, false).empty();
-    std::vector<PlacedCondition> placed;
-    for (const Condition& condition : boundary_conditions(options, mesh.dimensions)) {
-        placed.push_back({condition, {}});
-        if (condition.group == rest_of_boundary && !has_own_rest) continue;
-        placed.back().patches = patches_of(mesh, groups_for(mesh, condition.formula.key(), condition.group, false));
+Patch unnamed_faces(const Options& options, const Mesh& mesh, const io::NodeLists& cells_at) {
+    std::set<io::ElementKey> named;
+    for (const PlacedCondition& condition : place_on_groups(options, mesh)) {
+        for (const Patch& patch : condition.patches) {
+            for (Offset i = 0; i < patch.size(); ++i) named.insert(io::key_of(patch[i]));
+        }
     }
+    const Patch all{mesh.dimensions, boundary_faces(mesh, cells_at)};
+    Patch rest{mesh.dimensions};
+    for (Offset i = 0; i < all.size(); ++i) {
+        if (!named.contains(io::key_of(all[i]))) rest.nodes.insert(rest.nodes.end(), all[i].begin(), all[i].end());
+    }
+    return rest;
+}
+
+std::vector<PlacedCondition> place_conditions(const Options& options, const Mesh& mesh, const io::NodeLists& cells_at) {
+    std::vector<PlacedCondition> placed = place_on_groups(options, mesh);
     if (placed.empty() || !placed.front().patches.empty()) return placed;
-    const Patch rest = unnamed_faces(mesh, cells_at, placed);
+    const Patch rest = unnamed_faces(options, mesh, cells_at);
     for (PlacedCondition& condition : placed) {
         if (condition.patches.empty()) condition.patches = {rest};
     }
     return placed;
+}
+
+std::string body_text(const Mesh& mesh, const Point& at, const std::function<bool(Index)>& has_cell) {
+    std::string place = fmt::format("the body at {}", text_of(at));
+    for (const Group& group : mesh.groups) {
+        if (group.dimensions == mesh.dimensions && std::ranges::any_of(group.members, has_cell))
+            return fmt::format("{}, in the group {},", place, io::in_quotes(group.label()));
+    }
+    return place;
 }
 
 Coefficient::Coefficient(const Options& options, const Mesh& mesh, const Option& general, const Option& by_material,

@@ -1,6 +1,7 @@
 // A mesh as the keys see it: groups by name, and coefficients by group.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "io/mesh.hpp"
@@ -13,6 +14,7 @@ struct Patch {
     int corners = 1;
     std::vector<Index> nodes{};
 
+    [[nodiscard]] Offset size() const { return std::ssize(nodes) / corners; }
     [[nodiscard]] io::Nodes operator[](Offset i) const { return io::Nodes(nodes).subspan(i * corners, corners); }
 };
 
@@ -26,6 +28,12 @@ void check_flat(const io::Mesh& mesh, std::string_view name);
 
 std::vector<PlacedCondition> place_conditions(const Options& options, const io::Mesh& mesh,
                                               const io::NodeLists& cells_at);
+
+/// The faces of the boundary that no condition names by a group.
+Patch unnamed_faces(const Options& options, const io::Mesh& mesh, const io::NodeLists& cells_at);
+
+/// The subject of a sentence about some cells: a place among them, and a group that has one of them.
+std::string body_text(const io::Mesh& mesh, const Point& at, const std::function<bool(Index)>& has_cell);
 
 /// A formula for each cell: that of its material, or else the general one. Each thread needs its own copy.
 class Coefficient {

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "core/error.hpp"
 #include "problems/box.hpp"
+#include "problems/hinges.hpp"
 #include "problems/meshing.hpp"
 #include "problems/physics.hpp"
+#include "problems/seams.hpp"
 
 namespace krylite::problems {
 namespace {
@@ -26,9 +29,22 @@ std::vector<std::pair<Shares, double>> error_rule(int dimensions) {
     return rule;
 }
 
+io::Mesh checked_file(const Options& options) {
+    io::Mesh mesh = read_mesh(options);
+    const std::string name = keys::mesh.text(options);
+    if (mesh.is_periodic) {
+        throw bad_input(
+            "{}: the mesh has a $Periodic section, but elements cannot tie periodic sides; use {} on a box, or remove "
+            "the section if the sides are not meant to be tied",
+            name, keys::periodic.key);
+    }
+    check_flat(mesh, name);
+    check_no_seams(options, mesh);
+    return mesh;
+}
+
 io::Mesh checked_mesh(const Options& options) {
-    io::Mesh mesh = mesh_of(options);
-    check_flat(mesh, keys::mesh.text(options));
+    io::Mesh mesh = keys::mesh.is_set(options) ? refined(checked_file(options), options) : mesh_of(options);
     if (keys::equation.is(options, "elasticity")) check_index_limit(1.0 * mesh.nodes() * mesh.dimensions, "unknowns");
     return mesh;
 }
@@ -44,7 +60,9 @@ public:
           exact_(formula_of(options, keys::exact.key, {components_})),
           conditions_(place_conditions(options, mesh_, cells_at_)),
           supports_(mesh_, components_, conditions_) {
-        if (is_elastic()) supports_.check_bodies_are_held(mesh_);
+        if (!is_elastic()) return;
+        supports_.check_bodies_are_held(mesh_);
+        check_no_hinges(mesh_, cells_at_, supports_);
     }
 
     [[nodiscard]] io::FileContents system() const override {

@@ -42,13 +42,6 @@ void refuse(const Options& options, const OptionTable& table, std::string_view n
     if (const auto key = first_given(options, table)) throw bad_input("{} needs {}", *key, need);
 }
 
-/// A support along one axis leaves room for loads and for other such supports.
-void check_compatible(const Condition& a, const Condition& b, bool is_elastic) {
-    const auto fixes_all = [](const Condition& c) { return c.kind == Condition::Kind::value && c.component < 0; };
-    if (a.group != b.group || (is_elastic && !fixes_all(a) && !fixes_all(b))) return;
-    throw bad_input("{} and {} contradict each other; give one of them", a.formula.key(), b.formula.key());
-}
-
 }  // namespace
 
 OptionTable equation_option_table() {
@@ -105,6 +98,12 @@ Formula formula_of(const Options& options, std::string_view key, const std::vect
                     sizes.back() == 1 ? "" : "s", io::in_quotes(text), formula.size());
 }
 
+bool are_compatible(const Condition& a, const Condition& b, bool is_elastic) {
+    const auto fixes_all = [](const Condition& c) { return c.kind == Condition::Kind::value && c.component < 0; };
+    const bool is_repeated = a.kind == b.kind && a.component == b.component;
+    return is_elastic && !is_repeated && !fixes_all(a) && !fixes_all(b);
+}
+
 std::vector<Condition> boundary_conditions(const Options& options, int dimensions) {
     using Kind = Condition::Kind;
     const bool is_elastic = equation.is(options, "elasticity");
@@ -113,7 +112,10 @@ std::vector<Condition> boundary_conditions(const Options& options, int dimension
         for (const auto& [group, key] : io::named_keys(options, option)) {
             if (component >= dimensions) throw bad_input("{} needs three dimensions", key);
             Condition condition{group, kind, formula_of(options, key, {values}), component};
-            for (const Condition& earlier : all) check_compatible(earlier, condition, is_elastic);
+            for (const Condition& earlier : all) {
+                if (earlier.group != group || are_compatible(earlier, condition, is_elastic)) continue;
+                throw bad_input("{} and {} contradict each other; give one of them", earlier.formula.key(), key);
+            }
             all.push_back(std::move(condition));
         }
     };

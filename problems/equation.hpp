@@ -34,6 +34,9 @@ struct Condition {
     int component = -1;  ///< the one that a value fixes, or -1 for all
 };
 
+/// Whether one group can have both. A support along one axis leaves room for loads and for supports along the others.
+bool are_compatible(const Condition& a, const Condition& b, bool is_elastic);
+
 /// Those on the rest of the boundary come first. With none, diffusion has the exact solution there, or else zero.
 std::vector<Condition> boundary_conditions(const Options& options, int dimensions);
 

@@ -113,14 +113,24 @@ void refine(Mesh& mesh) {
             members[i] = group.members[i >> group.dimensions] * each + (i & (each - 1));
         group.members = std::move(members);
     }
+    std::vector<Index> parts(mesh.part_of_cell.size() << mesh.dimensions);
+    for (std::size_t cell = 0; cell < parts.size(); ++cell) parts[cell] = mesh.part_of_cell[cell >> mesh.dimensions];
+    mesh.part_of_cell = std::move(parts);
 }
 
 }  // namespace
 
 Mesh mesh_of(const Options& options) {
     if (!keys::mesh.is_set(options)) return box_mesh(grid_of(options));
+    return refined(read_mesh(options), options);
+}
+
+Mesh read_mesh(const Options& options) {
     io::InputFile file(keys::mesh.text(options));
-    Mesh mesh = io::read_gmsh(file);
+    return io::read_gmsh(file);
+}
+
+Mesh refined(Mesh mesh, const Options& options) {
     const int times = keys::refine.integer(options);
     double elements = 0;
     for (int d = 0; d <= mesh.dimensions; ++d) elements += std::ldexp(mesh.count(d), d * times);

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
+#include <optional>
 
 #include "core/error.hpp"
-#include "io/text.hpp"
+#include "io/disjoint_sets.hpp"
 
 namespace krylite::problems {
 namespace {
@@ -14,22 +14,13 @@ using io::Mesh;
 
 /// The lowest node of each node's connected part.
 std::vector<Index> bodies_of(const Mesh& mesh) {
-    std::vector<Index> parent(mesh.points.size());
-    std::iota(parent.begin(), parent.end(), 0);
-    const auto root = [&](Index node) {
-        while (parent[node] != node) node = parent[node] = parent[parent[node]];
-        return node;
-    };
+    io::DisjointSets connected(mesh.nodes());
     for (Index cell = 0; cell < mesh.cells(); ++cell) {
-        Index a = root(mesh.cell(cell)[0]);
-        for (const Index node : mesh.cell(cell).subspan(1)) {
-            const Index b = root(node);
-            parent[std::max(a, b)] = std::min(a, b);
-            a = std::min(a, b);
-        }
+        for (const Index node : mesh.cell(cell).subspan(1)) connected.join(mesh.cell(cell)[0], node);
     }
-    for (Index& node : parent) node = parent[node];
-    return parent;
+    std::vector<Index> bodies(mesh.points.size());
+    for (Index node = 0; node < mesh.nodes(); ++node) bodies[node] = connected.lowest_with(node);
+    return bodies;
 }
 
 /// How the fixed unknowns of one body see its three translations and three rotations.
@@ -38,10 +29,7 @@ public:
     void include(const Point& offset) { reach_ = std::max(reach_, length(offset)); }
 
     void fix(const Point& offset, int axis) {
-        Point along{};
-        along[axis] = 1;
-        const Point turn = cross(offset, along);
-        const std::array<double, 6> motion{along[0], along[1], along[2], turn[0], turn[1], turn[2]};
+        const std::array<double, 6> motion = rigid_motions_at(offset, axis);
         for (int i = 0; i < 6; ++i) {
             for (int j = 0; j < 6; ++j) products_[i][j] += motion[i] * motion[j];
         }
@@ -69,17 +57,14 @@ private:
     double reach_ = 0;
 };
 
-std::string body_text(const Mesh& mesh, const std::vector<Index>& bodies, Index body) {
-    std::string place = fmt::format("the body at {}", text_of(mesh.points[body]));
-    const auto is_in_body = [&](Index cell) { return bodies[mesh.cell(cell)[0]] == body; };
-    for (const io::Group& group : mesh.groups) {
-        if (group.dimensions == mesh.dimensions && std::ranges::any_of(group.members, is_in_body))
-            return fmt::format("{}, in the group {},", place, io::in_quotes(group.label()));
-    }
-    return place;
-}
-
 }  // namespace
+
+std::array<double, 6> rigid_motions_at(const Point& offset, int axis) {
+    Point along{};
+    along[axis] = 1;
+    const Point turn = cross(offset, along);
+    return {along[0], along[1], along[2], turn[0], turn[1], turn[2]};
+}
 
 Supports::Supports(const Mesh& mesh, int components, const std::vector<PlacedCondition>& conditions)
     : components(components), is_fixed(mesh.points.size() * components), value(is_fixed.size()) {
@@ -118,8 +103,11 @@ void Supports::check_bodies_are_held(const Mesh& mesh) const {
         }
     }
     for (const auto& [body, hold] : holds) {
-        if (const auto freedom = hold.freedom(mesh.dimensions))
-            throw bad_input("{} {}; hold it with {}", body_text(mesh, bodies, body), *freedom, keys::displacement.key);
+        const std::optional<std::string> freedom = hold.freedom(mesh.dimensions);
+        if (!freedom) continue;
+        const auto has_cell = [&, lowest = body](Index cell) { return bodies[mesh.cell(cell)[0]] == lowest; };
+        throw bad_input("{} {}; hold it with {}", body_text(mesh, mesh.points[body], has_cell), *freedom,
+                        keys::displacement.key);
     }
 }
 

@@ -131,6 +131,14 @@ TEST_CASE("two materials in series share one flux") {
                    "z varies");
     CHECK_CONTAINS(refusal("problem.mesh", scratch.write("c.msh", replaced(rectangle, "1 10 4\n", "1 10 99\n"))),
                    "embed it");
+    CHECK_CONTAINS(refusal("problem.boundary.cold.dirichlet", "1"), "\"cold\" is the group number 2");
+    CHECK_CONTAINS(refusal("problem.boundary.1.neumann", "2"), "\"hot side\" is the group number 1");
+    CHECK_CONTAINS(refusal("problem.materials.1.diffusivity", "2"), "the same cells");
+
+    const std::string periodic = std::string(rectangle) + "$Periodic\n1\n1 2 1\n2\n3 10\n6 4\n$EndPeriodic\n";
+    CHECK(read(periodic).cells() == 4);
+    CHECK_CONTAINS(refusal("problem.mesh", scratch.write("d.msh", periodic)), "$Periodic");
+    CHECK_FALSE(read(std::string(rectangle) + "$Periodic\n0\n$EndPeriodic\n").is_periodic);
 }
 
 TEST_CASE("each of two bodies needs its own support") {
@@ -140,6 +148,98 @@ TEST_CASE("each of two bodies needs its own support") {
     options.set("problem.young", 1).set("problem.boundary.hot side.displacement", "0");
     CHECK_CONTAINS(test::refusal([&] { load_problem(options); }), "in the group \"wood\", has no support");
     CHECK_NOTHROW(load_problem(options.set("problem.boundary.cold.displacement", "0")));
+}
+
+/// Each element is its group and then its nodes, from 1.
+std::string mesh_text(const std::vector<Point>& points, const std::vector<std::vector<int>>& elements) {
+    constexpr std::array<int, 4> types{15, 1, 2, 4};
+    std::string text = fmt::format("$MeshFormat\n2.2 0 8\n$EndMeshFormat\n$Nodes\n{}\n", points.size());
+    for (std::size_t i = 0; i < points.size(); ++i)
+        text += fmt::format("{} {} {} {}\n", i + 1, points[i][0], points[i][1], points[i][2]);
+    text += fmt::format("$EndNodes\n$Elements\n{}\n", elements.size());
+    for (std::size_t i = 0; i < elements.size(); ++i) {
+        text += fmt::format("{} {} 1", i + 1, types.at(elements[i].size() - 2));
+        for (const int number : elements[i]) text += fmt::format(" {}", number);
+        text += '\n';
+    }
+    return text + "$EndElements\n";
+}
+
+/// Why the equation cannot be set up on the mesh, or "accepted".
+std::string verdict(const std::string& mesh, Options options) {
+    const test::Scratch scratch;
+    try {
+        load_problem(options.set("problem.mesh", scratch.write("a.msh", mesh)));
+    } catch (const Error& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+TEST_CASE("a flat mesh must lie in a plane of constant z") {
+    const std::string upright = mesh_text({{0, 0, 0}, {1, 0, 0}, {0, 0, 1}}, {{1, 1, 2, 3}});
+    CHECK_CONTAINS(verdict(upright, {{"problem.equation", "poisson"}}), "must lie in a plane of constant z");
+}
+
+TEST_CASE("parts that touch or overlap without sharing nodes are refused, unless the cut is named") {
+    const Options poisson{{"problem.equation", "poisson"}};
+    // The first triangle has a side on x = 1. So has the second, until it is moved.
+    const auto pair = [](double size, const Point& shift) {
+        return mesh_text({{0, 0, 0},
+                          {1, 0, 0},
+                          {1, 1, 0},
+                          Point{1, 0, 0} + shift,
+                          Point{1, size, 0} + shift,
+                          Point{1 + size, 0, 0} + shift},
+                         {{1, 1, 2, 3}, {1, 4, 5, 6}, {7, 2, 3}, {7, 4, 5}});
+    };
+    CHECK_CONTAINS(verdict(pair(1, {}), poisson), "share no nodes");
+    CHECK_CONTAINS(verdict(pair(1, {1e-7, 0, 0}), poisson), "share no nodes");
+    CHECK_CONTAINS(verdict(pair(0.1, {0, 0.4, 0}), poisson), "share no nodes");
+    CHECK_CONTAINS(verdict(pair(0.1, {-0.3, 0.1, 0}), poisson), "share no nodes");
+    CHECK(verdict(pair(1, {0.01, 0, 0}), poisson) == "accepted");
+    CHECK(verdict(pair(1, {}), Options(poisson).set("problem.boundary.7.neumann", 0)) == "accepted");
+
+    const std::string rods = mesh_text({{0, 0, 0}, {1, 0, 0}, {1, 0, 0}, {2, 0, 0}}, {{1, 1, 2}, {1, 3, 4}});
+    CHECK_CONTAINS(verdict(rods, poisson), "at (1, 0, 0)");
+    const std::string solids = mesh_text({{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}, {0, 0, -1}},
+                                         {{1, 1, 2, 3, 4}, {1, 5, 2, 3, 6}});
+    CHECK_CONTAINS(verdict(solids, poisson), "share no nodes");
+
+    // A fan round node 1 that does not close has a crack, but between two materials it has a seam.
+    const auto fan = [](int last_group) {
+        return mesh_text({{0, 0, 0}, {1, 0, 0}, {-1, 1, 0}, {-1, -1, 0}, {1, 0, 0}},
+                         {{1, 1, 2, 3}, {1, 1, 3, 4}, {last_group, 1, 4, 5}});
+    };
+    CHECK(verdict(fan(1), poisson) == "accepted");
+    CHECK_CONTAINS(verdict(fan(2), poisson), "share no nodes");
+}
+
+TEST_CASE("a part that can turn about a node or an edge is refused, and parts that hold each other are not") {
+    const double unit = GENERATE(1e-6, 1.0, 1e5);
+    Options held{{"problem.equation", "elasticity"}, {"problem.young", "1"}, {"problem.boundary.1.displacement", "0"}};
+    held.set("problem.refine", GENERATE(0, 2));
+    const auto scaled = [&](std::vector<Point> points) {
+        for (Point& point : points) point = unit * (point + Point{0.1, 0.7, 0.3});
+        return points;
+    };
+    // Two triangles meet at node 3. Group 1 is the nodes `pins`.
+    const auto arch = [&](double rise, const std::vector<int>& pins) {
+        std::vector<std::vector<int>> elements{{5, 1, 2, 3}, {6, 3, 4, 5}};
+        for (const int pin : pins) elements.push_back({1, pin});
+        return mesh_text(scaled({{0, 0, 0}, {0, 2, 0}, {1, rise, 0}, {2, 2, 0}, {2, 0, 0}}), elements);
+    };
+    CHECK_CONTAINS(verdict(arch(1, {1, 2}), held), "in the group \"6\", can turn");
+    CHECK_CONTAINS(verdict(arch(0, {1, 5}), held), "can turn");
+    CHECK(verdict(arch(1, {1, 5}), held) == "accepted");
+    CHECK(verdict(arch(1, {1, 2, 4}), held) == "accepted");
+
+    // Two tetrahedra share the edge from node 1 to node 2, and the first is clamped.
+    const std::vector<Point> points = scaled({{0, 0, 0}, {0.3, 0.1, 1}, {1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}});
+    std::vector<std::vector<int>> door{{5, 1, 2, 3, 4}, {6, 1, 2, 5, 6}, {1, 1, 3, 4}};
+    CHECK_CONTAINS(verdict(mesh_text(points, door), held), "in the group \"6\", can turn");
+    door.push_back({1, 6});
+    CHECK(verdict(mesh_text(points, door), held) == "accepted");
 }
 
 TEST_CASE("refined tetrahedra fill the body without gaps, and give order 2") {
