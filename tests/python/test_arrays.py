@@ -138,6 +138,31 @@ class NumPy(AnyLibrary, unittest.TestCase):
         np.testing.assert_allclose(krylite.solve(a, [6, 10]).x, [1, 2])
         self.assertEqual(a.indices.tolist(), [1, 0, 0, 1])
 
+    def test_values_alone_are_refused_for_a_format_that_was_converted(self):
+        a = sp.bsr_array(convection(4), blocksize=(2, 2))
+        solver, b = krylite.Solver(a), load(a)
+        for values in (2 * a.data, 2 * a.data.ravel()):
+            with self.assertRaisesRegex(ValueError, "bsr matrix .* another order"):
+                solver.update_values(values)
+        solver.update_values(2 * a)
+        assert_solves(2 * a, b, solver.solve(b).x)
+
+    def test_values_alone_are_refused_once_scipy_has_reordered_them(self):
+        order = np.random.default_rng(0).permutation(16)
+        for layout in ("csr", "csc", "coo"):
+            for is_first in (True, False):
+                with self.subTest(layout=layout, is_first=is_first):
+                    a = convection(4)[order][:, order]
+                    a = a.T if layout == "csc" else a.asformat(layout)
+                    solver, b = krylite.Solver(a if is_first else a.copy()), load(a)
+                    if not is_first:
+                        solver.update_values(a)
+                    solver.update_values(2 * a.data)
+                    assert_solves(2 * a, b, solver.solve(b).x)
+                    a.sum_duplicates()
+                    with self.assertRaisesRegex(ValueError, "order of A.data has changed"):
+                        solver.update_values(a.data)
+
 
 @needs("cupy", gpu=True)
 class CuPy(OnGpu, unittest.TestCase):

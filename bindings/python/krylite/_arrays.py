@@ -47,6 +47,10 @@ class Kind(ABC):
     def wait(self) -> None:
         """Returns when the caller's current stream has done its work. Krylite likewise waits for its own."""
 
+    @abstractmethod
+    def converted_format(self, matrix: Matrix) -> str | None:
+        """The format of a sparse matrix whose values `entries` puts in another order than its own."""
+
     def multiplier(self, matrix: Matrix, dtype: str) -> Matrix:
         """The matrix, ready for `@` with a vector of this type."""
         return matrix
@@ -92,6 +96,10 @@ class NumPy(Kind):
             return Entries("csc", matrix.indices[: matrix.nnz], matrix.indptr, matrix.data[: matrix.nnz])
         matrix = matrix.tocsr()
         return Entries("csr", matrix.indptr, matrix.indices[: matrix.nnz], matrix.data[: matrix.nnz])
+
+    def converted_format(self, matrix: Matrix) -> str | None:
+        is_converted = hasattr(matrix, "tocsr") and matrix.format not in ("csr", "csc", "coo")
+        return matrix.format if is_converted else None
 
     def csr(self, row_start: Array, column: Array, value: Array) -> Matrix:
         return import_module(self.sparse).csr_matrix((value, column, row_start), shape=(len(row_start) - 1,) * 2)
@@ -171,6 +179,11 @@ class Torch(Kind):
             matrix = matrix.resolve_conj().to_sparse()
         row, column = matrix._indices()  # Unlike indices(), this takes a tensor that is not coalesced.
         return Entries("coo", row, column, matrix._values())
+
+    def converted_format(self, matrix: Matrix) -> str | None:
+        if matrix.layout != self.torch.strided and matrix.dense_dim() > 0:
+            return "hybrid"
+        return {self.torch.sparse_bsr: "bsr", self.torch.sparse_bsc: "bsc"}.get(matrix.layout)
 
     def csr(self, row_start: Array, column: Array, value: Array) -> Matrix:
         return self.torch.sparse_csr_tensor(row_start, column.long(), value, size=(len(row_start) - 1,) * 2)

@@ -46,6 +46,11 @@ def _choose_device(asked: str, kinds: list[Kind], is_matrix_free: bool, comm: Co
     return asked
 
 
+def _may_be_reordered(a: Matrix) -> bool:
+    """SciPy and CuPy sort such a matrix and sum its duplicates in place, even in calls that only seem to read it."""
+    return not getattr(a, "has_canonical_format", True)
+
+
 def _adopt(given: object, rows: int, dtype: str, kind: Kind, device: str) -> Callback:
     callback = Callback(Operator.of(given), rows, dtype, kind)
     require_reach(device, callback.kind)
@@ -144,6 +149,11 @@ class Solver:
         self._device = self._native.device()
         self._callbacks = a, preconditioner, operators, factories  # The library only borrows them.
         self._pattern = None if entries is None else entries._replace(value=None)
+        can_update = entries is not None and self._only_load is None
+        self._converted_format = kind.converted_format(A) if can_update else None
+        # The first and the latest matrix that `values` may come from, where their order can still change.
+        self._first = A if can_update and _may_be_reordered(A) else None
+        self._latest = None
 
     def solve(
         self,
@@ -194,7 +204,7 @@ class Solver:
         return result
 
     def update_values(self, values: Matrix) -> None:
-        """Takes a matrix of the same format and pattern, or only its values in the order of `A.data`."""
+        """Takes a matrix of the same format and pattern or, for CSR, CSC and COO, its values in the order of `A.data`."""
         pattern = self._pattern
         if pattern is None:
             raise ValueError("a matrix-free solver has no values to update")
@@ -202,19 +212,16 @@ class Solver:
             kind = kind_of(values)
             require_reach(self._device, kind)
             if np.ndim(values) == 2:
-                new = self._entries(values, copy_pattern=False)
-                is_alike = (
-                    _shape_of(values, self._comm) == self._shape
-                    and new.layout == pattern.layout
-                    and kind is kind_of(pattern.row)
-                )
-                if not is_alike or any(
-                    len(mine) != len(theirs) or (mine != theirs).any()
-                    for mine, theirs in ((pattern.row, new.row), (pattern.column, new.column))
-                ):
+                new = self._entries_in_pattern(values, pattern)
+                if new is None:
                     raise ValueError("the format, pattern or order of the entries has changed; make a new Solver")
+                self._latest = values if _may_be_reordered(values) else None
                 values = new.value
+            else:
+                self._check_order_of_values(pattern)
             values = kind.numbers(values, self._dtype, "the matrix")
+            if values.ndim != 1:
+                raise ValueError(f"expected a matrix or a vector of its values, but got {values.ndim} dimensions")
         kind.wait()
         self._native.update_values(kind.memory(values))
 
@@ -251,6 +258,35 @@ class Solver:
         layout, row, column, value = kind.entries(matrix)
         row, column = kind.indices(row, copy_pattern), kind.indices(column, copy_pattern)
         return Entries(layout, row, column, kind.numbers(value, self._dtype, "the matrix"))
+
+    def _entries_in_pattern(self, matrix: Matrix, pattern: Entries) -> Entries | None:
+        """None unless they are in the same places and order."""
+        new = self._entries(matrix, copy_pattern=False)
+        is_alike = (
+            _shape_of(matrix, self._comm) == self._shape
+            and new.layout == pattern.layout
+            and kind_of(matrix) is kind_of(pattern.row)
+        )
+        if not is_alike or any(
+            len(mine) != len(theirs) or (mine != theirs).any()
+            for mine, theirs in ((pattern.row, new.row), (pattern.column, new.column))
+        ):
+            return None
+        return new
+
+    def _check_order_of_values(self, pattern: Entries) -> None:
+        """Values alone do not tell their places, so `A.data` must be in the order that the solver took."""
+        if self._converted_format is not None:
+            raise ValueError(
+                f"a {self._converted_format} matrix keeps its values in another order than the solver; "
+                "give update_values the matrix itself"
+            )
+        for matrix in (self._first, self._latest):
+            if matrix is not None and self._entries_in_pattern(matrix, pattern) is None:
+                raise ValueError(
+                    "the order of A.data has changed since the solver took it, as when SciPy sorts the indices or "
+                    "sums duplicates in place; call A.sum_duplicates() and make a new Solver"
+                )
 
 
 class _SingleUse(Solver):
