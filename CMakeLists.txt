@@ -68,6 +68,8 @@ krylite_add_fortran(${PROJECT_SOURCE_DIR}/bindings/fortran/krylite.f90)
 # The same code for the program and the tests, which need more than those names.
 add_library(krylite_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(krylite_internal PRIVATE krylite_objects ${dependencies})
+# api/host/fork.cpp works by being loaded, and the linker would leave it in the archive.
+target_link_options(krylite_internal INTERFACE LINKER:--undefined=krylite_fork_handler)
 
 if(krylite_has_cuda)
     add_subdirectory(cmake/cuda)
