@@ -5,7 +5,13 @@
 #include <mpi-ext.h>
 #endif
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <chrono>
+#include <cstdlib>
+#include <memory>
+#include <thread>
 
 #include "core/error.hpp"
 #include "core/ranks.hpp"
@@ -14,9 +20,53 @@ namespace krylite {
 
 namespace {
 
+bool is_finalised() {
+    int is_over = 0;
+    MPI_Finalized(&is_over);
+    return is_over != 0;
+}
+
+/// MPI as Krylite started it. It cannot be started twice, so it lasts as long as the process.
+struct Session {
+    pid_t process = getpid();  ///< a forked child inherits the exit handlers, but is no rank
+    MPI_Comm leaving = MPI_COMM_NULL;
+};
+
+/// Whether all ranks reach their exit. One that has failed gives up soon, since the others may be waiting for it.
+bool all_leave(MPI_Comm leaving, bool has_failed) {
+    using namespace std::chrono_literals;
+    const auto deadline = std::chrono::steady_clock::now() + 3s;
+    MPI_Request barrier = MPI_REQUEST_NULL;
+    MPI_Ibarrier(leaving, &barrier);
+    while (!has_failed || std::chrono::steady_clock::now() < deadline) {
+        int is_done = 0;
+        MPI_Test(&barrier, &is_done, MPI_STATUS_IGNORE);
+        if (is_done != 0) return true;
+        std::this_thread::sleep_for(1ms);
+    }
+    return false;
+}
+
+/// MPI_Finalize waits for all ranks. If a rank exits without it, the launcher ends the others.
+void end_session(int exit_status, void* started) {
+    const std::unique_ptr<Session> session(static_cast<Session*>(started));
+    if (session->process != getpid() || is_finalised()) return;
+    if (!all_leave(session->leaving, exit_status != 0)) return;
+    MPI_Comm_free(&session->leaving);
+    MPI_Finalize();
+}
+
+void start_session() {
+    auto session = std::make_unique<Session>();
+    int provided = 0;
+    MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    MPI_Comm_dup(MPI_COMM_WORLD, &session->leaving);
+    on_exit(end_session, session.release());  // unlike atexit, it tells the status
+}
+
 class MpiRanks final : public Ranks {
 public:
-    MpiRanks(MPI_Comm given, bool owns_mpi) : owns_mpi_(owns_mpi) {
+    explicit MpiRanks(MPI_Comm given) {
         MPI_Comm_dup(given, &comm_);
         MPI_Comm_rank(comm_, &rank);
         MPI_Comm_size(comm_, &size);
@@ -30,11 +80,7 @@ public:
 #endif
     }
     ~MpiRanks() override {
-        int is_over = 0;
-        MPI_Finalized(&is_over);
-        if (is_over != 0) return;
-        MPI_Comm_free(&comm_);
-        if (owns_mpi_) MPI_Finalize();
+        if (!is_finalised()) MPI_Comm_free(&comm_);
     }
 
     void finish() override {
@@ -67,7 +113,6 @@ private:
     }
 
     MPI_Comm comm_ = MPI_COMM_NULL;
-    bool owns_mpi_;
     std::vector<MPI_Request> requests_;
 };
 
@@ -77,11 +122,10 @@ private:
 
 /// With no handle, it takes all processes, and starts MPI if nobody has. Null if MPI should be running and is not.
 extern "C" KRYLITE_API krylite::Ranks* krylite_mpi_ranks(const int* fortran_handle) {
-    int is_running = 0, is_over = 0, provided = 0;
+    int is_running = 0;
     MPI_Initialized(&is_running);
-    MPI_Finalized(&is_over);
-    if (is_over != 0 || (is_running == 0 && fortran_handle != nullptr)) return nullptr;
-    if (is_running == 0) MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+    if (krylite::is_finalised() || (is_running == 0 && fortran_handle != nullptr)) return nullptr;
+    if (is_running == 0) krylite::start_session();
     MPI_Comm comm = fortran_handle != nullptr ? MPI_Comm_f2c(*fortran_handle) : MPI_COMM_WORLD;
-    return comm == MPI_COMM_NULL || comm == MPI_Comm{} ? nullptr : new krylite::MpiRanks(comm, is_running == 0);
+    return comm == MPI_COMM_NULL || comm == MPI_Comm{} ? nullptr : new krylite::MpiRanks(comm);
 }

@@ -54,6 +54,16 @@ if(TARGET krylite_mpi AND NOT KRYLITE_SANITIZE)
              -DMPIEXEC=${MPIEXEC_EXECUTABLE} -DHAS_METIS=$<TARGET_EXISTS:krylite_metis> -DSOURCE=${PROJECT_SOURCE_DIR}
              -DFOLDER=${CMAKE_CURRENT_BINARY_DIR}/ranks -P ${CMAKE_CURRENT_SOURCE_DIR}/mpi/program.cmake)
     set_tests_properties(mpi_c mpi_program PROPERTIES ENVIRONMENT "${mpi_environment}" RUN_SERIAL ON TIMEOUT 300)
+
+    add_executable(test_mpi_lifetime mpi/lifetime/main.cpp)
+    target_link_libraries(test_mpi_lifetime PRIVATE krylite MPI::MPI_CXX)
+    target_compile_definitions(test_mpi_lifetime PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+    foreach(scenario started_by_krylite started_by_user one_rank_fails)
+        add_test(NAME mpi_${scenario} COMMAND ${MPIEXEC_EXECUTABLE} -n 2 $<TARGET_FILE:test_mpi_lifetime> ${scenario})
+        set_tests_properties(mpi_${scenario} PROPERTIES ENVIRONMENT "${mpi_environment}" RUN_SERIAL ON TIMEOUT 60)
+    endforeach()
+    # The job must end with an error. A timeout still fails the test.
+    set_tests_properties(mpi_one_rank_fails PROPERTIES WILL_FAIL ON)
 endif()
 
 add_test(NAME report_in_browser COMMAND ${CMAKE_COMMAND} -DPROGRAM=$<TARGET_FILE:krylite_program>

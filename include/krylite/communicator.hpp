@@ -14,7 +14,7 @@ class KRYLITE_API Communicator {
 public:
     /// From `MPI_Comm_c2f(comm)`, which it duplicates. Throws `Error` if MPI is not running, or not in this build.
     explicit Communicator(int fortran_handle);
-    /// All processes. It starts MPI if nobody has, and then ends it with its last copy.
+    /// All processes. It starts MPI if nobody has, and then ends it when the process exits.
     static Communicator world();
 
     [[nodiscard]] int rank() const;
