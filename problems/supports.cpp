@@ -1,11 +1,11 @@
 #include "problems/supports.hpp"
 
-#include <algorithm>
 #include <map>
 #include <optional>
 
 #include "core/error.hpp"
 #include "io/disjoint_sets.hpp"
+#include "problems/hold.hpp"
 
 namespace krylite::problems {
 namespace {
@@ -23,48 +23,7 @@ std::vector<Index> bodies_of(const Mesh& mesh) {
     return bodies;
 }
 
-/// How the fixed unknowns of one body see its three translations and three rotations.
-class Hold {
-public:
-    void include(const Point& offset) { reach_ = std::max(reach_, length(offset)); }
-
-    void fix(const Point& offset, int axis) {
-        const std::array<double, 6> motion = rigid_motions_at(offset, axis);
-        for (int i = 0; i < 6; ++i) {
-            for (int j = 0; j < 6; ++j) products_[i][j] += motion[i] * motion[j];
-        }
-        ++fixed_;
-    }
-
-    /// A motion that moves no fixed unknown leaves a zero pivot.
-    [[nodiscard]] std::optional<std::string> freedom(int dimensions) const {
-        if (fixed_ == 0) return "has no support";
-        auto rest = products_;
-        for (int k = 0; k < 6; ++k) {
-            if (dimensions == 2 && k >= 2 && k < 5) continue;
-            if (rest[k][k] <= 1e-13 * fixed_ * (k < 3 ? 1 : reach_ * reach_))
-                return k < 3 ? fmt::format("can slide along {}", io::axis_names[k]) : "can turn about its supports";
-            for (int i = k + 1; i < 6; ++i) {
-                for (int j = k + 1; j < 6; ++j) rest[i][j] -= rest[i][k] * rest[k][j] / rest[k][k];
-            }
-        }
-        return std::nullopt;
-    }
-
-private:
-    std::array<std::array<double, 6>, 6> products_{};
-    double fixed_ = 0;
-    double reach_ = 0;
-};
-
 }  // namespace
-
-std::array<double, 6> rigid_motions_at(const Point& offset, int axis) {
-    Point along{};
-    along[axis] = 1;
-    const Point turn = cross(offset, along);
-    return {along[0], along[1], along[2], turn[0], turn[1], turn[2]};
-}
 
 Supports::Supports(const Mesh& mesh, int components, const std::vector<PlacedCondition>& conditions)
     : components(components), is_fixed(mesh.points.size() * components), value(is_fixed.size()) {

@@ -4,9 +4,6 @@
 
 namespace krylite::problems {
 
-/// How far each of the three translations and three rotations about an origin moves the point at `offset` along `axis`.
-std::array<double, 6> rigid_motions_at(const Point& offset, int axis);
-
 /// The unknowns whose values the boundary conditions give. A node's components lie together.
 struct Supports {
     /// Where two conditions meet, the later one holds.

@@ -235,8 +235,9 @@ TEST_CASE("a part that can turn about a node or an edge is refused, and parts th
     CHECK(verdict(arch(1, {1, 2, 4}), held) == "accepted");
 
     // Two tetrahedra share the edge from node 1 to node 2, and the first is clamped.
-    const std::vector<Point> points = scaled({{0, 0, 0}, {0.3, 0.1, 1}, {1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}});
-    std::vector<std::vector<int>> door{{5, 1, 2, 3, 4}, {6, 1, 2, 5, 6}, {1, 1, 3, 4}};
+    const Point hinge = GENERATE(Point{1, 0.1, 0.4}, Point{1, 0.3, 1e-3}, Point{1, 1e-4, 1e-5});
+    const std::vector<Point> points = scaled({{0, 0, 0}, hinge, {0, 0.2, 1}, {0, 1, 0}, {0, 0.2, -1}, {0, -1, 0}});
+    std::vector<std::vector<int>> door{{5, 1, 2, 3, 4}, {6, 1, 2, 5, 6}, {1, 1}, {1, 3}, {1, 4}};
     CHECK_CONTAINS(verdict(mesh_text(points, door), held), "in the group \"6\", can turn");
     door.push_back({1, 6});
     CHECK(verdict(mesh_text(points, door), held) == "accepted");
