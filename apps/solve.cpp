@@ -28,8 +28,10 @@ std::string time_text(double seconds) {
 }
 
 std::string result_text(const Result& result) {
-    return fmt::format("{} after {} iteration{}, relative residual {:.2e}", name_of(result.status), result.iterations,
-                       result.iterations == 1 ? "" : "s", result.relative_residual);
+    const std::string error =
+        std::isfinite(result.estimated_error) ? fmt::format(", estimated error {:.0e}", result.estimated_error) : "";
+    return fmt::format("{} after {} iteration{}, relative residual {:.2e}{}", name_of(result.status), result.iterations,
+                       result.iterations == 1 ? "" : "s", result.relative_residual, error);
 }
 
 void print_summary(const io::Report& report) {

@@ -85,6 +85,12 @@ void for_each_entry(Device& device, Shape shape, Body body) {
     device.for_each_entry(shape, device.native.no_state(), WithoutState<Body>{body});
 }
 
+/// y += x.
+template <class T>
+void add_to(Device& device, Vectors<T> y, Input<T> x) {
+    for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] += x[i]; });
+}
+
 /// results[column] = the sum of body(entry), in device memory.
 template <class Sums, class Body>
 void sum_entries(Device& device, Shape shape, Members<Sums> results, Body body) {

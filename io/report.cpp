@@ -44,6 +44,7 @@ Json result_json(const Result& result) {
             {"message", result.message},
             {"iterations", result.iterations},
             {"relative_residual", result.relative_residual},
+            {"estimated_error", result.estimated_error},
             {"inconsistency", result.inconsistency}};
 }
 
@@ -51,6 +52,7 @@ Json result_json(const Result& result) {
 
 Result Report::overall() const {
     Result all;
+    all.estimated_error = 0;
     for (std::size_t column = 0; column < results.size(); ++column) {
         const Result& one = results[column];
         if (all && !one) {
@@ -59,6 +61,7 @@ Result Report::overall() const {
                 results.size() == 1 ? one.message : fmt::format("right-hand side {}: {}", column + 1, one.message);
         }
         all.iterations = std::max(all.iterations, one.iterations);
+        all.estimated_error = std::max(all.estimated_error, one.estimated_error);
         all.inconsistency = std::max(all.inconsistency, one.inconsistency);
         if (one.relative_residual > all.relative_residual || std::isnan(one.relative_residual))
             all.relative_residual = one.relative_residual;

@@ -175,7 +175,8 @@ PreconditionerKind amg_preconditioner() {
 #endif
                     return make_multigrid(given);
                 },
-            .pacing = Pacing::one_by_one};
+            .pacing = Pacing::one_by_one,
+            .reduces_smooth_error = true};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

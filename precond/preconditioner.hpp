@@ -85,6 +85,7 @@ struct PreconditionerKind {
     ForEachScalar<MakePreconditioner> make;
     bool borrows_matrix = false;  ///< it multiplies by `Ingredients::stored`, so it cannot outlast that
     Pacing pacing = Pacing::in_rounds;
+    bool reduces_smooth_error = false;  ///< as fast as any other, so that a small residual hides little
 };
 
 /// Each is a function `PreconditionerKind NAME_preconditioner()` in a source file of this folder.

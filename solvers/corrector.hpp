@@ -47,12 +47,13 @@ public:
         nonzeros_of_all = Offset(merged(device.ranks, double(matrix.nonzeros())));
     }
 
-    bool is_hermitian() { return free_operator ? extras.matrix_free.is_definite : !asymmetry(); }
-    /// It takes a pass over the matrix, so it is looked for only when needed.
-    const std::optional<Asymmetry<T>>& asymmetry() {
-        if (!is_examined_ && !free_operator) asymmetry_ = find_asymmetry(*device_, a, border, sizes);
-        is_examined_ = true;
-        return asymmetry_;
+    /// It takes a pass over the matrix, so it is found out only when needed.
+    bool is_hermitian() {
+        if (!is_hermitian_) is_hermitian_ = free_operator ? extras.matrix_free.is_definite : !asymmetry(1e-12);
+        return *is_hermitian_;
+    }
+    [[nodiscard]] std::optional<Asymmetry<T>> asymmetry(double tolerance) const {
+        return free_operator ? std::nullopt : find_asymmetry(*device_, a, border, sizes, tolerance);
     }
 
     DeviceCsr<T> a;  ///< on several ranks, the block of this one
@@ -65,8 +66,7 @@ public:
 
 private:
     Device* device_;
-    std::optional<Asymmetry<T>> asymmetry_;
-    bool is_examined_ = false;
+    std::optional<bool> is_hermitian_;
 };
 
 /// What becomes of a preconditioner when the values change.

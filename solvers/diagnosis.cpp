@@ -11,22 +11,26 @@ namespace {
 std::string text_of(double value) { return fmt::format("{}", value); }
 std::string text_of(Complex<double> value) { return fmt::format("{}{:+}i", value.re, value.im); }
 
-std::string residual_text(const Referee& referee) {
-    const Norms& r = referee.best();
-    if (!referee.meets_plain_test(r)) return fmt::format("a relative residual of {:.1e}", r.plain / referee.b().plain);
-    return fmt::format("a relative residual of {:.1e} once each row is divided by its largest entry",
-                       r.weighted / referee.b().weighted);
+std::string residual_text(const Ending& ending) {
+    const std::string plain = fmt::format("a relative residual of {:.1e}", ending.residual.plain / ending.b.plain);
+    if (ending.error) return fmt::format("{} but an estimated error of {:.1e}", plain, *ending.error);
+    if (!ending.meets_plain_test) return plain;
+    return fmt::format("{}, or {:.1e} once each row is divided by its largest entry", plain,
+                       ending.residual.weighted / ending.b.weighted);
 }
 
-std::string explain(Status status, const Recipe& recipe, const Referee& referee) {
+/// Whether rounding could explain the residual in a matrix that is not singular.
+bool is_near(const Ending& ending) { return ending.residual.plain <= 1e-4 * ending.b.plain; }
+
+std::string explain(const Ending& ending, const Recipe& recipe) {
     const std::string_view method = recipe.method.title;
-    const std::string reached = residual_text(referee);
-    const int iterations = referee.iterations();
+    const std::string reached = residual_text(ending);
+    const int iterations = ending.iterations;
     const bool is_gmres = recipe.method.name.ends_with("gmres");
     const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
     const char* stronger =
         recipe.preconditioner.name == "ilut" ? "a larger preconditioner.fill_limit" : "a stronger preconditioner.type";
-    switch (status) {
+    switch (ending.status) {
         case Status::iteration_limit:
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
                                method, iterations, reached, stronger);
@@ -54,11 +58,17 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
                 "is indefinite or singular. Try solver.method=minres or gmres.",
                 method, iterations);
         case Status::rounding_limit:
+            if (ending.error) {
+                return fmt::format(
+                    "x has {}, which refinement does not bring down. The matrix is singular, or so ill-conditioned that "
+                    "rounding hides the solution. With solver.stop=plain only the residual counts.",
+                    reached);
+            }
             return fmt::format(
                 "the true residual stalled at {}, the accuracy that rounding allows for this system. "
                 "{}",
                 reached,
-                referee.is_near() ? "Try a larger solver.rtol."
+                is_near(ending) ? "Try a larger solver.rtol."
                                   : "The matrix may be singular, and b inconsistent with it.");
         default:
             return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
@@ -66,12 +76,13 @@ std::string explain(Status status, const Recipe& recipe, const Referee& referee)
 }
 
 /// Whether an exact preconditioner that ends like this had no solution to find.
-bool shows_singularity(Status status, const Referee& referee) {
+bool shows_singularity(const Ending& ending) {
+    const Status status = ending.status;
     if (status != Status::stagnated && status != Status::breakdown && status != Status::diverged &&
         status != Status::rounding_limit) {
         return false;
     }
-    return !referee.is_near();
+    return !is_near(ending);
 }
 
 }  // namespace
@@ -111,23 +122,24 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 }
 
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& referee, Status status, bool is_singular) {
-    if (status == Status::cancelled) return {status, explain(status, recipe, referee)};
+Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Ending& ending, bool may_be_inconsistent) {
+    const Status status = ending.status;
+    if (status == Status::cancelled) return {status, explain(ending, recipe)};
     if (precision_option.is(recipe.options, "single") &&
         (status == Status::rounding_limit || status == Status::stagnated)) {
         return {Status::rounding_limit,
                 fmt::format(
                     "the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.",
-                    residual_text(referee))};
+                    residual_text(ending))};
     }
     if (subject.sizes.is_triangular && recipe.method.needs_symmetry) {
         return {Status::not_symmetric,
                 fmt::format("{} needs a symmetric matrix, but only one triangle of this one has entries. "
-                            "Try problem.mirror=true if the other was left out.",
+                            "If the other was left out, complete it, as problem.mirror=true does for a file.",
                             recipe.method.title)};
     }
     if (recipe.method.needs_symmetry) {
-        if (const auto& found = subject.asymmetry()) {
+        if (const auto found = subject.asymmetry(harmless_asymmetry)) {
             const Offset i = found->row + 1;
             const Offset j = found->column + 1;
             return {Status::not_symmetric,
@@ -137,22 +149,21 @@ Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Referee& refer
         }
     }
     if (recipe.preconditioner.name == "lu" && !precision_option.is(recipe.options, "single") &&
-        shows_singularity(status, referee)) {
+        shows_singularity(ending)) {
         return {status,
-                fmt::format("the matrix is singular, or too nearly so for double precision: even its complete LU "
-                            "factors leave {}. Look for a missing boundary condition or a repeated equation, "
-                            "and check that b is consistent.",
-                            residual_text(referee))};
+                fmt::format("the matrix is singular, or so ill-conditioned that rounding hides the solution: even its "
+                            "complete LU factors leave {}. If it is singular, check that b is consistent with it.",
+                            residual_text(ending))};
     }
-    std::string message = explain(status, recipe, referee);
+    std::string message = explain(ending, recipe);
     if (precision_option.is(recipe.options, "single")) message += " Or try precision=mixed.";
-    if (is_singular) message += " The matrix is singular, so b may also be inconsistent with it.";
+    if (may_be_inconsistent) message += " The matrix is singular, so b may also be inconsistent with it.";
     return {status, message};
 }
 
 #define INSTANTIATE(T)                                                                                 \
     template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*, Offset); \
-    template Failure diagnose(Subject<T>&, const Recipe&, const Referee&, Status, bool);
+    template Failure diagnose(Subject<T>&, const Recipe&, const Ending&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/algorithms.hpp"
 #include "core/error.hpp"
 #include "solvers/diagnosis.hpp"
 
@@ -21,10 +22,19 @@ bool falls_short(const Run& run, const Norms& after) {
     return after.reducible > (is_claimed(run) ? greater(0.5 * run.norm, 2 * run.claimed) : 0.999 * run.norm);
 }
 
-/// Whether other means might do better.
-bool is_setback(std::optional<Status> verdict) {
-    return verdict && verdict != Status::converged && verdict != Status::cancelled &&
-           verdict != Status::iteration_limit;
+template <class T>
+std::optional<ErrorNorm<T>> error_norm_for(Device& device, const Subject<T>& subject, const StoppingRules& rules,
+                                           bool has_null_space) {
+    if (!rules.guarded || subject.free_operator) return std::nullopt;
+    return ErrorNorm<T>(device, subject, has_null_space);
+}
+
+template <class T>
+void clear_empty_rows(Device& device, const RowSizes& sizes, T* b) {
+    const double* size = sizes.of_row.data();
+    device.for_each(sizes.of_row.size(), [=] KRYLITE_FN(Offset i) {
+        if (size[i] == 0) b[i] = 0;
+    });
 }
 
 }  // namespace
@@ -35,8 +45,9 @@ Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options,
       budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
       subject_(device, a, std::move(extras)),
       rules_(options),
-      residual_(device, subject_),
       null_space_(NullSpace<T>::of(device, subject_)),
+      residual_(device, subject_),
+      error_norm_(error_norm_for(device, subject_, rules_, null_space_ != nullptr)),
       means_(device, subject_, options) {
     const Override budget(device_.budget, budget_);
     make_room(1);
@@ -50,6 +61,9 @@ void Driver<T>::update_values(const DeviceCsr<T>& a) {
     std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, subject);
     Residual<T> residual(device_, subject);
     residual.reserve(best_.view.shape.columns);
+    std::optional<ErrorNorm<T>> error_norm = error_norm_for(device_, subject, rules_, null_space != nullptr);
+    if (error_norm) error_norm->reserve(best_.view.shape.columns);
+    error_norm_ = std::move(error_norm);
     residual_ = std::move(residual);
     subject_ = std::move(subject);
     null_space_ = std::move(null_space);
@@ -61,8 +75,15 @@ template <class T>
 void Driver<T>::make_room(int columns) {
     if (best_.view && best_.view.shape.columns == columns) return;
     residual_.reserve(columns);
-    if (rules_.projects_rhs) projected_b_ = device_.block<T>({subject_.a.rows, columns});
+    if (error_norm_) error_norm_->reserve(columns);
     best_ = device_.block<T>({subject_.a.rows, columns});
+}
+
+template <class T>
+Vectors<T> Driver<T>::spare(Block<T>& kept, Shape shape) {
+    if (!kept.view || kept.view.shape.columns != shape.columns)
+        agree(device_.ranks, [&] { kept = device_.block<T>(shape); });
+    return kept.view;
 }
 
 template <class T>
@@ -70,75 +91,120 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
                                      Clock::time_point start) {
     const Override budget(device_.budget, budget_);
     has_run_ = false;
+    waiver_.reset();
     agree(device_.ranks, [&] {
         make_room(b.shape.columns);
         means_.prepare(b.shape.columns);
         iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
     });
     Job job{b, x, monitor, observer, start};
-    judge_load(job);
-    while (std::ranges::any_of(job.columns, &Column::is_open)) {
-        run_once(job);
-        change_means(job);
+    std::vector<Answer> answers = begin(job);
+    iterate(job);
+    for (int c = 0; c < b.shape.columns; ++c) {
+        const Column& column = job.columns[c];
+        answers[c].status = column.failure ? column.failure->status : *column.referee.verdict();
+        answers[c].iterations = column.referee.iterations();
+        answers[c].residual = keep_best(job, c);
+    }
+    if (error_norm_) check_errors(job, answers);
+    if (std::ranges::any_of(answers, [](const Answer& answer) { return answer.no_solution.has_value(); })) {
+        const std::vector<Norms> whole = residual_.recompute(b, x, means_.prepare(b.shape.columns));
+        for (int c = 0; c < b.shape.columns; ++c) {
+            if (answers[c].no_solution) answers[c].residual = whole[c];
+        }
     }
     std::vector<Result> results;
     results.reserve(b.shape.columns);
-    for (int c = 0; c < b.shape.columns; ++c) results.push_back(conclude(job, c));
+    for (int c = 0; c < b.shape.columns; ++c) results.push_back(conclude(job, c, answers[c]));
     means_.record_solve(std::ranges::max(results, {}, &Result::iterations).iterations);
     return results;
 }
 
+template <class T>
+void Driver<T>::iterate(Job& job) {
+    while (std::ranges::any_of(job.columns, &Column::is_open)) {
+        run_once(job);
+        change_means(job);
+    }
+}
+
 /// The part of x in the null space goes first, so that the verdict is on the x that comes back.
 template <class T>
-std::vector<Norms> Driver<T>::recompute(const Job& job) {
-    const Vectors<T> r = means_.prepare(job.b.shape.columns);
+std::vector<Norms> Driver<T>::recompute(Job& job) {
+    job.r = means_.prepare(job.b.shape.columns);
     if (null_space_) null_space_->remove_from(job.x);
-    std::vector<Norms> norms = residual_.recompute(job.b, job.x, r);
-    if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(r);
+    std::vector<Norms> norms = residual_.recompute(job.b, job.x, job.r, job.weighing);
+    bool is_blurred = false;
+    for (std::size_t c = 0; c < norms.size() && error_norm_ && !job.refined; ++c)
+        is_blurred = is_blurred || (is_finite(norms[c].rounding) && 4 * norms[c].rounding > job.columns[c].referee.target());
+    if (is_blurred) norms = residual_.recompute_exactly(job.b, job.x, job.r);
+    if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(job.r);
     return norms;
 }
 
+/// Where there is no solution, the solve goes on with the rest of b, and so finds the x of least squares.
 template <class T>
-void Driver<T>::judge_load(Job& job) {
-    const int count = job.b.shape.columns;
-    const std::vector<Norms> given = residual_.norms_of(job.b);
-    std::vector<Norms> loads = given;
-    PerColumn<double> unmet{};
+void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers, std::span<const Norms> given) {
+    const Input<T> b = job.b;
     const bool knows_range = null_space_ && null_space_->is_two_sided;
-    for (int c = 0; c < count; ++c) {
-        if (!is_finite(given[c].plain)) throw bad_input("the right-hand side is not finite (NaN or infinity)");
-        if (knows_range) unmet.value[c] = null_space_->norm_in(job.b.slice(c, 1));
-    }
-    if (knows_range && rules_.projects_rhs) {
-        device_.copy(projected_b_.view, job.b);
+    for (int c = 0; c < b.shape.columns; ++c) {
+        Answer& answer = answers[c];
+        const double unmet = knows_range ? null_space_->norm_in(b.slice(c, 1)) : 0;
+        const bool is_unmet = unmet > targets_for(rules_, given[c]).plain;
+        // A load that was rounded as coarsely as its matrix is as well balanced as it can be.
+        const bool is_rounding =
+            is_unmet && (unmet <= 10 * null_space_->imbalance * given[c].plain || null_space_->has_row_sums(b.column(c)));
+        answer.inconsistency = unmet > 0 ? unmet / given[c].plain : 0;
+        if (is_unmet && !is_rounding && !rules_.projects_rhs)
+            answer.no_solution = inconsistency_failure(answer.inconsistency, null_space_->dimension(), null_space_->is_given);
+        const bool projects = is_unmet || (knows_range && rules_.projects_rhs);
+        const bool tolerates_empty_rows = projects ? rules_.projects_rhs : given[c].plain <= targets_for(rules_, given[c]).plain;
+        const std::optional<Failure> empty =
+            tolerates_empty_rows ? std::nullopt : find_loaded_empty_row(device_, subject_.sizes, b.column(c), subject_.first_row);
+        if (empty) answer.no_solution = empty;
+        if (!projects && !empty) continue;
+
+        const Vectors<T> rest = spare(projected_b_, b.shape);
+        if (job.b.data != rest.data) device_.copy(rest, b);
+        job.b = rest;
+        if (empty) clear_empty_rows(device_, subject_.sizes, rest.column(c));
         // The rounding errors of one pass can outweigh a small remainder.
-        for (int pass = 0; pass < 2; ++pass) null_space_->remove_from(projected_b_.view);
-        job.b = projected_b_.view;
-        loads = residual_.norms_of(job.b);
+        for (int pass = 0; pass < 2 && projects; ++pass) null_space_->remove_from(rest.slice(c, 1));
+        const bool is_all_gone = residual_.norms_of(rest.slice(c, 1)).front().plain <= 8 * epsilon<T> * given[c].plain;
+        if (is_all_gone) device_.fill_bytes(rest.column(c), 0, subject_.a.rows * sizeof(T));
     }
+}
+
+template <class T>
+std::vector<typename Driver<T>::Answer> Driver<T>::begin(Job& job) {
+    const int count = job.b.shape.columns;
+    std::vector<Answer> answers(count);
+    std::vector<Norms> loads = residual_.norms_of(job.b);
     for (int c = 0; c < count; ++c) {
-        if (loads[c].plain <= 8 * epsilon<T> * given[c].plain) {
-            loads[c] = {};
-            device_.fill_bytes(job.x.column(c), 0, subject_.a.rows * sizeof(T));
-            if (given[c].plain > 0) device_.fill_bytes(projected_b_.view.column(c), 0, subject_.a.rows * sizeof(T));
-        }
-        Column& column =
-            job.columns.emplace_back(Referee(rules_, loads[c]), unmet[c] > 0 ? unmet[c] / given[c].plain : 0);
-        if (!rules_.projects_rhs && unmet[c] > column.referee.target())
-            column.failure =
-                inconsistency_failure(column.inconsistency, null_space_->dimension(), null_space_->is_given);
+        if (!is_finite(loads[c].plain)) throw bad_input("the right-hand side is not finite (NaN or infinity)");
+        answers[c].given_load = loads[c].plain;
+    }
+    const T* given = job.b.data;
+    take_out_what_cannot_be_met(job, answers, loads);
+    if (job.b.data != given) loads = residual_.norms_of(job.b);
+    for (int c = 0; c < count; ++c) {
+        if (loads[c].plain == 0) device_.fill_bytes(job.x.column(c), 0, subject_.a.rows * sizeof(T));
+        job.columns.push_back({Referee(rules_, loads[c], targets_for(rules_, loads[c]))});
     }
     const std::vector<Norms> residuals = recompute(job);
+    bool has_guess = false;
     for (int c = 0; c < count; ++c) {
-        if (!is_finite(residuals[c].plain)) throw bad_input("the initial guess, or A times it, is not finite");
+        if (!is_finite(residuals[c].plain + residuals[c].rounding)) throw bad_input("the initial guess, or A times it, is not finite");
         job.columns[c].history = {loads[c].plain > 0 ? residuals[c].plain / loads[c].plain : 0};
+        has_guess = has_guess || residuals[c].rounding > 0;
+    }
+    if (has_guess && error_norm_) {
+        const Vectors<T> guess = spare(guess_, job.x.shape);
+        device_.copy(guess, job.x);
+        job.guess = guess;
     }
     start_afresh(job, residuals, ~0U);
-    for (int c = 0; c < count; ++c) {
-        if (job.columns[c].referee.verdict() == Status::converged) continue;
-        if (auto empty = find_loaded_empty_row(device_, subject_.sizes, job.b.column(c), subject_.first_row))
-            job.columns[c].failure = empty;
-    }
+    return answers;
 }
 
 /// `columns` has a bit for each that begins anew, with the present means.
@@ -160,10 +226,12 @@ void Driver<T>::start_afresh(Job& job, std::span<const Norms> residuals, unsigne
 template <class T>
 bool Driver<T>::may_go_on(Job& job, int column, double residual) {
     Column& own = job.columns[column];
-    own.history.push_back(is_finite(residual) ? residual / own.referee.b().plain : own.history.back());
-    if (job.observer)
-        job.observer(column, int(own.history.size()) - 1,
-                     {iterate_.view.column(column), std::size_t(job.x.shape.rows)});
+    own.history.push_back(is_finite(residual) ? residual / own.load : own.history.back());
+    if (job.observer) {
+        const Vectors<T> iterate = iterate_.view.slice(column, 1);
+        if (job.refined) add_to<T>(device_, iterate, job.refined.slice(column, 1));
+        job.observer(column, int(own.history.size()) - 1, {iterate.data, std::size_t(iterate.shape.rows)});
+    }
     own.lags = own.lags || !own.pace.keeps_up(residual);
     if (device_.ranks == nullptr) return is_wanted(job, column);
     // All ranks must stop at the same step, and asking them costs a message.
@@ -224,11 +292,11 @@ template <class T>
 std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     const Column& own = job.columns[column];
     const Referee& referee = own.referee;
-    if (own.failure || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
+    if (!own.takes_part() || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
     // Far from a solution, though, a huge x may be the fault of these means.
     if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.nonzeros_of_all > 100'000 &&
-        referee.is_near() && referee.latest().plain < 10 * residual_.floor_for(job.x.slice(column, 1))) {
+        referee.is_near() && referee.latest().plain < 10 * referee.latest().rounding) {
         return std::nullopt;
     }
     const Setback::Kind kind = !referee.verdict()                          ? Setback::Kind::too_slow
@@ -237,7 +305,7 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     return Setback{kind,
                    fmt::format("{} after {} iterations in all, at a relative residual of {:.1e}",
                                referee.verdict() ? setback_text(*referee.verdict()) : "was too slow",
-                               referee.iterations(), referee.best().plain / referee.b().plain),
+                               referee.iterations(), referee.best().plain / own.load),
                    own.pace.rate()};
 }
 
@@ -257,6 +325,7 @@ bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
         for (Column& each : job.columns) {
             if (each.is_open() || is_setback(each.referee.verdict())) each.referee.cancel();
         }
+        job.r = {};
         return false;
     }
 }
@@ -275,7 +344,7 @@ void Driver<T>::change_means(Job& job) {
     unsigned reopened = 0;
     for (int c = 0; c < int(job.columns.size()); ++c) {
         const Column& column = job.columns[c];
-        if (column.failure || !(column.is_open() || is_setback(column.referee.verdict()))) continue;
+        if (!column.takes_part() || !(column.is_open() || is_setback(column.referee.verdict()))) continue;
         reopened |= 1U << c;
         const bool keeps_latest =
             column.referee.latest_is_best() ||
@@ -285,31 +354,57 @@ void Driver<T>::change_means(Job& job) {
     start_afresh(job, recompute(job), reopened);
 }
 
+/// Leaves the column's best iterate in x, and returns the norms of its residual.
 template <class T>
-Result Driver<T>::conclude(Job& job, int column) {
+Norms Driver<T>::keep_best(Job& job, int column) {
+    const Referee& referee = job.columns[column].referee;
+    const bool was_cut_short = referee.verdict() == Status::iteration_limit || referee.verdict() == Status::cancelled;
+    const bool has_least_error = was_cut_short && means_.corrector() && means_.recipe().method.minimizes_error &&
+                                 (subject_.is_hermitian() || !subject_.asymmetry(harmless_asymmetry));
+    if (referee.latest_is_best() || referee.verdict() == Status::converged || has_least_error) return referee.latest();
+    device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
+    job.r = {};
+    return referee.best();
+}
+
+template <class T>
+Result Driver<T>::conclude(Job& job, int column, const Answer& answer) {
     Column& own = job.columns[column];
-    const Referee& referee = own.referee;
-    Failure outcome = own.failure.value_or(Failure{referee.verdict().value_or(Status::converged), {}});
-    const bool was_cut_short = outcome.status == Status::iteration_limit || outcome.status == Status::cancelled;
-    if (outcome.status == Status::cancelled && job.is_out_of_time) outcome.status = Status::time_limit;
-    if (!own.failure && outcome.status != Status::converged) {
-        outcome =
-            diagnose(subject_, means_.recipe(), referee, outcome.status, null_space_ && !null_space_->is_two_sided);
+    const bool meets_plain_test = own.referee.meets_plain_test(answer.residual);
+    const double load = answer.no_solution ? answer.given_load : own.load;
+    Result result{.status = answer.status,
+                  .message = {},
+                  .iterations = answer.iterations,
+                  .relative_residual = answer.residual.plain > 0 ? answer.residual.plain / load : 0,
+                  .history = std::move(own.history),
+                  .inconsistency = answer.inconsistency,
+                  .estimated_error = load == 0 ? 0 : answer.check.estimate()};
+    if (result.status == Status::cancelled && job.is_out_of_time) result.status = Status::time_limit;
+    std::optional<Failure> failure = answer.no_solution ? answer.no_solution : own.failure;
+    if (!failure && result.status != Status::converged) {
+        const bool is_in_doubt = answer.is_checked && !answer.check.has_passed();
+        const Ending ending{.status = result.status,
+                            .iterations = result.iterations,
+                            .residual = answer.residual,
+                            .b = own.referee.b(),
+                            .meets_plain_test = meets_plain_test,
+                            .error = is_in_doubt ? std::optional(result.estimated_error) : std::nullopt};
+        failure = diagnose(subject_, means_.recipe(), ending, null_space_ && !null_space_->is_two_sided);
     }
-    const bool keeps_latest = referee.latest_is_best() || outcome.status == Status::converged ||
-                              (was_cut_short && means_.corrector() && outcome.status != Status::not_symmetric &&
-                               means_.recipe().method.minimizes_error);
-    if (!keeps_latest) device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
-    const double residual = (keeps_latest ? referee.latest() : referee.best()).plain;
-    return {outcome.status,         outcome.message,
-            referee.iterations(),   residual > 0 ? residual / referee.b().plain : 0,
-            std::move(own.history), own.inconsistency};
+    if (failure) {
+        result.status = failure->status;
+        result.message = failure->message;
+    } else if (!meets_plain_test) {
+        waiver_ = fmt::format("rounding keeps the relative residual at {:.1e}, but x is right to about {:.0e}",
+                              result.relative_residual, result.estimated_error);
+    }
+    return result;
 }
 
 template <class T>
 Options::Values Driver<T>::choices() const {
     Options::Values chosen = means_.choices();
-    chosen.merge(rules_.choices());
+    chosen.merge(rules_.choices(waiver_.has_value()));
     chosen.emplace("device", device_.name());
     return chosen;
 }
@@ -317,9 +412,14 @@ Options::Values Driver<T>::choices() const {
 template <class T>
 std::vector<std::string> Driver<T>::notes() const {
     std::vector<std::string> all = means_.notes();
-    if (subject_.sizes.is_triangular)
-        all.emplace_back("only one triangle has entries; if the other was left out, set problem.mirror=true");
+    if (waiver_) all.push_back(*waiver_);
+    if (!null_space_ && rules_.projects_rhs)
+        all.emplace_back("solver.project_rhs takes nothing out of b, since no null space was found or given");
     if (!null_space_) return all;
+    if (null_space_->imbalance > 0) {
+        all.push_back(fmt::format("row sums of up to {:.0e} of their rows are taken for rounding, and off the diagonal",
+                                  null_space_->imbalance));
+    }
     if (!null_space_->is_given) {
         all.push_back(
             fmt::format("the matrix is singular: x has zero mean in each region whose rows sum to zero ({} found)",

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "krylite/solver.hpp"
+#include "solvers/error_norm.hpp"
 #include "solvers/means.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/residual.hpp"
@@ -35,17 +36,32 @@ private:
     /// One right-hand side on its way.
     struct Column {
         Referee referee;
-        double inconsistency;
-        std::optional<Failure> failure{};  ///< known before any iteration
+        double load = referee.b().plain;   ///< the norm that its history is relative to
+        bool sits_out = false;             ///< of a step of refinement that only other columns need
+        std::optional<Failure> failure{};  ///< of the set-up
         std::vector<double> history{};
         Beginning beginning = Beginning::first;  ///< of its next run
         Pace pace{};
         bool lags = false;   ///< the present means are too slow for it
         int shortfalls = 0;  ///< runs in a row in which single precision gained nothing
 
-        [[nodiscard]] bool is_open() const { return !referee.verdict() && !failure; }
+        [[nodiscard]] bool takes_part() const { return !sits_out && !failure; }
+        [[nodiscard]] bool is_open() const { return takes_part() && !referee.verdict(); }
     };
 
+    /// What is known of the x that one right-hand side will get back.
+    struct Answer {
+        Status status = Status::converged;
+        int iterations = 0;
+        Norms residual{};
+        double given_load = 0;  ///< the norm of b, before any part of it was taken out
+        double inconsistency = 0;
+        std::optional<Failure> no_solution{};  ///< x then meets as much of b as can be met
+        bool is_checked = false;
+        ErrorCheck check{};
+    };
+
+    /// A x = b for the caller, or A e = r for a step of refinement.
     struct Job {
         Input<T> b;
         Vectors<T> x;
@@ -56,11 +72,18 @@ private:
         bool is_out_of_time = false;
         bool wants_to_stop = false;  ///< this rank does; the others hear of it a little later
         std::vector<Column> columns{};
+
+        Vectors<T> r{};  ///< the latest residual, in the corrector's memory
+        Input<T> guess{};     ///< absent if it is zero
+        Input<T> refined{};   ///< in a step of refinement, the x that it corrects
+        Weighing weighing{};
     };
 
     void make_room(int columns);
-    std::vector<Norms> recompute(const Job& job);
-    void judge_load(Job& job);
+    std::vector<Norms> recompute(Job& job);
+    std::vector<Answer> begin(Job& job);
+    void take_out_what_cannot_be_met(Job& job, std::span<Answer> answers, std::span<const Norms> given);
+    void iterate(Job& job);
     void start_afresh(Job& job, std::span<const Norms> residuals, unsigned columns);
     bool may_go_on(Job& job, int column, double residual);
     void run_once(Job& job);
@@ -68,18 +91,27 @@ private:
     bool is_wanted(Job& job, int column);
     bool move_on(Job& job, const Setback& setback, int column);
     void change_means(Job& job);
-    Result conclude(Job& job, int column);
+    Norms keep_best(Job& job, int column);
+    Result conclude(Job& job, int column, const Answer& answer);
+
+    // In refinement.cpp.
+    void check_errors(Job& job, std::span<Answer> answers);
+    void refine(Job& job, std::span<Answer> answers);
+    /// Vectors that few solves need, and that are therefore made on first use.
+    Vectors<T> spare(Block<T>& kept, Shape shape);
 
     Device& device_;
     std::size_t budget_;
     Subject<T> subject_;
     StoppingRules rules_;
-    Residual<T> residual_;
     std::unique_ptr<NullSpace<T>> null_space_;
+    Residual<T> residual_;
+    std::optional<ErrorNorm<T>> error_norm_;  ///< under the guarded stop
     Means<T> means_;
     bool has_run_ = false;
     Block<T> best_;
-    Block<T> projected_b_;
+    std::optional<std::string> waiver_;  ///< why the last solve was let off the default tolerance
+    Block<T> projected_b_, guess_, defect_, correction_;
     Block<T> iterate_;  ///< for an observer
 };
 

@@ -3,8 +3,8 @@
 #include "core/algorithms.hpp"
 #include "core/error.hpp"
 #include "core/hash.hpp"
+#include "solvers/floating.hpp"
 #include "solvers/residual.hpp"
-#include "sparse/regions.hpp"
 #include "sparse/row_writer.hpp"
 #include "sparse/transpose.hpp"
 
@@ -12,75 +12,10 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-/// A row that misses zero by less than this leaves a matrix that double precision cannot tell from singular.
-constexpr double balance_tolerance = 1e-14;
+/// A floating row that misses zero by more than this was not rounded in double precision.
+constexpr double balanced_in_double = 1e-14;
 /// Loose enough for vectors that were saved with seven digits.
 constexpr double given_tolerance = 1e-5;
-
-template <class T>
-KRYLITE_ON_DEVICE bool sums_to_zero(const MatrixView<T>& a, Index i, const MatrixView<T>& border = {}) {
-    T sum = 0;
-    double size = absolute_sum(border, i);
-    for (Offset k = 0; size > 0 && k < border.length(i); ++k) sum += border.value[border.begin(i) + k];
-    for (Offset k = a.begin(i); k < a.end(i); ++k) sum += a.value[k], size += magnitude(a.value[k]);
-    return magnitude(sum) <= balance_tolerance * size;
-}
-
-/// The lowest row of a floating region sums to zero and has no lower neighbour. Most matrices have no such row.
-template <class T>
-bool may_float(Device& device, const MatrixView<T>& a) {
-    return find_first(device, a.rows,
-                      [=] KRYLITE_FN(Index i) {
-                          for (Offset k = a.begin(i); k < a.end(i) && a.column[k] < i; ++k) {
-                              if (!(a.value[k] == T(0))) return false;
-                          }
-                          return sums_to_zero(a, i);
-                      })
-        .has_value();
-}
-
-/// One column for each region whose rows all sum to zero.
-template <class T>
-DeviceCsr<T> floating_constants(Device& device, const DeviceCsr<T>& matrix) {
-    const MatrixView<T> a = matrix.view();
-    if (!may_float(device, a)) return {};
-    const Array<Index> regions = regions_of(device, matrix);
-    const Array<Index> flags = device.zeros<Index>(a.rows);
-    const Index* region = regions.data();
-    Index* is_held = flags.data();
-    device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
-        if (!sums_to_zero(a, i)) post(is_held + region[i], 1);
-    });
-    const Starts floating =
-        starts_of(device, a.rows, [=] KRYLITE_FN(Index i) { return region[i] == i && is_held[i] == 0; });
-    if (floating.total == 0) return {};
-    const Offset* number = floating.start.data();
-    const DeviceCsr<T> basis =
-        collect_rows<T>(device, a.rows, Index(floating.total), [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
-            writer.begin(i);
-            if (is_held[region[i]] == 0) writer.add(T(1), Index(number[region[i]]));
-        });
-    const Pattern members = transpose_pattern(device, basis);
-    const PatternView of_region = members.pattern();
-    const Index* column = basis.column.data();
-    T* value = basis.value.data();
-    device.for_each(basis.nonzeros(),
-                    [=] KRYLITE_FN(Offset k) { value[k] = 1 / std::sqrt(double(of_region.length(column[k]))); });
-    return basis;
-}
-
-/// Regions are not followed from rank to rank, so only a matrix that floats as a whole is found.
-template <class T>
-DeviceCsr<T> constant_over_ranks(Device& device, const Subject<T>& subject) {
-    const MatrixView<T> a = subject.a.view(), border = subject.border.entries.view();
-    const bool is_held =
-        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !sums_to_zero(a, i, border); }).has_value();
-    if (on_any(device.ranks, is_held) || subject.rows_of_all == 0) return {};
-    const double entry = 1 / std::sqrt(double(subject.rows_of_all));
-    return collect_rows<T>(device, a.rows, 1, [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
-        writer.begin(i), writer.add(T(entry), 0);
-    });
-}
 
 template <class T>
 double norm_of(Device& device, const T* x, Index rows) {
@@ -153,20 +88,26 @@ std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, Subject<T>& subje
     const DeviceCsr<T>& a = subject.a;
     const Input<T> given = subject.extras.modes.null.view;
     if (subject.free_operator && !given) return nullptr;
-    const DeviceCsr<T> basis = given            ? checked_basis(device, a, subject.sizes, given)
-                               : subject.border ? constant_over_ranks(device, subject)
-                                                : floating_constants(device, a);
+    const FloatingRegions<T> regions = given ? FloatingRegions<T>{checked_basis(device, a, subject.sizes, given)}
+                                             : floating_regions(device, a, subject.border);
+    const DeviceCsr<T>& basis = regions.constants;
     if (basis.columns == 0) return nullptr;
     auto found = std::make_unique<NullSpace>(device, basis);
     found->is_given = bool(given);
+    found->given_matrix_ = a;
+    found->border_ = subject.border;
+    if (regions.imbalance > balanced_in_double) {
+        found->imbalance = regions.imbalance;
+        subject.a = rebalanced(device, a, subject.border, basis);
+    }
     if (subject.free_operator || subject.border) {
         found->is_two_sided = subject.is_hermitian();
         return found;
     }
     const Array<T> sample = sample_of_range(device, a.view());
     const double typical = norm_of(device, sample.data(), a.rows) * std::sqrt(double(basis.columns) / a.rows);
-    found->is_two_sided =
-        found->norm_in(as_vectors(sample.data(), a.rows)) <= (given ? given_tolerance : 1e-11) * typical;
+    const double tolerance = given ? given_tolerance : 1e-11;
+    found->is_two_sided = found->norm_in(as_vectors(sample.data(), a.rows)) <= tolerance * typical;
     return found;
 }
 
@@ -201,6 +142,19 @@ double NullSpace<T>::norm_in(Input<T> x) {
     weigh(x);
     const Override<Ranks*> alone(device_.ranks, nullptr);  // each rank has all the weights
     return norm_of(device_, weights_.view.data, dimension());
+}
+
+template <class T>
+bool NullSpace<T>::has_row_sums(const T* b) const {
+    if (is_given) return false;
+    const MatrixView<T> a = given_matrix_.view();
+    const MatrixView<T> border = border_.entries.view();
+    const PatternView floating = basis_.pattern();
+    const auto other = find_first(device_, a.rows, [=] KRYLITE_FN(Index i) {
+        const T sum = row_total(a, border, i).sum;
+        return floating.length(i) > 0 && !(magnitude(b[i] - sum) <= 1e-3 * magnitude(sum));
+    });
+    return !on_any(device_.ranks, other.has_value());
 }
 
 #define INSTANTIATE(T) template class NullSpace<T>;

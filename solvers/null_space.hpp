@@ -12,6 +12,7 @@ template <class T>
 class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
+    /// A matrix that floats but for its rounding is replaced by the singular one that it was rounded from.
     static std::unique_ptr<NullSpace> of(Device& device, Subject<T>& subject);
     /// The columns of `basis` are orthonormal.
     NullSpace(Device& device, const DeviceCsr<T>& basis);
@@ -21,17 +22,23 @@ public:
     /// The norm of its part of one vector.
     double norm_in(Input<T> x);
 
+    /// Whether one vector is A times ones in all floating rows. It is then nothing but rounding errors there.
+    bool has_row_sums(const T* b) const;
+
     [[nodiscard]] Index dimension() const { return basis_.columns; }
 
     bool is_given = false;
     /// Whether it is the null space of A^H too. Then its part of b is the part that no x can meet.
     bool is_two_sided = false;
+    double imbalance = 0;  ///< the largest share of a row that was taken off its diagonal
 
 private:
     void weigh(Input<T> x);
 
     Device& device_;
     DeviceCsr<T> basis_;
+    DeviceCsr<T> given_matrix_;
+    Border<T> border_;
     Stored<T> adjoint_;
     Block<T> weights_;
 };

@@ -27,7 +27,14 @@ struct SafeSquares {
 };
 
 struct NormSums {
-    SafeSquares plain, weighted, reducible;
+    SafeSquares plain, weighted, reducible, rounding;
+};
+
+/// How the rows of a residual count.
+struct Weighing {
+    Input<double> divisor{};  ///< of each row, in the weighted norm; by default its largest entry
+    /// An entry below both of these is left out of the next run, so that it does not drown the rows that still matter.
+    PerColumn<double> negligible{}, negligible_weighted{};
 };
 
 template <class T>
@@ -38,18 +45,20 @@ public:
     void reserve(int columns) { a_->reserve(columns); }
 
     /// r = b - A x, less the entries that rounding would not let fall. Returns the norms of the whole of it.
-    std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r);
-    std::vector<Norms> norms_of(Input<T> b);
-    /// About the norm of the residual that rounding this one vector would leave, even if it were exact.
-    double floor_for(Input<T> x);
+    std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r, const Weighing& weighing = {});
+    /// The same with each row summed in twice the precision, so that r is right even where it is all rounding.
+    std::vector<Norms> recompute_exactly(Input<T> b, Input<T> x, Vectors<T> r);
+    std::vector<Norms> norms_of(Input<T> b, const Weighing& weighing = {});
 
-    /// Queues the sums for b - product. With no product, for b.
-    void measure(Input<T> b, Vectors<T> product);
+    /// Queues the sums for r = b - product, which takes the product's place. With no product, for b.
+    void measure(Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing);
 
 private:
     std::vector<Norms> collect(int columns);
 
     std::shared_ptr<Operator<T>> a_;
+    DeviceCsr<T> matrix_;
+    Border<T> border_;
     Array<double> row_size_;
     Array<NormSums> sums_;
 };

@@ -11,7 +11,7 @@ namespace {
 
 struct RowExtremes {
     double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper,
-        off_diagonal_weight, length;
+        off_diagonal_weight, length, sum, inverse_of_link;
 };
 
 struct Checksums {
@@ -39,12 +39,6 @@ bool is_exactly_hermitian(Device& device, const DeviceCsr<T>& matrix) {
         return Checksums{double(low), double(high)};
     });
     return sums.low == 0 && sums.high == 0;
-}
-
-/// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
-KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
-    const Offset first = Offset{k} * rows / count;
-    return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
 }
 
 /// Looks at one entry of a sampled row, and strikes out what it shows to be untrue of the row.
@@ -125,14 +119,19 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
         a.rows,
         [=] KRYLITE_FN(Index i) {
             double size = 0, lower = 0, upper = 0;
-            T diagonal = 0;
+            double largest_lower = 0, largest_upper = 0;
+            T diagonal = 0, sum = 0;
             for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
                 const double entry = magnitude(a.value[k]);
                 size = greater(size, entry);
                 lower += a.column[k] < i ? entry : 0;
                 upper += a.column[k] > i ? entry : 0;
+                largest_lower = greater(largest_lower, a.column[k] < i ? entry : 0);
+                largest_upper = greater(largest_upper, a.column[k] > i ? entry : 0);
+                sum += a.value[k];
                 if (a.column[k] == i) diagonal = a.value[k];
             }
+            const double link = lesser(i > 0 ? largest_lower : size, i + 1 < a.rows ? largest_upper : size);
             of_row[i] = size;
             return RowExtremes{size,
                                size > 0 ? 1 / size : 0,
@@ -143,7 +142,9 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                                lower,
                                upper,
                                diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
-                               double(a.length(i))};
+                               double(a.length(i)),
+ size > 0 ? magnitude(sum) / size : 0,
+ link > 0 ? size / link : DBL_MAX};
         },
         matrix.walk());
     const RowExtremes found = merged_terms(device.ranks, own, Ranks::Merge::largest);
@@ -156,11 +157,13 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
             found.not_positive == 0 || found.not_negative == 0,
             (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
             found.off_diagonal_weight,
-            Index(found.length)};
+            Index(found.length),
+ found.sum,
+ found.inverse_of_link > 0 ? 1 / found.inverse_of_link : 0};
 }
 
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes) {
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, double tolerance) {
     const MatrixView<T> a = matrix.view();
     const double* size = sizes.of_row.data();
     const auto first_unequal = [=] KRYLITE_FN(Index i) {
@@ -168,7 +171,7 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
             const Index j = a.column[k];
             const T mirror = a.at(j, i);
             const double gap = magnitude(a.value[k] - conjugate(mirror));
-            if (gap > 0 && gap > 1e-12 * std::sqrt(size[i]) * std::sqrt(size[j])) {
+            if (gap > 0 && gap > tolerance * std::sqrt(size[i]) * std::sqrt(size[j])) {
                 return Asymmetry<T>{i, j, a.value[k], mirror};
             }
         }
@@ -192,7 +195,7 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T)                                     \
     template RowSizes row_sizes_of(Device&, const DeviceCsr<T>&); \
-    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const RowSizes&);
+    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 
 }  // namespace krylite::KRYLITE_DEVICE

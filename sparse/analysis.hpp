@@ -3,10 +3,17 @@
 
 #include <optional>
 
+#include "core/hash.hpp"
 #include "sparse/device_csr.hpp"
 #include "sparse/profile.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
+
+/// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
+KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
+    const Offset first = Offset{k} * rows / count;
+    return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
+}
 
 Index longest_row_of(Device& device, const Pattern& pattern);
 
@@ -34,6 +41,9 @@ struct RowSizes {
     /// The largest sum of a row's other magnitudes over that of its diagonal entry: at most 1 if A is dominant.
     double off_diagonal_weight = 0;
     Index longest_row = 0;
+    double largest_sum = 0;  ///< of a row's entries, as a share of its size
+    /// Each row has an entry of this share of its size towards the first row, and one towards the last.
+    double weakest_chain_link = 0;
 };
 
 /// Of this process's rows, which may have the ghosts as further columns. All but `of_row` hold for all ranks.
@@ -46,8 +56,8 @@ struct Asymmetry {
     T value, mirror;
 };
 
-/// The first entry that differs from its conjugate mirror by more than 1e-12 of the size of their two rows.
+/// The first entry that differs from its conjugate mirror by more than `tolerance` of the size of their two rows.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes);
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, double tolerance);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -138,8 +138,8 @@ DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first,
 // Each rank sends its border to the owners of the mirror entries, who compare.
 template <class T>
 std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
-                                           const RowSizes& sizes) {
-    std::optional<Asymmetry<T>> own = find_asymmetry(device, local, sizes);
+                                           const RowSizes& sizes, double tolerance) {
+    std::optional<Asymmetry<T>> own = find_asymmetry(device, local, sizes, tolerance);
     if (!border) return own;
     Ranks& ranks = *device.ranks;
     const Offset first = border.halo->first_row[ranks.rank];
@@ -155,7 +155,7 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& l
             const std::pair place(theirs.column, theirs.row);
             const auto mine = std::ranges::lower_bound(entries, place, {}, &Placed<T>::place);
             const T mirror = mine != entries.end() && mine->place() == place ? mine->value : T(0);
-            if (found.empty() && magnitude(theirs.value - conjugate(mirror)) > 1e-12 * size[theirs.column - first])
+            if (found.empty() && magnitude(theirs.value - conjugate(mirror)) > tolerance * size[theirs.column - first])
                 found.push_back({theirs.row, theirs.column, theirs.value, mirror});
         }
     }
@@ -189,7 +189,7 @@ KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T)                                                                           \
     template DeviceCsr<T> columns_of(Device&, const DeviceCsr<T>&, Index, Index);                       \
     template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const Border<T>&, \
-                                                        const RowSizes&);
+                                                        const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -18,7 +18,7 @@ DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first,
 /// As `find_asymmetry`, over all ranks, with global numbers.
 template <class T>
 std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
-                                           const RowSizes& sizes);
+                                           const RowSizes& sizes, double tolerance);
 
 /// All rows on each rank.
 template <class T>

@@ -228,7 +228,8 @@ krylite_status krylite_get_result(krylite_solver* solver, int index, krylite_res
             .iterations = found.iterations,
             .relative_residual = found.relative_residual,
             .inconsistency = found.inconsistency,
-            .history = krylite_reals(found.history.data(), std::ssize(found.history))};
+            .history = krylite_reals(found.history.data(), std::ssize(found.history)),
+            .estimated_error = found.estimated_error};
     });
 }
 

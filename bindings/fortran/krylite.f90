@@ -36,6 +36,7 @@ module krylite
         integer(c_int) :: converged, iterations
         real(c_double) :: relative_residual, inconsistency
         type(krylite_array) :: history
+        real(c_double) :: estimated_error
     end type
     type, bind(c), public :: krylite_spectrum
         real(c_double) :: smallest_eigenvalue, largest_eigenvalue, condition_number

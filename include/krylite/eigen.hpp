@@ -78,7 +78,10 @@ public:
         const Eigen::Index most = std::numeric_limits<int>::max();
         return setOption(key, count < 0 ? Options().get(key) : std::to_string(std::min(count, most)));
     }
-    [[nodiscard]] double tolerance() const { return number("solver.rtol"); }
+    [[nodiscard]] double tolerance() const {
+        constexpr std::string_view key = "solver.rtol";
+        return std::stod(options_.get(key) == "auto" ? Options().get(key) : options_.get(key));
+    }
     [[nodiscard]] Eigen::Index maxIterations() const { return Eigen::Index(number("solver.max_iterations")); }
 
     /// These three tell of the worst column of the last solve.

@@ -75,6 +75,7 @@ typedef struct krylite_result {
     double relative_residual; /* ||b - A x|| / ||b||, recomputed */
     double inconsistency;     /* the share of b that no x can meet, where the null space is known */
     krylite_array history;    /* the method's own relative residual at the start and after each iteration */
+    double estimated_error;   /* of x, relative, in its worst field or region; infinite if it was not estimated */
 } krylite_result;
 
 /* Estimates for the preconditioned matrix. */

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,7 +9,8 @@
 
 namespace krylite {
 
-/// Why a solve ended. Only `converged` is a success, and it is given only after b - A x was recomputed.
+/// Why a solve ended. Only `converged` is a success, and it is given only after b - A x was recomputed
+/// and, unless `solver.stop` is `plain`, the error of x was estimated.
 enum class Status {
     converged,
     iteration_limit,
@@ -43,6 +45,9 @@ struct [[nodiscard]] Result {
     std::vector<double> history;   ///< the method's own relative residual at the start and after each iteration
     /// That part of b as a share of the whole, where the null space is known. `solver.project_rhs` takes it out of b.
     double inconsistency = 0;
+    /// The relative error of x in its worst field or region, on the high side. Infinite where it was not estimated:
+    /// under the plain stop, without a matrix, and if the residual never became small.
+    double estimated_error = std::numeric_limits<double>::infinity();
 
     explicit operator bool() const { return status == Status::converged; }
 };

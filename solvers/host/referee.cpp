@@ -13,8 +13,9 @@ constexpr Option rtol_option{
     .key = "solver.rtol",
     .kind = Option::Kind::real,
     .fallback = "1e-8",
+    .words = "auto",
     .high = 1,
-    .help = "Stop when ||b - A x|| is at most this times ||b||; 1e-5 by default in single precision"};
+    .help = "Stop when ||b - A x|| is at most this times ||b||. Left out or auto, it is 1e-8 (1e-5 in single precision), and yields where rounding leaves more but x is right"};
 constexpr Option atol_option{.key = "solver.atol",
                              .kind = Option::Kind::real,
                              .fallback = "0",
@@ -23,7 +24,7 @@ constexpr Option stop_option{
     .key = "solver.stop",
     .fallback = "guarded",
     .words = "guarded|plain",
-    .help = "guarded also asks for ten times the tolerance with each row divided by its largest entry"};
+    .help = "guarded also asks that x is right to five digits, or to fewer under a looser tolerance; plain tests only the residual"};
 constexpr Option limit_option{.key = "solver.max_iterations",
                               .kind = Option::Kind::integer,
                               .fallback = "10000",
@@ -44,28 +45,44 @@ constexpr Option project_option{
 constexpr int most_fruitless_runs = 5;
 constexpr int most_breakdowns = 50;
 
+/// The error that x may have at the default tolerance, and at all tighter ones. It grows in step with a looser one.
+constexpr double five_digits = 1e-5, default_rtol = 1e-8;
+
 }  // namespace
 
 StoppingRules::StoppingRules(const Options& options)
-    : rtol(precision_option.is(options, "single") && !rtol_option.is_set(options) ? 1e-5 : rtol_option.real(options)),
+    : has_named_tolerance(rtol_option.real(options, -1) >= 0 && rtol_option.is_set(options)),
+      rtol(has_named_tolerance ? rtol_option.real(options) : precision_option.is(options, "single") ? 1e-5 : default_rtol),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
       projects_rhs(project_option.flag(options)),
       max_iterations(limit_option.integer(options)),
       max_seconds(seconds_option.real(options, std::numeric_limits<double>::infinity())) {}
 
-Options::Values StoppingRules::choices() const { return {{std::string(rtol_option.key), fmt::format("{}", rtol)}}; }
+Options::Values StoppingRules::choices(bool was_waived) const {
+    return {{std::string(rtol_option.key), was_waived ? "auto" : fmt::format("{}", rtol)}};
+}
 
 OptionTable StoppingRules::option_table() {
     return {rtol_option, atol_option, stop_option, limit_option, seconds_option, project_option};
 }
 
-Referee::Referee(const StoppingRules& rules, const Norms& b)
-    : rules_(rules),
-      b_(b),
-      target_(std::max(rules.rtol * b.plain, rules.atol)),
-      weighted_target_(rules.guarded && b.plain > 0 ? 10 * (target_ / b.plain) * b.weighted
-                                                    : std::numeric_limits<double>::infinity()) {}
+Targets targets_for(const StoppingRules& rules, const Norms& b) {
+    const double plain = std::max(rules.rtol * b.plain, rules.atol);
+    if (!rules.guarded || b.plain == 0) return {.plain = plain, .weighted = std::numeric_limits<double>::infinity()};
+    return {.plain = plain,
+            .weighted = 10 * (plain / b.plain) * b.weighted,
+            .yield_to_rounding = !rules.has_named_tolerance && rules.atol == 0};
+}
+
+double Referee::error_tolerance() const {
+    const double tolerance = five_digits * std::max(1.0, targets_.plain / b_.plain / default_rtol);
+    return tolerance < 0.999 ? tolerance : std::numeric_limits<double>::max();
+}
+
+bool Referee::is_excused(const Norms& r) const {
+    return r.plain <= r.rounding && (targets_.yield_to_rounding || (rules_.guarded && meets_plain_test(r)));
+}
 
 bool Referee::improves(const Norms& r, double factor) const {
     if (meets_plain_test(r) != meets_plain_test(best_)) return meets_plain_test(r);
@@ -88,16 +105,20 @@ void Referee::review(const Norms& r, Stop last_run, int steps) {
     verdict_ = decide(last_run);
 
     if (meets_plain_test(r)) {
-        goal_ = r.reducible * (weighted_target_ / r.weighted) / 2;
+        goal_ = r.reducible * (targets_.weighted / r.weighted) / 2;
     } else {
-        goal_ = last_run == goal_reached || r.reducible <= target_ ? std::min(target_, r.reducible / 2) : target_;
+        goal_ = last_run == goal_reached || r.reducible <= target() ? std::min(target(), r.reducible / 2) : target();
     }
 }
 
 std::optional<Status> Referee::decide(Stop last_run) const {
     if (!is_finite(latest_.plain)) return Status::diverged;
-    if (meets_plain_test(latest_) && latest_.weighted <= weighted_target_) return Status::converged;
+    if (meets_plain_test(latest_) && latest_.weighted <= targets_.weighted) return Status::converged;
     if (last_run == interrupted) return Status::cancelled;
+    // Just above the floor a restart may still get there. Far from a solution, a huge x raises the floor by itself.
+    const bool is_out_of_reach = fruitless_runs_ >= 2 || latest_.rounding > 1e3 * target();
+    const bool is_close = latest_.plain <= 1e-4 * b_.plain || latest_.weighted <= 1e-4 * b_.weighted;
+    if (is_excused(latest_) && is_out_of_reach && is_close) return Status::converged;
     if (last_run == indefinite) return Status::not_definite;
     if (last_run == blew_up) return Status::diverged;
     if (iterations_left() <= 0) return Status::iteration_limit;

@@ -23,6 +23,8 @@ class Result:
     """||b - A x|| / ||b||, recomputed."""
     inconsistency: float
     """The share of b that no x can meet, where the null space is known."""
+    estimated_error: float
+    """The relative error of x in its worst field or region; infinite if it was not estimated."""
     history: NDArray[np.float64] = field(repr=False)
     """The method's own relative residual at the start and after each iteration."""
     columns: tuple["Result", ...] = field(default=(), repr=False)

@@ -193,12 +193,13 @@ class Solver:
             kind.memory(loads), kind.memory(x), count, monitor, observer and show, kind.memory(iterate)
         )
         if x.ndim == 1:
-            result = Result(x, *reports[0][:5], np.frombuffer(reports[0][5]))
+            result = Result(x, *reports[0][:6], np.frombuffer(reports[0][6]))
         else:
-            columns = tuple(Result(x[i], *report[:5], np.frombuffer(report[5])) for i, report in enumerate(reports))
-            nothing = Result(x, "converged", "", 0, 0, 0, np.zeros(0))
+            columns = tuple(Result(x[i], *report[:6], np.frombuffer(report[6])) for i, report in enumerate(reports))
+            nothing = Result(x, "converged", "", 0, 0, 0, 0, np.zeros(0))
             worst = max(columns, key=lambda column: (not column, column.relative_residual), default=nothing)
-            result = replace(worst, x=x.T, columns=columns)
+            error = max((column.estimated_error for column in columns), default=0.0)
+            result = replace(worst, x=x.T, estimated_error=error, columns=columns)
         if check and not result:
             raise NotConverged(result)
         return result

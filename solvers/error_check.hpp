@@ -1,0 +1,56 @@
+// Whether x is right, once its residual is small. The error is about the backward error times a condition number.
+// Where that product is too large, one step of iterative refinement measures the error, and mends it.
+#pragma once
+
+#include <limits>
+
+namespace krylite {
+
+/// The residual's largest entry, each as a share of what its row makes of an x of the size that matters.
+struct BackwardError {
+    double whole = 0;
+    double above_rounding = 0;  ///< without what the last bits of x leave
+    double load = 0;            ///< the same measure of b; its inverse is a lower bound of the condition number
+};
+
+/// What the matrix and the solve tell of the condition number.
+struct Conditioning {
+    double contrast = 1;
+    double dominance = 1;  ///< the largest weight of a row's other entries beside its diagonal
+    int iterations = 0;
+    bool reduces_smooth_error = false;  ///< the preconditioner does, as fast as any other
+};
+
+/// Follows one right-hand side through the steps of refinement.
+class ErrorCheck {
+public:
+    ErrorCheck() = default;
+    ErrorCheck(double tolerance, const Conditioning& conditioning)
+        : tolerance_(tolerance), conditioning_(conditioning), is_open_(true) {}
+
+    /// Judges a new x by its residual.
+    void assess(const BackwardError& backward);
+    /// By how much the next step of refinement must lower the residual, so that no error can hide in what is left.
+    [[nodiscard]] double fall() const;
+    /// Judges it by a correction of this relative size, which lowered the residual by `fall`.
+    void take_correction(double size, double fall);
+    void give_up() { is_open_ = false; }
+
+    /// Whether it needs another step.
+    [[nodiscard]] bool is_open() const { return is_open_; }
+    [[nodiscard]] bool has_passed() const { return estimate_ <= tolerance_; }
+    [[nodiscard]] double estimate() const { return estimate_; }
+
+private:
+    [[nodiscard]] double condition_number() const;
+
+    double tolerance_ = 0;
+    Conditioning conditioning_;
+    BackwardError backward_;
+    double measured_condition_ = 0;
+    double estimate_ = std::numeric_limits<double>::infinity();
+    int steps_ = 0;
+    bool is_open_ = false;
+};
+
+}  // namespace krylite

@@ -1,0 +1,33 @@
+// The sets of unknowns whose errors are judged apart: fields in their own units, materials, and separate regions.
+// They are found from the matrix alone.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "solvers/corrector.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+struct Segment {
+    int label = 0;
+    int field = 0;  ///< the same for segments that share their units, such as two materials of one temperature
+    bool may_have_offset = true;  ///< it is large enough for its range to say how much x varies
+    bool is_prescribed = false;   ///< each of its rows sets one unknown, and no other row depends on that
+};
+
+struct Segments {
+    static constexpr int most_labels = 256;
+
+    Array<std::uint8_t> label;  ///< of each row; empty if there is only one segment
+    std::vector<Segment> all{Segment{}};
+    /// How much stiffer some part of the system is than what holds it in place. An error that is constant on such a
+    /// part leaves a residual that is smaller by this factor.
+    double contrast = 1;
+};
+
+/// With `has_null_space`, parts that nothing holds do not count towards the contrast.
+template <class T>
+Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_space);
+
+}  // namespace krylite::KRYLITE_DEVICE
