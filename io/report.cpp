@@ -40,12 +40,9 @@ Json config_json(const Options& options) {
 }
 
 Json result_json(const Result& result) {
-    return {{"status", name_of(result.status)},
-            {"message", result.message},
-            {"iterations", result.iterations},
-            {"relative_residual", result.relative_residual},
-            {"estimated_error", result.estimated_error},
-            {"inconsistency", result.inconsistency}};
+    return {{"status", name_of(result.status)},          {"message", result.message},
+            {"iterations", result.iterations},           {"relative_residual", result.relative_residual},
+            {"estimated_error", result.estimated_error}, {"inconsistency", result.inconsistency}};
 }
 
 }  // namespace

@@ -60,7 +60,8 @@ std::string explain(const Ending& ending, const Recipe& recipe) {
         case Status::rounding_limit:
             if (ending.error) {
                 return fmt::format(
-                    "x has {}, which refinement does not bring down. The matrix is singular, or so ill-conditioned that "
+                    "x has {}, which refinement does not bring down. The matrix is singular, or so ill-conditioned "
+                    "that "
                     "rounding hides the solution. With solver.stop=plain only the residual counts.",
                     reached);
             }
@@ -69,7 +70,7 @@ std::string explain(const Ending& ending, const Recipe& recipe) {
                 "{}",
                 reached,
                 is_near(ending) ? "Try a larger solver.rtol."
-                                  : "The matrix may be singular, and b inconsistent with it.");
+                                : "The matrix may be singular, and b inconsistent with it.");
         default:
             return fmt::format("cancelled after {} iterations, at {}.", iterations, reached);
     }

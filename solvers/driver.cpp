@@ -29,6 +29,13 @@ std::optional<ErrorNorm<T>> error_norm_for(Device& device, const Subject<T>& sub
     return ErrorNorm<T>(device, subject, has_null_space);
 }
 
+/// For vectors that most solves never touch, and that so cost the CPU no pages.
+template <class T>
+Block<T> unset_block(Device& device, Shape shape) {
+    const Array<T> memory = device.array<T>(stride_for(shape.rows) * shape.columns);
+    return {memory, {memory.data(), shape, stride_for(shape.rows)}};
+}
+
 template <class T>
 void clear_empty_rows(Device& device, const RowSizes& sizes, T* b) {
     const double* size = sizes.of_row.data();
@@ -75,15 +82,13 @@ template <class T>
 void Driver<T>::make_room(int columns) {
     if (best_.view && best_.view.shape.columns == columns) return;
     residual_.reserve(columns);
-    if (error_norm_) error_norm_->reserve(columns);
+    if (rules_.projects_rhs) projected_b_ = device_.block<T>({subject_.a.rows, columns});
+    if (error_norm_) {
+        error_norm_->reserve(columns);
+        for (Block<T>* vector : {&guess_, &defect_, &correction_})
+            *vector = unset_block<T>(device_, {subject_.a.rows, columns});
+    }
     best_ = device_.block<T>({subject_.a.rows, columns});
-}
-
-template <class T>
-Vectors<T> Driver<T>::spare(Block<T>& kept, Shape shape) {
-    if (!kept.view || kept.view.shape.columns != shape.columns)
-        agree(device_.ranks, [&] { kept = device_.block<T>(shape); });
-    return kept.view;
 }
 
 template <class T>
@@ -100,6 +105,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     Job job{b, x, monitor, observer, start};
     std::vector<Answer> answers = begin(job);
     iterate(job);
+    salvage(job);
     for (int c = 0; c < b.shape.columns; ++c) {
         const Column& column = job.columns[c];
         answers[c].status = column.failure ? column.failure->status : *column.referee.verdict();
@@ -134,9 +140,13 @@ std::vector<Norms> Driver<T>::recompute(Job& job) {
     job.r = means_.prepare(job.b.shape.columns);
     if (null_space_) null_space_->remove_from(job.x);
     std::vector<Norms> norms = residual_.recompute(job.b, job.x, job.r, job.weighing);
+    // Where rounding in A x may be as large as the tolerance, the verdict must not rest on that product.
     bool is_blurred = false;
-    for (std::size_t c = 0; c < norms.size() && error_norm_ && !job.refined; ++c)
-        is_blurred = is_blurred || (is_finite(norms[c].rounding) && 4 * norms[c].rounding > job.columns[c].referee.target());
+    for (std::size_t c = 0; c < norms.size() && error_norm_ && !job.refined; ++c) {
+        const Referee& referee = job.columns[c].referee;
+        const bool is_near_floor = is_finite(norms[c].rounding) && 4 * norms[c].rounding > referee.target();
+        is_blurred = is_blurred || is_near_floor || referee.has_stalled();
+    }
     if (is_blurred) norms = residual_.recompute_exactly(job.b, job.x, job.r);
     if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(job.r);
     return norms;
@@ -152,19 +162,24 @@ void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers,
         const double unmet = knows_range ? null_space_->norm_in(b.slice(c, 1)) : 0;
         const bool is_unmet = unmet > targets_for(rules_, given[c]).plain;
         // A load that was rounded as coarsely as its matrix is as well balanced as it can be.
-        const bool is_rounding =
-            is_unmet && (unmet <= 10 * null_space_->imbalance * given[c].plain || null_space_->has_row_sums(b.column(c)));
+        const bool is_rounding = is_unmet && (unmet <= 10 * null_space_->imbalance * given[c].plain ||
+                                              null_space_->has_row_sums(b.column(c)));
         answer.inconsistency = unmet > 0 ? unmet / given[c].plain : 0;
         if (is_unmet && !is_rounding && !rules_.projects_rhs)
-            answer.no_solution = inconsistency_failure(answer.inconsistency, null_space_->dimension(), null_space_->is_given);
+            answer.no_solution =
+                inconsistency_failure(answer.inconsistency, null_space_->dimension(), null_space_->is_given);
         const bool projects = is_unmet || (knows_range && rules_.projects_rhs);
-        const bool tolerates_empty_rows = projects ? rules_.projects_rhs : given[c].plain <= targets_for(rules_, given[c]).plain;
+        const bool tolerates_empty_rows =
+            projects ? rules_.projects_rhs : given[c].plain <= targets_for(rules_, given[c]).plain;
         const std::optional<Failure> empty =
-            tolerates_empty_rows ? std::nullopt : find_loaded_empty_row(device_, subject_.sizes, b.column(c), subject_.first_row);
+            tolerates_empty_rows ? std::nullopt
+                                 : find_loaded_empty_row(device_, subject_.sizes, b.column(c), subject_.first_row);
         if (empty) answer.no_solution = empty;
         if (!projects && !empty) continue;
 
-        const Vectors<T> rest = spare(projected_b_, b.shape);
+        if (!projected_b_.view || projected_b_.view.shape.columns != b.shape.columns)
+            agree(device_.ranks, [&] { projected_b_ = device_.block<T>(b.shape); });
+        const Vectors<T> rest = projected_b_.view;
         if (job.b.data != rest.data) device_.copy(rest, b);
         job.b = rest;
         if (empty) clear_empty_rows(device_, subject_.sizes, rest.column(c));
@@ -194,14 +209,14 @@ std::vector<typename Driver<T>::Answer> Driver<T>::begin(Job& job) {
     const std::vector<Norms> residuals = recompute(job);
     bool has_guess = false;
     for (int c = 0; c < count; ++c) {
-        if (!is_finite(residuals[c].plain + residuals[c].rounding)) throw bad_input("the initial guess, or A times it, is not finite");
+        if (!is_finite(residuals[c].plain + residuals[c].rounding))
+            throw bad_input("the initial guess, or A times it, is not finite");
         job.columns[c].history = {loads[c].plain > 0 ? residuals[c].plain / loads[c].plain : 0};
         has_guess = has_guess || residuals[c].rounding > 0;
     }
     if (has_guess && error_norm_) {
-        const Vectors<T> guess = spare(guess_, job.x.shape);
-        device_.copy(guess, job.x);
-        job.guess = guess;
+        device_.copy(guess_.view, job.x);
+        job.guess = guess_.view;
     }
     start_afresh(job, residuals, ~0U);
     return answers;
@@ -229,7 +244,7 @@ bool Driver<T>::may_go_on(Job& job, int column, double residual) {
     own.history.push_back(is_finite(residual) ? residual / own.load : own.history.back());
     if (job.observer) {
         const Vectors<T> iterate = iterate_.view.slice(column, 1);
-        if (job.refined) add_to<T>(device_, iterate, job.refined.slice(column, 1));
+        if (job.refined) add_to<T>(device_, iterate, job.refined->slice(column, 1));
         job.observer(column, int(own.history.size()) - 1, {iterate.data, std::size_t(iterate.shape.rows)});
     }
     own.lags = own.lags || !own.pace.keeps_up(residual);
@@ -296,7 +311,7 @@ std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
     // Far from a solution, though, a huge x may be the fault of these means.
     if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.nonzeros_of_all > 100'000 &&
-        referee.is_near() && referee.latest().plain < 10 * referee.latest().rounding) {
+        !job.refined && referee.is_near() && referee.latest().plain < 10 * referee.latest().rounding) {
         return std::nullopt;
     }
     const Setback::Kind kind = !referee.verdict()                          ? Setback::Kind::too_slow
@@ -352,6 +367,30 @@ void Driver<T>::change_means(Job& job) {
         if (!keeps_latest) device_.copy(job.x.slice(c, 1), best_.view.slice(c, 1));
     }
     start_afresh(job, recompute(job), reopened);
+}
+
+/// Where there is no solution, a long run ends with a huge x, and the good iterates on its way are lost. One more step
+/// from the best that is known wins most of that back, since by now the preconditioner is the strongest.
+template <class T>
+void Driver<T>::salvage(Job& job) {
+    std::vector<Run> runs(job.columns.size());
+    for (int c = 0; c < int(runs.size()) && means_.corrector(); ++c) {
+        const Referee& referee = job.columns[c].referee;
+        if (!is_setback(referee.verdict()) || referee.is_near() || referee.iterations_left() <= 0) continue;
+        runs[c] = {.norm = keep_best(job, c).reducible,
+                   .goal = referee.target(),
+                   .step_limit = 1,
+                   .beginning = Beginning::restart};
+        device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
+    }
+    if (std::ranges::count(runs, 1, &Run::step_limit) == 0) return;
+    recompute(job);
+    const Watcher watcher = [&](int c, double residual) { return may_go_on(job, c, residual); };
+    means_.corrector()->correct(job.x, runs, watcher, iterate_.view);
+    const std::vector<Norms> residuals = recompute(job);
+    for (std::size_t c = 0; c < runs.size(); ++c) {
+        if (runs[c].step_limit > 0) job.columns[c].referee.review_afterwards(residuals[c], runs[c].steps);
+    }
 }
 
 /// Leaves the column's best iterate in x, and returns the norms of its residual.

@@ -73,9 +73,9 @@ private:
         bool wants_to_stop = false;  ///< this rank does; the others hear of it a little later
         std::vector<Column> columns{};
 
-        Vectors<T> r{};  ///< the latest residual, in the corrector's memory
-        Input<T> guess{};     ///< absent if it is zero
-        Input<T> refined{};   ///< in a step of refinement, the x that it corrects
+        Vectors<T> r{};                     ///< the latest residual, in the corrector's memory
+        Input<T> guess{};                   ///< absent if it is zero
+        std::optional<Input<T>> refined{};  ///< in a step of refinement, the x that it corrects
         Weighing weighing{};
     };
 
@@ -91,14 +91,13 @@ private:
     bool is_wanted(Job& job, int column);
     bool move_on(Job& job, const Setback& setback, int column);
     void change_means(Job& job);
+    void salvage(Job& job);
     Norms keep_best(Job& job, int column);
     Result conclude(Job& job, int column, const Answer& answer);
 
     // In refinement.cpp.
     void check_errors(Job& job, std::span<Answer> answers);
     void refine(Job& job, std::span<Answer> answers);
-    /// Vectors that few solves need, and that are therefore made on first use.
-    Vectors<T> spare(Block<T>& kept, Shape shape);
 
     Device& device_;
     std::size_t budget_;

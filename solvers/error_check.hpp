@@ -6,11 +6,16 @@
 
 namespace krylite {
 
+/// Five digits of a smaller variation or change, as a share of x, would lie beyond its last digit.
+constexpr double least_variation = 1e-10;
+
 /// The residual's largest entry, each as a share of what its row makes of an x of the size that matters.
 struct BackwardError {
-    double whole = 0;
+    double whole = 0;           ///< no less than the last bit of x leaves, even if the computed residual is
     double above_rounding = 0;  ///< without what the last bits of x leave
-    double load = 0;            ///< the same measure of b; its inverse is a lower bound of the condition number
+    /// How much larger x is than b, in the same measure: a lower bound of the condition number. It has no limit where
+    /// b is lost in the rounding of A x, as it is when there is no solution.
+    double amplification = 0;
 };
 
 /// What the matrix and the solve tell of the condition number.
@@ -19,6 +24,14 @@ struct Conditioning {
     double dominance = 1;  ///< the largest weight of a row's other entries beside its diagonal
     int iterations = 0;
     bool reduces_smooth_error = false;  ///< the preconditioner does, as fast as any other
+};
+
+/// What a step of refinement found.
+struct Correction {
+    double size;       ///< relative, in the norm of the error
+    double fall;       ///< of the residual
+    bool is_complete;  ///< it got as far as was asked, or as rounding allows
+    int iterations;    ///< of the whole solve so far
 };
 
 /// Follows one right-hand side through the steps of refinement.
@@ -32,8 +45,7 @@ public:
     void assess(const BackwardError& backward);
     /// By how much the next step of refinement must lower the residual, so that no error can hide in what is left.
     [[nodiscard]] double fall() const;
-    /// Judges it by a correction of this relative size, which lowered the residual by `fall`.
-    void take_correction(double size, double fall);
+    void take_correction(const Correction& correction);
     void give_up() { is_open_ = false; }
 
     /// Whether it needs another step.
@@ -48,6 +60,7 @@ private:
     Conditioning conditioning_;
     BackwardError backward_;
     double measured_condition_ = 0;
+    double fall_that_was_needed_ = 1;
     double estimate_ = std::numeric_limits<double>::infinity();
     int steps_ = 0;
     bool is_open_ = false;

@@ -7,11 +7,9 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-/// Five digits of a smaller variation or change would lie beyond the last digit of x.
-constexpr double least_variation = 1e-10;
 /// A solution may decay without end, and a field may be exactly zero. Below these shares of the largest value in its
 /// field, and of the largest of all, a segment has no digits of its own.
-constexpr double least_in_field = 1e-8, least_of_all = 1e-20;
+constexpr double least_in_field = 1e-8, least_of_all = 1e-24;
 /// The residual that rounding leaves in a row, as a share of its largest term.
 constexpr double rounding = 4 * DBL_EPSILON;
 
@@ -21,7 +19,7 @@ struct Extent {
     double magnitude;
     double above, below, imaginary_above, imaginary_below;
     double change;
-    double residual, load;  ///< each row divided by its largest entry
+    double residual;  ///< each row divided by its largest entry
 };
 
 struct Range {
@@ -46,7 +44,8 @@ struct FieldExtent {
 template <class T>
 T value_in(Device& device, const std::uint8_t* label, int wanted, Input<T> x) {
     std::optional<Index> row = x.shape.rows > 0 ? std::optional<Index>(0) : std::nullopt;
-    if (label != nullptr) row = find_first(device, x.shape.rows, [=] KRYLITE_FN(Index i) { return label[i] == wanted; });
+    if (label != nullptr)
+        row = find_first(device, x.shape.rows, [=] KRYLITE_FN(Index i) { return label[i] == wanted; });
     const T own = row ? device.read(x.data + *row) : T(0);
     if (device.ranks == nullptr) return own;
     return merged_terms(device.ranks, own) / greater(1.0, merged(device.ranks, row ? 1 : 0));
@@ -70,10 +69,24 @@ Extent extent_of(Device& device, Index rows, const std::uint8_t* label, int want
                       .imaginary_above = imaginary_part(distance),
                       .imaginary_below = -imaginary_part(distance),
                       .change = magnitude(v.guess != nullptr ? v.x[i] - v.guess[i] : v.x[i]),
-                      .residual = magnitude(v.r[i]) * inverse_size,
-                      .load = magnitude(v.b[i]) * inverse_size};
+                      .residual = magnitude(v.r[i]) * inverse_size};
     });
     return merged_terms(device.ranks, own, Ranks::Merge::largest);
+}
+
+struct Totals {
+    double x, load;
+};
+
+/// Of the magnitudes in a segment, with each row of b divided by its largest entry. They are in units of `size`, so
+/// that they cannot overflow.
+template <class T>
+Totals totals_of(Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, double size) {
+    const double unit = 1 / size;
+    return merged_terms(device.ranks, device.sum<Totals>(rows, [=] KRYLITE_FN(Index i) {
+        if ((label != nullptr && label[i] != wanted) || v.row_size[i] == 0) return Totals{};
+        return Totals{magnitude(v.x[i]) * unit, magnitude(v.b[i]) / v.row_size[i] * unit};
+    }));
 }
 
 template <class T>
@@ -90,7 +103,8 @@ bool has_constant_solution(Device& device, const Subject<T>& subject, const T* b
     const auto own = device.sum<ConstantFit<T>>(a.rows, [=] KRYLITE_FN(Index i) {
         const RowTotal<T> row = row_total(a, border, i);
         if (row.magnitudes == 0) return ConstantFit<T>{T(0), 0};
-        return ConstantFit<T>{inner(row.sum / row.magnitudes, b[i] / row.magnitudes), squared(row.sum / row.magnitudes)};
+        return ConstantFit<T>{inner(row.sum / row.magnitudes, b[i] / row.magnitudes),
+                              squared(row.sum / row.magnitudes)};
     });
     const ConstantFit<T> fit = merged_terms(device.ranks, own);
     const T constant = fit.sum_times_load / fit.sum_squared;
@@ -137,27 +151,40 @@ BackwardError ErrorNorm<T>::fit(const Subject<T>& subject, int column, Input<T> 
                                      imaginary_part(inside) + extent.imaginary_above);
         }
     }
-    const bool is_constant = whole.variation() < 0.01 * whole.magnitude && has_constant_solution(*device_, subject, b.data);
+    const bool is_constant =
+        whole.variation() < 0.01 * whole.magnitude && has_constant_solution(*device_, subject, b.data);
+    double finest_share = 1;
+    Totals all{};  // of all fields together, since one that others drive may have little load of its own
     for (const Segment& segment : segments_.all) {
         const FieldExtent& field = fields[segment.field];
+        const Totals totals =
+            totals_of(*device_, rows_, label, segment.label, vectors, greater(field.magnitude, DBL_MIN));
+        all.x += totals.x;
+        all.load += totals.load;
         double& size = sizes.magnitude[segment.label];
         size = std::max({size, least_in_field * field.magnitude, least_of_all * whole.magnitude, DBL_MIN});
-        // A prescribed value of zero has no digits, and no other unknown depends on it.
-        if (segment.is_prescribed && extent_of(*device_, rows_, label, segment.label, vectors, T(0)).load == 0)
-            size = greater(size, whole.magnitude);
-        double scale = segment.is_prescribed ? size : lesser(size, field.change);
-        if (segment.may_have_offset && !segment.is_prescribed && !is_constant) scale = lesser(scale, field.variation());
+        // A prescribed zero has no digits. An error in it that matters shows in the unknowns that depend on it.
+        if (segment.is_prescribed && totals.load == 0) size = greater(size, whole.magnitude);
+        double scale = lesser(size, field.change);
+        if (segment.may_have_offset && !is_constant) scale = lesser(scale, field.variation());
         const bool is_floor = size > field.magnitude;
         sizes.scale[segment.label] = is_floor ? size : greater(scale, least_variation * size);
+        if (!segment.is_prescribed) finest_share = lesser(finest_share, sizes.scale[segment.label] / size);
     }
-    if (segments_.all.size() > 1) return weigh_rows(subject, column, b, r);
-    return {.whole = extent.residual / sizes.scale[0],
-            .above_rounding = greater(0.0, extent.residual - rounding * sizes.magnitude[0]) / sizes.scale[0],
-            .load = extent.load / sizes.magnitude[0]};
+    // Prescribed values seldom vary or change, but the unknowns that depend on them need them to as many digits.
+    for (const Segment& segment : segments_.all) {
+        if (segment.is_prescribed) sizes.scale[segment.label] = finest_share * sizes.magnitude[segment.label];
+    }
+    BackwardError backward{
+        .whole = greater(extent.residual, DBL_EPSILON * sizes.magnitude[0]) / sizes.scale[0],
+        .above_rounding = greater(0.0, extent.residual - rounding * sizes.magnitude[0]) / sizes.scale[0]};
+    if (segments_.all.size() > 1) backward = weigh_rows(subject, column, r);
+    backward.amplification = all.x / greater(all.load, DBL_MIN);
+    return backward;
 }
 
 template <class T>
-BackwardError ErrorNorm<T>::weigh_rows(const Subject<T>& subject, int column, Input<T> b, Input<T> r) {
+BackwardError ErrorNorm<T>::weigh_rows(const Subject<T>& subject, int column, Input<T> r) {
     const SegmentSizes* sizes = sizes_on_device_.data() + column;
     device_->copy(sizes_on_device_.data() + column, &sizes_[column], 1);
     const MatrixView<T> a = subject.a.view();
@@ -174,9 +201,8 @@ BackwardError ErrorNorm<T>::weigh_rows(const Subject<T>& subject, int column, In
         weights[i] = weight;
         if (weight == 0) return BackwardError{};
         const double residual = magnitude(r.data[i]);
-        return BackwardError{.whole = residual / weight,
-                             .above_rounding = (residual - rounding * largest_term) / weight,
-                             .load = magnitude(b.data[i]) / largest_term};
+        return BackwardError{.whole = greater(residual, DBL_EPSILON * largest_term) / weight,
+                             .above_rounding = (residual - rounding * largest_term) / weight};
     };
     const auto own = device_->largest<BackwardError>(a.rows, of_row, subject.a.walk());
     return merged_terms(device_->ranks, own, Ranks::Merge::largest);

@@ -29,7 +29,7 @@ public:
     [[nodiscard]] Input<double> row_weights(const Subject<T>& subject, int columns) const;
     [[nodiscard]] double contrast() const { return segments_.contrast; }
 
-    BackwardError weigh_rows(const Subject<T>& subject, int column, Input<T> b, Input<T> r);
+    BackwardError weigh_rows(const Subject<T>& subject, int column, Input<T> r);
 
 private:
     Device* device_;

@@ -107,7 +107,7 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
         for (int c = 0; c < system.r.shape.columns; ++c) {
             const Scalars s{
                 {nullptr, stride, 0, take<Pair<W>>(restart + 1), take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
-                {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0},
+                {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0, 100 * epsilon<T>},
                 take<W>(packed),
                 take<T>(stride * restart),
                 Flexible ? take<T>(stride * restart) : nullptr,

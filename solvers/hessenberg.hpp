@@ -18,6 +18,7 @@ struct Hessenberg {
     W* rotated;  ///< the triangle that the rotations make of H, by columns
     Rotation* rotation;
     double first_norm;
+    double noise;  ///< a pivot below this share of the first is a rounding error
 
     /// Column j has j + 2 entries.
     KRYLITE_INLINE static constexpr Offset start(int j) { return Offset{j} * (j + 3) / 2; }
@@ -35,7 +36,9 @@ struct Hessenberg {
             pending = earlier[k].cosine * h[k + 1] - earlier[k].sine * pending;
         }
         const double length = std::sqrt(squared(pending) + squared(h[j + 1]));
-        if (!(length > 0 && is_finite(length))) return false;
+        // With a singular matrix, dividing by such a pivot would spoil the least-squares iterate that is already there.
+        const double least = j > 0 ? noise * real_part(rotated[0]) : 0;
+        if (!(length > least && is_finite(length))) return false;
         const double open = j > 0 ? earlier[j - 1].open : first_norm;
         const double sine = real_part(h[j + 1]) / length;
         out[j] = length;

@@ -43,6 +43,8 @@ struct Targets {
     double plain = 0;
     double weighted = 0;
     bool yield_to_rounding = false;  ///< the plain one need not be met where rounding x leaves more
+    /// They are those of a step of refinement. If rounding stops it short of them, the next step can go on.
+    bool are_provisional = false;
 };
 
 /// Those of a solve.
@@ -64,9 +66,16 @@ public:
     /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh
     /// start.
     void review(const Norms& r, Stop last_run, int steps);
+    /// Takes the residual of a run after the verdict, which stands.
+    void review_afterwards(const Norms& r, int steps) {
+        const std::optional<Status> verdict = verdict_;
+        review(r, out_of_steps, steps);
+        verdict_ = verdict;
+    }
     /// The caller wants no more, between two runs.
     void cancel() { verdict_ = Status::cancelled; }
 
+    [[nodiscard]] bool has_stalled() const { return fruitless_runs_ > 0; }
     /// How the solve ended, once it has.
     [[nodiscard]] std::optional<Status> verdict() const { return verdict_; }
     /// The residual norm at which the next run should stop.
@@ -90,6 +99,7 @@ public:
 
 private:
     [[nodiscard]] bool improves(const Norms& r, double factor) const;
+    [[nodiscard]] bool has_met_rounding() const;
     [[nodiscard]] std::optional<Status> decide(Stop last_run) const;
 
     StoppingRules rules_;

@@ -55,8 +55,8 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
 template <class T>
 void Driver<T>::refine(Job& job, std::span<Answer> answers) {
     const Shape shape = job.b.shape;
-    const Vectors<T> defect = spare(defect_, shape);
-    const Vectors<T> correction = spare(correction_, shape);
+    const Vectors<T> defect = defect_.view;
+    const Vectors<T> correction = correction_.view;
     residual_.recompute_exactly(job.b, job.x, defect);
     for (int pass = 0; pass < 2 && null_space_ && null_space_->is_two_sided; ++pass) null_space_->remove_from(defect);
     for (int c = 0; c < shape.columns; ++c) device_.fill_bytes(correction.column(c), 0, shape.rows * sizeof(T));
@@ -71,7 +71,8 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
         const Answer& answer = answers[c];
         Column& outer = job.columns[c];
         const Targets targets{.plain = greater(before[c].plain, outer.referee.target()) / 2,
-                              .weighted = answer.check.is_open() ? answer.check.fall() * before[c].weighted : 0};
+                              .weighted = answer.check.is_open() ? answer.check.fall() * before[c].weighted : 0,
+                              .are_provisional = true};
         step.weighing.negligible.value[c] = targets.plain / (4 * root_of_rows);
         step.weighing.negligible_weighted.value[c] = 1e-4 * targets.weighted / root_of_rows;
         step.columns.push_back({.referee = Referee(rules_, before[c], targets, answer.iterations),
@@ -95,12 +96,17 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
         const double fall = after.weighted > 0 ? after.weighted / before[c].weighted : 0;
         answer.iterations = column.referee.iterations();
         answer.status = column.failure ? column.failure->status : *column.referee.verdict();
-        answer.check.take_correction(error_norm_->of(c, correction.slice(c, 1)), fall);
-        if (!is_setback(answer.status) && answer.status != Status::converged) answer.check.give_up();
+        answer.check.take_correction({.size = error_norm_->of(c, correction.slice(c, 1)),
+                                      .fall = fall,
+                                      .is_complete = answer.status == Status::converged,
+                                      .iterations = answer.iterations});
+        const bool has_gained = answer.status == Status::converged || fall < 0.1;
+        if (!has_gained || (answer.status != Status::converged && !is_setback(answer.status))) answer.check.give_up();
         // At the floor that rounding sets, any change of x may cost it a tolerance that it has just met.
         const Referee& referee = job.columns[c].referee;
-        const bool is_fragile = referee.meets_plain_test(answer.residual) && 4 * answer.residual.rounding > referee.target();
-        if (fall < 0.5 && !(answer.check.has_passed() && is_fragile))
+        const bool is_fragile =
+            referee.meets_plain_test(answer.residual) && 4 * answer.residual.rounding > referee.target();
+        if (has_gained && !(answer.check.has_passed() && is_fragile))
             add_to<T>(device_, job.x.slice(c, 1), correction.slice(c, 1));
     }
     const std::vector<Norms> residuals = recompute(job);
@@ -109,7 +115,7 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
     }
 }
 
-#define INSTANTIATE(T)                                               \
+#define INSTANTIATE(T)                                              \
     template void Driver<T>::check_errors(Job&, std::span<Answer>); \
     template void Driver<T>::refine(Job&, std::span<Answer>);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)

@@ -64,12 +64,14 @@ template <class T>
 void Residual<T>::measure(Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing) {
     const double* row_size = row_size_.data();
     const Input<double> divisor = weighing.divisor ? weighing.divisor : Input<double>{row_size, b.shape, 0};
+    const auto weighs_rounding = bool(weighing.divisor);
     const PerColumn<double> negligible = weighing.negligible;
     const PerColumn<double> negligible_weighted = weighing.negligible_weighted;
     sum_entries(a_->device, b.shape, Members<NormSums>{sums_.data(), sizeof(NormSums)}, [=] KRYLITE_FN(Entry i) {
         const T r = product ? b[i] - product[i] : b[i];
         const double size = magnitude(r);
-        const double weighted = size / (divisor && divisor[i] > 0 ? divisor[i] : 1);
+        const double weight = divisor && divisor[i] > 0 ? divisor[i] : 1;
+        const double weighted = size / weight;
         // The last bit of a penalty row would otherwise drown out all the other rows.
         const bool is_noise = size <= 2 * epsilon<T> * magnitude(b[i]);
         const bool is_negligible = size < negligible[i.column] && weighted < negligible_weighted[i.column];
@@ -77,7 +79,7 @@ void Residual<T>::measure(Input<T> b, Input<T> x, Vectors<T> product, const Weig
         if (product) product[i] = is_left_out ? T(0) : r;
         const double rounding = x ? epsilon<T> * (row_size != nullptr ? row_size[i.row] : 0) * magnitude(x[i]) : 0;
         return NormSums{SafeSquares::of(size), SafeSquares::of(weighted), SafeSquares::of(is_left_out ? 0 : size),
-                        SafeSquares::of(rounding)};
+                        SafeSquares::of(weighs_rounding ? rounding / weight : rounding)};
     });
 }
 

@@ -32,7 +32,7 @@ struct NormSums {
 
 /// How the rows of a residual count.
 struct Weighing {
-    Input<double> divisor{};  ///< of each row, in the weighted norm; by default its largest entry
+    Input<double> divisor{};  ///< of each row, in place of its largest entry. `Norms::rounding` is then weighted too
     /// An entry below both of these is left out of the next run, so that it does not drown the rows that still matter.
     PerColumn<double> negligible{}, negligible_weighted{};
 };

@@ -1,7 +1,7 @@
 // Two kinds of link join unknowns.
 // - A part is joined by entries that are strong in both directions. Its unknowns are alike in size.
-// - A field is joined by entries that are about as large as their row's diagonal, so that both unknowns have the same
-//   units. It takes in boundary rows, and the parts of other materials.
+// - A field is joined by entries that are about as large as their mirrors and as one of the two diagonals, so that both
+//   unknowns have the same units. It takes in penalty rows, and the parts of other materials.
 // Each large part is a segment, and so is the rest of each large field. What remains is sorted by its diagonal.
 #include "solvers/segments.hpp"
 
@@ -35,14 +35,18 @@ bool is_plainly_one_part(const RowSizes& sizes) {
 }
 
 /// `leak` is the largest sum of a row within the part, as a share of the row's size.
-KRYLITE_INLINE double contrast_from(double leak, bool has_null_space) {
-    return has_null_space && leak < 1e-13 ? 1 : 1 / greater(leak, DBL_EPSILON);
+KRYLITE_INLINE double contrast_from(double leak, bool may_float) {
+    return may_float && leak < 1e-13 ? 1 : 1 / greater(leak, DBL_EPSILON);
 }
 
 /// The worst of all parts: by how little it leaks to the rest, or by the spread of its own diagonal.
 template <class T>
-double contrast_of(Device& device, const MatrixView<T>& a, const double* diagonal, const Index* part,
+double contrast_of(Device& device, const Subject<T>& subject, const double* diagonal, const Index* part,
                    bool has_null_space) {
+    const MatrixView<T> a = subject.a.view();
+    const MatrixView<T> border = subject.border.entries.view();
+    // A part is taken to go on across a rank's border, and may be held there.
+    const bool may_be_held_elsewhere = has_null_space || bool(subject.border);
     // Extremes of binary exponents, by the part's lowest row. The largest are kept as their negatives.
     constexpr Index none = 4000;
     const Array<Index> exponents = tabulate<Index>(device, 3 * Offset{a.rows}, [] KRYLITE_FN(Offset) { return none; });
@@ -55,6 +59,10 @@ double contrast_of(Device& device, const MatrixView<T>& a, const double* diagona
         for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
             if (part[a.column[k]] == part[i]) sum += a.value[k];
         }
+        for (Offset k = 0; border.rows > 0 && k < border.length(i); ++k) {
+            const T entry = border.value[border.begin(i) + k];
+            if (magnitude(entry) >= weakest_in_part * diagonal[i]) sum += entry;
+        }
         const auto lower = [](Index* extreme, Index value) {
             if (value < peek(extreme)) atomic_min(extreme, value);
         };
@@ -65,8 +73,30 @@ double contrast_of(Device& device, const MatrixView<T>& a, const double* diagona
     return device.largest(a.rows, [=] KRYLITE_FN(Index i) {
         if (most_leak[i] == none) return 1.0;
         const double spread = std::ldexp(1.0, -most_diagonal[i] - least_diagonal[i]);
-        return greater(spread, contrast_from(std::ldexp(1.0, -most_leak[i]), has_null_space));
+        return greater(spread, contrast_from(std::ldexp(1.0, -most_leak[i]), may_be_held_elsewhere));
     });
+}
+
+template <class T>
+KRYLITE_ON_DEVICE bool has_only_diagonal(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
+    for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+        if (a.column[k] != i && !(a.value[k] == T(0))) return false;
+    }
+    return absolute_sum(border, i) == 0;
+}
+
+struct DiagonalRange {
+    double largest, inverse_of_smallest;
+};
+
+template <class T>
+double spread_of(Device& device, const MatrixView<T>& a, const double* diagonal) {
+    const auto own = device.largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
+        if (diagonal[i] == 0 || has_only_diagonal(a, {}, i)) return DiagonalRange{};
+        return DiagonalRange{diagonal[i], 1 / diagonal[i]};
+    });
+    const DiagonalRange range = merged_terms(device.ranks, own, Ranks::Merge::largest);
+    return range.largest * range.inverse_of_smallest;
 }
 
 template <class Value>
@@ -104,7 +134,7 @@ struct LargeSets {
 template <class T>
 KRYLITE_ON_DEVICE int label_by_diagonal(const MatrixView<T>& a, const MatrixView<T>& border, Index i, double diagonal) {
     if (diagonal == 0) return zero_diagonal_label;
-    if (absolute_sum(a, i) + absolute_sum(border, i) <= diagonal * (1 + 1e-14)) return prescribed_label;
+    if (has_only_diagonal(a, border, i)) return prescribed_label;
     return label_of_unit_diagonal + int(std::rint(double(::ilogb(diagonal)) / octaves_per_label));
 }
 
@@ -145,10 +175,9 @@ template <class T>
 Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_space) {
     const RowSizes& sizes = subject.sizes;
     Segments segments;
-    if (!subject.border && is_plainly_one_part(sizes)) {
-        segments.contrast = greater(sizes.largest / sizes.smallest, contrast_from(sizes.largest_sum, has_null_space));
-        return segments;
-    }
+    if (subject.rows_of_all == 0) return segments;
+    segments.contrast = greater(sizes.largest / sizes.smallest, contrast_from(sizes.largest_sum, has_null_space));
+    if (!subject.border && is_plainly_one_part(sizes)) return segments;
     const MatrixView<T> a = subject.a.view();
     const Array<double> diagonals =
         tabulate<double>(device, a.rows, [=] KRYLITE_FN(Index i) { return magnitude(a.at(i, i)); });
@@ -161,27 +190,29 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     });
     const Index* part = parts.data();
     const bool is_split = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return part[i] != 0; }).has_value();
-    if (!subject.border && !is_split) {
-        segments.contrast = greater(sizes.largest / sizes.smallest, contrast_from(sizes.largest_sum, has_null_space));
-        return segments;
-    }
-    segments.contrast = contrast_of(device, a, diagonal, part, has_null_space);
+    if (!subject.border && !is_split) return segments;
+    const double of_parts = contrast_of(device, subject, diagonal, part, has_null_space);
+    segments.contrast = merged(device.ranks, of_parts, Ranks::Merge::largest);
+    // Constraints tie rows together that no entry links, so then all of the diagonal is compared.
+    if (sizes.has_zero_diagonal) segments.contrast = greater(segments.contrast, spread_of(device, a, diagonal));
 
     Array<Index> fields = parts;
     LargeSets large_parts;
     LargeSets large_fields;
     std::vector<int> field_of_part;
-    if (subject.border) {
-        // Sets are not followed from rank to rank. A stiff part that a rank's border cuts seems to leak there, so the
-        // weakest entry of any row must stand in for its contrast.
-        segments.contrast = greater(segments.contrast, sizes.largest / sizes.smallest);
-        segments.contrast = merged(device.ranks, segments.contrast, Ranks::Merge::largest);
-    } else {
-        fields = regions_of(device, subject.a, [=] KRYLITE_FN(Index i, Offset k) {
-            const double share = magnitude(a.value[k]) / diagonal[i];
-            return diagonal[a.column[k]] > 0 && share >= weakest_in_field && share <= strongest_in_field;
-        });
+    // Sets are not followed from rank to rank, so on several only the diagonal sorts the rows.
+    if (!subject.border) {
         large_parts = LargeSets(sample_of(device, parts));
+        fields = regions_of(device, subject.a, [=] KRYLITE_FN(Index i, Offset k) {
+            const Index j = a.column[k];
+            const double entry = magnitude(a.value[k]);
+            const bool is_like_diagonal =
+                entry >= weakest_in_field * diagonal[i] && entry <= strongest_in_field * diagonal[i];
+            if (!is_like_diagonal || diagonal[j] == 0) return false;
+            // That could be an accident of two fields' units, but then the mirror entry would differ.
+            const double mirror = magnitude(a.at(j, i));
+            return lesser(entry, mirror) >= weakest_in_part * greater(entry, mirror);
+        });
         large_fields = LargeSets(sample_of(device, fields));
         for (int k = 0; k < large_parts.count; ++k) {
             const int number = large_fields.number_of(device.read(fields.data() + large_parts.lowest[k]));

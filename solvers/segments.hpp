@@ -13,7 +13,7 @@ struct Segment {
     int label = 0;
     int field = 0;  ///< the same for segments that share their units, such as two materials of one temperature
     bool may_have_offset = true;  ///< it is large enough for its range to say how much x varies
-    bool is_prescribed = false;   ///< each of its rows sets one unknown, and no other row depends on that
+    bool is_prescribed = false;   ///< each of its rows has only a diagonal entry
 };
 
 struct Segments {

@@ -143,8 +143,8 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                                upper,
                                diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
                                double(a.length(i)),
- size > 0 ? magnitude(sum) / size : 0,
- link > 0 ? size / link : DBL_MAX};
+                               size > 0 ? magnitude(sum) / size : 0,
+                               link > 0 ? size / link : DBL_MAX};
         },
         matrix.walk());
     const RowExtremes found = merged_terms(device.ranks, own, Ranks::Merge::largest);
@@ -158,12 +158,13 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
             (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
             found.off_diagonal_weight,
             Index(found.length),
- found.sum,
- found.inverse_of_link > 0 ? 1 / found.inverse_of_link : 0};
+            found.sum,
+            found.inverse_of_link > 0 ? 1 / found.inverse_of_link : 0};
 }
 
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, double tolerance) {
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
+                                           double tolerance) {
     const MatrixView<T> a = matrix.view();
     const double* size = sizes.of_row.data();
     const auto first_unequal = [=] KRYLITE_FN(Index i) {

@@ -58,6 +58,7 @@ struct Asymmetry {
 
 /// The first entry that differs from its conjugate mirror by more than `tolerance` of the size of their two rows.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, double tolerance);
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
+                                           double tolerance);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -91,7 +91,8 @@ public:
         for (const Result& result : results) {
             const nb::bytearray history(result.history.data(), std::span(result.history).size_bytes());
             reports.append(nb::make_tuple(name_of(result.status), result.message, result.iterations,
-                                          result.relative_residual, result.inconsistency, result.estimated_error, history));
+                                          result.relative_residual, result.inconsistency, result.estimated_error,
+                                          history));
         }
         return reports;
     }

@@ -90,8 +90,8 @@ Device::Device(int ordinal, void* stream) {
     native.can_overlap = built_for.ptxVersion >= 90;
     native.pool = make_pool(ordinal);
     // Our own queue is a blocking stream, so it sees what the caller did on the default stream.
-    native.queue = stream == nullptr ? make_stream()
-                                     : Owned<cudaStream_t>(static_cast<cudaStream_t>(stream), [](cudaStream_t) {});
+    native.queue =
+        stream == nullptr ? make_stream() : Owned<cudaStream_t>(static_cast<cudaStream_t>(stream), [](cudaStream_t) {});
 
     Scratch* scratch = nullptr;
     check(cudaMalloc(&scratch, sizeof(Scratch)));

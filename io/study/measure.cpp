@@ -65,6 +65,7 @@ void take_report(const io::Report& report, StudyRow& row) {
                     {"solve_seconds", report.seconds.solve},
                     {"total_seconds", report.seconds.setup + report.seconds.solve},
                     {"peak_bytes", report.peak_bytes}};
+    if (std::isfinite(result.estimated_error)) row.measures["estimated_error"] = result.estimated_error;
     if (report.spectrum) row.measures["condition_number"] = report.spectrum->condition_number;
     if (report.mesh_width) row.measures["mesh_width"] = *report.mesh_width;
     if (report.errors) row.measures.insert({{"l2_error", report.errors->l2}, {"max_error", report.errors->max}});

@@ -14,10 +14,10 @@ namespace {
 
 using Rows = std::span<const StudyRow>;
 
-constexpr std::array measure_order{"rows",          "nonzeros",      "iterations",       "relative_residual",
-                                   "setup_seconds", "solve_seconds", "total_seconds",    "product_seconds",
-                                   "matrix_bytes",  "padding",       "imbalance",        "mesh_width",
-                                   "l2_error",      "max_error",     "condition_number", "peak_bytes"};
+constexpr std::array measure_order{
+    "rows",          "nonzeros",      "iterations",      "relative_residual", "estimated_error", "setup_seconds",
+    "solve_seconds", "total_seconds", "product_seconds", "matrix_bytes",      "padding",         "imbalance",
+    "mesh_width",    "l2_error",      "max_error",       "condition_number",  "peak_bytes"};
 constexpr std::array resolved_keys{"solver.method", "preconditioner.type", "storage.format", "storage.kernel",
                                    "device"};
 

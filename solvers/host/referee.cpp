@@ -9,22 +9,24 @@ namespace krylite {
 
 namespace {
 
-constexpr Option rtol_option{
-    .key = "solver.rtol",
-    .kind = Option::Kind::real,
-    .fallback = "1e-8",
-    .words = "auto",
-    .high = 1,
-    .help = "Stop when ||b - A x|| is at most this times ||b||. Left out or auto, it is 1e-8 (1e-5 in single precision), and yields where rounding leaves more but x is right"};
+constexpr Option rtol_option{.key = "solver.rtol",
+                             .kind = Option::Kind::real,
+                             .fallback = "1e-8",
+                             .words = "auto",
+                             .high = 1,
+                             .help =
+                                 "Stop when ||b - A x|| is at most this times ||b||. Left out or auto, it is 1e-8 "
+                                 "(1e-5 in single precision), and yields where rounding leaves more but x is right"};
 constexpr Option atol_option{.key = "solver.atol",
                              .kind = Option::Kind::real,
                              .fallback = "0",
                              .help = "Or stop when ||b - A x|| is at most this"};
-constexpr Option stop_option{
-    .key = "solver.stop",
-    .fallback = "guarded",
-    .words = "guarded|plain",
-    .help = "guarded also asks that x is right to five digits, or to fewer under a looser tolerance; plain tests only the residual"};
+constexpr Option stop_option{.key = "solver.stop",
+                             .fallback = "guarded",
+                             .words = "guarded|plain",
+                             .help =
+                                 "guarded also asks that x is right to five digits, or to fewer under a looser "
+                                 "tolerance; plain tests only the residual"};
 constexpr Option limit_option{.key = "solver.max_iterations",
                               .kind = Option::Kind::integer,
                               .fallback = "10000",
@@ -52,7 +54,9 @@ constexpr double five_digits = 1e-5, default_rtol = 1e-8;
 
 StoppingRules::StoppingRules(const Options& options)
     : has_named_tolerance(rtol_option.real(options, -1) >= 0 && rtol_option.is_set(options)),
-      rtol(has_named_tolerance ? rtol_option.real(options) : precision_option.is(options, "single") ? 1e-5 : default_rtol),
+      rtol(has_named_tolerance                      ? rtol_option.real(options)
+           : precision_option.is(options, "single") ? 1e-5
+                                                    : default_rtol),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
       projects_rhs(project_option.flag(options)),
@@ -111,14 +115,19 @@ void Referee::review(const Norms& r, Stop last_run, int steps) {
     }
 }
 
+bool Referee::has_met_rounding() const {
+    if (targets_.are_provisional) return fruitless_runs_ >= 1 && latest_.weighted <= 4 * latest_.rounding;
+    // Just above the floor a restart may still get there. Far from a solution, a huge x raises the floor by itself.
+    const bool is_out_of_reach = fruitless_runs_ >= 2 || latest_.rounding > 1e3 * target();
+    const bool is_close = latest_.plain <= 1e-4 * b_.plain || latest_.weighted <= 1e-4 * b_.weighted;
+    return is_excused(latest_) && is_out_of_reach && is_close;
+}
+
 std::optional<Status> Referee::decide(Stop last_run) const {
     if (!is_finite(latest_.plain)) return Status::diverged;
     if (meets_plain_test(latest_) && latest_.weighted <= targets_.weighted) return Status::converged;
     if (last_run == interrupted) return Status::cancelled;
-    // Just above the floor a restart may still get there. Far from a solution, a huge x raises the floor by itself.
-    const bool is_out_of_reach = fruitless_runs_ >= 2 || latest_.rounding > 1e3 * target();
-    const bool is_close = latest_.plain <= 1e-4 * b_.plain || latest_.weighted <= 1e-4 * b_.weighted;
-    if (is_excused(latest_) && is_out_of_reach && is_close) return Status::converged;
+    if (has_met_rounding()) return Status::converged;
     if (last_run == indefinite) return Status::not_definite;
     if (last_run == blew_up) return Status::diverged;
     if (iterations_left() <= 0) return Status::iteration_limit;

@@ -78,7 +78,8 @@ private:
                         patience};
         if (is_smoothed) attempt.choices.emplace("preconditioner.aggregation", "smoothed");
         // Each step keeps two vectors, and smoothed aggregation needs the room.
-        if (!looks_definite() && is_open(options_, "solver.method")) attempt.choices.emplace("solver.restart", is_smoothed && is_for_many() ? "3" : "6");
+        if (!looks_definite() && is_open(options_, "solver.method"))
+            attempt.choices.emplace("solver.restart", is_smoothed && is_for_many() ? "3" : "6");
         return attempt;
     }
 

@@ -107,7 +107,9 @@ KRYLITE_HOT void substitute(Pieces<Value, Code> piece, const PieceHead* end, con
     const auto take_headed = [&] {
         static constexpr Real<T> share[] = {0, 1};
         const PieceHead head = *piece.head;
-        return take(head.row, share[head.share] * given(head.given));
+        // A later piece reads a row that may be solved already, and scaling that once more could overflow.
+        const T factor = scale != nullptr ? share[head.share] * scale[head.given] : T(share[head.share]);
+        return take(head.row, factor * b[head.given]);
     };
     // No piece reads the one before it from memory, and two at a time halve the chain of waits.
     const auto solve_pairs = [&](auto next) {

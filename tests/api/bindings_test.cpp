@@ -69,6 +69,7 @@ TEST_CASE("The Eigen solver follows its matrix and its settings", "[api]") {
     };
     solver.analyzePattern(a).factorize(a);
     CHECK(solves());
+    solver.setOption("solver.stop", "plain");  // the guarded stop would go on to five digits of the change
     x = solver.solveWithGuess(b, x);
     CHECK(solver.iterations() == 0);
 

@@ -107,6 +107,15 @@ TEST_CASE("New values, several columns and a floating system work on several ran
     CHECK(results[1].status == Status::inconsistent);
 }
 
+TEST_CASE("The error of x is checked on several ranks", "[mpi]") {
+    const Sparse<double> a = layered_matrix(14, 21, GENERATE(1e8, 1e11));
+    const Dense<double> b = a * Dense<double>::Ones(a.rows());
+    const Part<double> part(a);
+    const Solution<double> found = part.solve(b, "");
+    CHECK(found.result);
+    CHECK(part.matches(found.x, Dense<double>::Ones(a.rows())));
+}
+
 TEST_CASE("What goes wrong on one rank reaches all", "[mpi]") {
     const Sparse<double> grid = grid_matrix<double>(30, 20, 1, 5);
     const Dense<double> b = random_vector<double>(grid.rows());

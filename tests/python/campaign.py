@@ -10,10 +10,11 @@ import collections
 import sys
 from dataclasses import dataclass, field
 
-import krylite
 import numpy as np
 import scipy.sparse as sp
 from scipy.sparse.linalg import splu
+
+import krylite
 
 MOST_ERROR = 1e-4
 SETTINGS = [
@@ -205,6 +206,16 @@ def darcy(random):
     return in_units(random, System(a, b, np.split(np.arange(len(b)), [faces.size]), about))
 
 
+def at_rest(random):
+    """Flow under a load that the pressure alone balances. The flux is zero, and so has no digits to judge."""
+    ids, low, high = grid(random)
+    identity = sp.identity(ids.size, format="csr")
+    gradient = sp.vstack([identity[high] - identity[low], identity[ids[0].ravel()]])
+    a = sp.bmat([[sp.diags(1 + random.random(gradient.shape[0])), gradient], [gradient.T, None]], format="csr")
+    b = np.r_[gradient @ random.integers(1, 100, ids.size), np.zeros(ids.size)] * random.choice([1, 0.1])
+    return System(a, b, [gradient.shape[0] + np.arange(ids.size)], [f"at rest {ids.shape}"])
+
+
 def unsolvable(random):
     """Small whole numbers, so that A is exactly singular."""
     n = random.integers(2, 30)
@@ -220,6 +231,20 @@ def unsolvable(random):
     outside = np.linalg.svd(a.toarray())[0][:, -1]
     b += outside * np.sign(outside @ b)
     return System(a, b, [], [f"unsolvable {a.shape}"], has_solution=False)
+
+
+def singular(random):
+    """A consistent system whose null space is not the constants. Any of its solutions will do."""
+    ids, low, high = grid(random)
+    about = [f"singular {ids.shape}"]
+    if random.random() < 0.5:
+        scale = sp.diags(1 + random.random(ids.size))
+        a = scale @ laplacian(ids.size, low, high, 1 + 9 * random.random(low.size)) @ scale
+    else:
+        identity = sp.identity(ids.size, format="csr")
+        gradient = identity[high] - identity[low]
+        a = gradient @ sp.diags(1 + random.random(ids.size)) @ gradient.T
+    return System(a.tocsr(), a @ random.standard_normal(a.shape[0]), [], about)
 
 
 def error_in(x, exact, system):
@@ -251,9 +276,13 @@ def refined_direct_solve(system):
 
 def system_for(seed):
     random = np.random.default_rng(seed)
-    kinds = [diffusion] * 7 + [coupled_fields] * 4 + [separate_regions, truss, truss, plate, darcy, unsolvable]
+    kinds = (
+        [diffusion] * 6
+        + [coupled_fields] * 4
+        + [separate_regions, truss, truss, plate, darcy, at_rest, singular, unsolvable]
+    )
     system = kinds[random.integers(len(kinds))](random)
-    exact, earlier = refined_direct_solve(system) if system.has_solution else (None, np.inf)
+    exact, earlier = refined_direct_solve(system) if system.fields else (None, np.inf)
     if exact is not None and random.random() < 0.3:
         change = power(random, -8, -1)
         system.about.append(f"guess {change:.0e}")
@@ -274,7 +303,9 @@ def judge(seed, device="cpu"):
     )
     if not system.has_solution:
         return "wrong" if result else "refused", story
-    if exact is None:
+    if not system.fields:
+        error = np.linalg.norm(system.b - system.a @ result.x) / np.linalg.norm(system.b)
+    elif exact is None:
         return "unknown", story
     if result:
         return "right" if error <= MOST_ERROR else "wrong", story

@@ -150,7 +150,7 @@ TEST_CASE("A singular system is solved if it is consistent, and is called singul
     const auto found = solve(a, b);
     CHECK_FALSE(found.result);
     CHECK_CONTAINS(found.result.message, "the matrix is singular");
-    CHECK(found.result.relative_residual <= 1);
+    CHECK(found.result.relative_residual < 0.5);
     // x can be huge here, and two sums of its products agree only to their rounding.
     const double rounding = 1e-15 * (a.cwiseAbs() * found.x.cwiseAbs()).norm() / b.norm();
     CHECK(std::abs(relative_error<double>(a * found.x, b) - found.result.relative_residual) <= 1e-14 + rounding);

@@ -31,7 +31,7 @@ TEST_CASE("CG takes as many iterations as Eigen's", "[method][quick]") {
     const Dense<double> b = random_vector<double>(a.rows());
     Eigen::ConjugateGradient<Sparse<double>, Eigen::Lower | Eigen::Upper> peer(a);
     const Dense<double> theirs = peer.setTolerance(1e-8).solve(b);
-    const Solution<double> ours = solve(a, b, "solver.method=cg preconditioner.type=jacobi");
+    const Solution<double> ours = solve(a, b, "solver.method=cg preconditioner.type=jacobi solver.stop=plain");
     CHECK(std::abs(ours.result.iterations - (peer.iterations() + 1)) <= 1);
     CHECK(relative_error(ours.x, theirs) < 1e-7);
 }

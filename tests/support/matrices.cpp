@@ -112,6 +112,21 @@ Solution<T> solve(const Sparse<T>& a, const Dense<T>& b, const std::string& sett
     return {result, x, solver.config(), notes};
 }
 
+Sparse<double> layered_matrix(int nx, int ny, double contrast) {
+    const auto conductivity = [=](int cell) { return cell / nx * 7 / ny % 2 == 0 ? contrast : 1; };
+    Entries<double> entries;
+    const auto link = [&](int i, int j) {
+        const double face = std::min(conductivity(i), conductivity(j));
+        entries.insert(entries.end(), {{i, i, face}, {j, j, face}, {i, j, -face}, {j, i, -face}});
+    };
+    for (int i = 0; i < nx * ny; ++i) {
+        if (i % nx > 0) link(i, i - 1);
+        if (i >= nx) link(i, i - nx);
+        if (i < nx || i >= nx * (ny - 1)) entries.emplace_back(i, i, contrast);
+    }
+    return from_entries(nx * ny, nx * ny, entries);
+}
+
 #define INSTANTIATE(T)                                                                       \
     template Sparse<T> from_entries(int, int, const Entries<T>&);                            \
     template Csr<T> to_csr(const Sparse<T>&);                                                \

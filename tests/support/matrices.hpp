@@ -47,6 +47,9 @@ Sparse<T> random_matrix(int rows, int columns, const std::function<int(int)>& le
 /// A 7-point stencil, positive definite when `wind` is zero. Each face weighs from 1 to 1 + `contrast`.
 template <class T>
 Sparse<T> grid_matrix(int nx, int ny, int nz, double contrast = 0, double wind = 0);
+/// Finite volumes on nx by ny cells, held at both ends of y, in seven layers that conduct `contrast` and 1 in turn. For
+/// a whole `contrast` all entries are whole numbers, so A times whole numbers is exact.
+Sparse<double> layered_matrix(int nx, int ny, double contrast);
 /// `a` with a diagonal that outweighs each row, after making it Hermitian if asked.
 template <class T>
 Sparse<T> made_dominant(const Sparse<T>& a, bool hermitian);

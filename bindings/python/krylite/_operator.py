@@ -82,6 +82,7 @@ class Factory:
     ) -> None:
         self.make, self.rows, self.dtype, self.kind, self.adopt = make, rows, dtype, kind, adopt
         self.arrays: list[Array] = []
+        self.made: list[Callback] = []  # The library only borrows them, and keeps the older if it refuses an update.
 
     def make_room(self, nonzeros: int) -> list[Memory]:
         sizes = (self.rows + 1, "int64"), (nonzeros, "int32"), (nonzeros, self.dtype)
@@ -91,5 +92,8 @@ class Factory:
 
     def __call__(self) -> Callback:
         arrays, self.arrays = self.arrays, []
-        self.in_use = self.adopt(self.make(self.kind.csr(*arrays)))
-        return self.in_use
+        self.made.append(self.adopt(self.make(self.kind.csr(*arrays))))
+        return self.made[-1]
+
+    def keep_only_latest(self) -> None:
+        del self.made[:-1]

@@ -147,7 +147,8 @@ class Solver:
         handle = None if comm is None else comm.py2f()
         self._native = make(_contexts, self._device, a, settings, modes, preconditioner, operators, factories, handle)
         self._device = self._native.device()
-        self._callbacks = a, preconditioner, operators, factories  # The library only borrows them.
+        self._callbacks = a, preconditioner, operators  # The library only borrows them.
+        self._factories = factories
         self._pattern = None if entries is None else entries._replace(value=None)
         can_update = entries is not None and self._only_load is None
         self._converted_format = kind.converted_format(A) if can_update else None
@@ -225,6 +226,8 @@ class Solver:
                 raise ValueError(f"expected a matrix or a vector of its values, but got {values.ndim} dimensions")
         kind.wait()
         self._native.update_values(kind.memory(values))
+        for factory in self._factories.values():
+            factory.keep_only_latest()
 
     @property
     def config(self) -> dict[str, str]:
