@@ -54,7 +54,9 @@ std::string advice(const Option& option, std::string_view word) {
     const std::vector<std::string_view> words = words_of(option);
     const bool numeric = option.kind == Kind::integer || option.kind == Kind::real;
     if (numeric && word.find(',') != std::string_view::npos) return "; write it with a decimal point and no comma";
-    if (words.empty() || word.empty() || (numeric && parse_number(word))) return "";
+    if (words.empty() || word.empty() ||
+        (numeric && (parse_number(word) || std::isdigit(static_cast<unsigned char>(word[0])) != 0)))
+        return "";
     if (option.kind == Kind::device && word.starts_with("gpu")) return "; did you mean \"cuda\"?";
     const auto distance = [&](std::string_view candidate) { return spelling_distance(word, candidate); };
     return fmt::format("; did you mean \"{}\"?", std::ranges::min(words, {}, distance));

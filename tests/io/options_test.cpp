@@ -66,7 +66,7 @@ TEST_CASE("a wrong key or value names the nearest right one") {
     CHECK_CONTAINS(refusal_of("device", "gpu"), "did you mean \"cuda\"");
     CHECK_CONTAINS(refusal_of("solver.rtol", "0,001"), "decimal point");
     for (const char* value : {"nan", "inf", "-1", "", "1e-8x"}) {
-        CHECK_CONTAINS(refusal_of("solver.rtol", value), "solver.rtol takes a number");
+        CHECK_CONTAINS(refusal_of("solver.rtol", value), "solver.rtol takes auto or a number");
     }
     for (const char* value : {"2.5", "1e12"}) CHECK_CONTAINS(refusal_of("solver.restart", value), "whole number");
 }

@@ -57,7 +57,7 @@ class Outcomes(unittest.TestCase):
         self.assertEqual(result.history.shape, (result.iterations + 1,))
         self.assertAlmostEqual(result.relative_residual, np.linalg.norm(B - A @ result.x) / np.linalg.norm(B), 13)
         np.testing.assert_allclose(solver.spectrum[:2], np.linalg.eigvalsh(A.toarray())[[0, -1]], rtol=1e-2)
-        self.assertEqual(solver.solve(B, result.x).iterations, 0)
+        self.assertEqual(krylite.solve(A, B, result.x, stop="plain").iterations, 0)
 
     def test_failure_raises_unless_asked_not_to(self):
         b = np.column_stack([0 * B, B])

@@ -109,7 +109,8 @@ TEMPLATE_TEST_CASE("Matching and scaling see through shuffled rows and wild unit
                    ComplexDouble) {
     const Sparse<TestType> plain = grid_matrix<TestType>(15, 14, 1, 2, 0.5);
     const Dense<TestType> x = random_vector<TestType>(plain.rows());
-    for (const std::string type : {"preconditioner.type=iluk", "preconditioner.type=ilut"}) {
+    for (const std::string type :
+         {"solver.stop=plain preconditioner.type=iluk", "solver.stop=plain preconditioner.type=ilut"}) {
         const int usual = solve<TestType>(plain, plain * x, type + " preconditioner.matching=true").result.iterations;
         for (unsigned seed = 1; seed <= 3; ++seed) {
             const Sparse<TestType> a = disguised(plain, 6, seed);
