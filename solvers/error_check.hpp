@@ -18,9 +18,17 @@ struct BackwardError {
     double amplification = 0;
 };
 
+/// An error that is constant on a stiff part of the system leaves a residual that is smaller by these factors.
+struct Contrast {
+    double spread = 1;     ///< of the diagonal within one part
+    double isolation = 1;  ///< how much stiffer a part is than what holds it in place
+
+    [[nodiscard]] double largest() const { return spread > isolation ? spread : isolation; }
+};
+
 /// What the matrix and the solve tell of the condition number.
 struct Conditioning {
-    double contrast = 1;
+    Contrast contrast{};
     double dominance = 1;  ///< the largest weight of a row's other entries beside its diagonal
     int iterations = 0;
     bool reduces_smooth_error = false;  ///< the preconditioner does, as fast as any other
@@ -54,6 +62,7 @@ public:
     [[nodiscard]] double estimate() const { return estimate_; }
 
 private:
+    [[nodiscard]] bool shows_at_once() const;
     [[nodiscard]] double condition_number() const;
 
     double tolerance_ = 0;

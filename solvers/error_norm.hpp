@@ -27,7 +27,7 @@ public:
 
     /// What each row makes of an x of the size that matters, up to a factor for each column.
     [[nodiscard]] Input<double> row_weights(const Subject<T>& subject, int columns) const;
-    [[nodiscard]] double contrast() const { return segments_.contrast; }
+    [[nodiscard]] Contrast contrast() const { return segments_.contrast; }
 
     BackwardError weigh_rows(const Subject<T>& subject, int column, Input<T> r);
 

@@ -35,14 +35,13 @@ bool is_plainly_one_part(const RowSizes& sizes) {
 }
 
 /// `leak` is the largest sum of a row within the part, as a share of the row's size.
-KRYLITE_INLINE double contrast_from(double leak, bool may_float) {
+KRYLITE_INLINE double isolation_from(double leak, bool may_float) {
     return may_float && leak < 1e-13 ? 1 : 1 / greater(leak, DBL_EPSILON);
 }
 
-/// The worst of all parts: by how little it leaks to the rest, or by the spread of its own diagonal.
 template <class T>
-double contrast_of(Device& device, const Subject<T>& subject, const double* diagonal, const Index* part,
-                   bool has_null_space) {
+Contrast contrast_of(Device& device, const Subject<T>& subject, const double* diagonal, const Index* part,
+                     bool has_null_space) {
     const MatrixView<T> a = subject.a.view();
     const MatrixView<T> border = subject.border.entries.view();
     // A part is taken to go on across a rank's border, and may be held there.
@@ -70,10 +69,10 @@ double contrast_of(Device& device, const Subject<T>& subject, const double* diag
         lower(most_diagonal + part[i], -::ilogb(diagonal[i]));
         lower(most_leak + part[i], -::ilogb(greater(magnitude(sum) / diagonal[i], DBL_MIN)));
     });
-    return device.largest(a.rows, [=] KRYLITE_FN(Index i) {
-        if (most_leak[i] == none) return 1.0;
-        const double spread = std::ldexp(1.0, -most_diagonal[i] - least_diagonal[i]);
-        return greater(spread, contrast_from(std::ldexp(1.0, -most_leak[i]), may_be_held_elsewhere));
+    return device.largest<Contrast>(a.rows, [=] KRYLITE_FN(Index i) {
+        if (most_leak[i] == none) return Contrast{};
+        return Contrast{.spread = std::ldexp(1.0, -most_diagonal[i] - least_diagonal[i]),
+                        .isolation = isolation_from(std::ldexp(1.0, -most_leak[i]), may_be_held_elsewhere)};
     });
 }
 
@@ -176,7 +175,8 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     const RowSizes& sizes = subject.sizes;
     Segments segments;
     if (subject.rows_of_all == 0) return segments;
-    segments.contrast = greater(sizes.largest / sizes.smallest, contrast_from(sizes.largest_sum, has_null_space));
+    segments.contrast = {.spread = sizes.largest / sizes.smallest,
+                         .isolation = isolation_from(sizes.largest_sum, has_null_space)};
     if (!subject.border && is_plainly_one_part(sizes)) return segments;
     const MatrixView<T> a = subject.a.view();
     const Array<double> diagonals =
@@ -191,10 +191,11 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     const Index* part = parts.data();
     const bool is_split = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return part[i] != 0; }).has_value();
     if (!subject.border && !is_split) return segments;
-    const double of_parts = contrast_of(device, subject, diagonal, part, has_null_space);
-    segments.contrast = merged(device.ranks, of_parts, Ranks::Merge::largest);
+    const Contrast of_parts = contrast_of(device, subject, diagonal, part, has_null_space);
+    segments.contrast = merged_terms(device.ranks, of_parts, Ranks::Merge::largest);
     // Constraints tie rows together that no entry links, so then all of the diagonal is compared.
-    if (sizes.has_zero_diagonal) segments.contrast = greater(segments.contrast, spread_of(device, a, diagonal));
+    if (sizes.has_zero_diagonal)
+        segments.contrast.isolation = greater(segments.contrast.isolation, spread_of(device, a, diagonal));
 
     Array<Index> fields = parts;
     LargeSets large_parts;

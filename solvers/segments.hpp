@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "solvers/corrector.hpp"
+#include "solvers/error_check.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -21,9 +22,7 @@ struct Segments {
 
     Array<std::uint8_t> label;  ///< of each row; empty if there is only one segment
     std::vector<Segment> all{Segment{}};
-    /// How much stiffer some part of the system is than what holds it in place. An error that is constant on such a
-    /// part leaves a residual that is smaller by this factor.
-    double contrast = 1;
+    Contrast contrast;  ///< the worst of any part
 };
 
 /// With `has_null_space`, parts that nothing holds do not count towards the contrast.
