@@ -28,20 +28,25 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(muparser REQUIRED)
 
-# In the numerical rooms, ROOM/*.cpp is built once for each device, ROOM/cpu and ROOM/cuda for that device alone,
-# and ROOM/host is plain C++ that both use.
-set(numerical_rooms core sparse precond precond/multigrid solvers api)
-krylite_glob(portable_sources *.cpp ${numerical_rooms})
-krylite_glob(cpu_sources cpu/*.cpp ${numerical_rooms})
-krylite_glob(cuda_sources cuda/*.cu ${numerical_rooms})
-krylite_glob(host_sources host/*.cpp core sparse precond solvers)
-krylite_glob(front_sources *.cpp api/host io problems bindings/c)
-krylite_glob(study_sources *.cpp io/study)
+# In the numerical rooms, a source is built once for each device, unless its folder is cpu or cuda (for that device
+# alone) or host (plain C++ that both use).
+krylite_glob_tree(numerical_sources *.cpp core sparse precond solvers api)
+krylite_glob_tree(cuda_sources *.cu core sparse precond solvers)
+foreach(kind portable cpu host)
+    set(${kind}_sources ${numerical_sources})
+endforeach()
+list(FILTER portable_sources EXCLUDE REGEX "/(cpu|host|mpi)/[^/]*$")
+list(FILTER cpu_sources INCLUDE REGEX "/(cpu|api/host)/[^/]*$")
+list(FILTER host_sources INCLUDE REGEX "/host/[^/]*$")
+list(REMOVE_ITEM host_sources ${cpu_sources})
+krylite_glob_tree(front_sources *.cpp problems io apps/run apps/inspect bindings/c)
+krylite_glob(study_sources *.cpp apps/study)
 # Nothing in a study's bookkeeping is hot, and JSON and text are slow to optimise.
 set_source_files_properties(${study_sources} PROPERTIES COMPILE_OPTIONS -O1)
 
 # These loops gather, and the compiler's vector code for that is slower than scalar code.
-set_source_files_properties(sparse/sell.cpp sparse/csr.cpp sparse/cpu/sweep_by_pieces.cpp precond/cpu/eliminate.cpp
+set_source_files_properties(sparse/formats/sell.cpp sparse/formats/csr.cpp sparse/triangular/cpu/sweep_by_pieces.cpp
+                            precond/factorization/cpu/ilu0_elimination.cpp
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(krylite_host OBJECT ${host_sources})
@@ -84,7 +89,7 @@ elseif(KRYLITE_MPI)
     find_package(MPI REQUIRED COMPONENTS CXX)
 endif()
 if(KRYLITE_MPI AND MPI_CXX_FOUND)
-    add_subdirectory(mpi)
+    add_subdirectory(core/mpi)
     add_dependencies(krylite krylite_mpi)
 endif()
 

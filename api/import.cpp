@@ -1,7 +1,7 @@
 // From the caller's arrays, in any of the layouts of `SparseView`, to checked CSR.
 #include "api/bridge.hpp"
 #include "core/algorithms.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/algebra/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -1,5 +1,5 @@
 #include "api/bridge.hpp"
-#include "sparse/storage.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -1,10 +1,10 @@
 // Checks the toolkit's operands and results. The work itself is in sparse/.
 #include "api/bridge.hpp"
 #include "core/algorithms.hpp"
-#include "sparse/add.hpp"
-#include "sparse/multiply.hpp"
-#include "sparse/permute.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/algebra/add.hpp"
+#include "sparse/algebra/multiply.hpp"
+#include "sparse/algebra/permute.hpp"
+#include "sparse/algebra/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

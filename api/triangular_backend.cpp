@@ -1,6 +1,6 @@
 #include "api/bridge.hpp"
 #include "core/algorithms.hpp"
-#include "sparse/sweeps.hpp"
+#include "sparse/triangular/sweeps.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

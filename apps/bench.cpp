@@ -2,7 +2,7 @@
 #include "apps/layout_table.hpp"
 #include "apps/progress_line.hpp"
 #include "apps/standard_streams.hpp"
-#include "io/storage_json.hpp"
+#include "apps/inspect/storage_json.hpp"
 
 namespace krylite::app {
 namespace {

@@ -2,8 +2,8 @@
 
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
-#include "io/problem.hpp"
-#include "io/text.hpp"
+#include "apps/run/problem.hpp"
+#include "core/text.hpp"
 
 namespace krylite::app {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "apps/commands.hpp"
-#include "io/matrix_data.hpp"
+#include "core/matrix_data.hpp"
 #include "krylite/options.hpp"
 
 namespace krylite::app {

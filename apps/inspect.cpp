@@ -4,13 +4,13 @@
 #include "core/error.hpp"
 #include "io/endings.hpp"
 #include "io/output_file.hpp"
-#include "io/outputs.hpp"
+#include "apps/run/outputs.hpp"
 #include "io/packer.hpp"
-#include "io/sparsity_picture.hpp"
-#include "io/storage_json.hpp"
-#include "io/text.hpp"
+#include "apps/inspect/sparsity_picture.hpp"
+#include "apps/inspect/storage_json.hpp"
+#include "core/text.hpp"
 #include "problems/keys.hpp"
-#include "problems/meshing.hpp"
+#include "problems/mesh/meshing.hpp"
 
 namespace krylite::app {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "io/layouts.hpp"
+#include "apps/inspect/layouts.hpp"
 
 namespace krylite::app {
 

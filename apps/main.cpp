@@ -7,7 +7,7 @@
 #include "apps/commands.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
-#include "io/launch.hpp"
+#include "apps/run/launch.hpp"
 
 namespace krylite::app {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "apps/commands.hpp"
-#include "io/schema.hpp"
-#include "io/study/json_schema.hpp"
+#include "api/schema.hpp"
+#include "apps/study/json_schema.hpp"
 
 namespace krylite::app {
 namespace {

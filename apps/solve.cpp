@@ -3,9 +3,9 @@
 #include "apps/progress_line.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
-#include "io/launch.hpp"
-#include "io/outputs.hpp"
-#include "io/run.hpp"
+#include "apps/run/launch.hpp"
+#include "apps/run/outputs.hpp"
+#include "apps/run/run.hpp"
 
 namespace krylite::app {
 namespace {

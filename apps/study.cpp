@@ -6,8 +6,8 @@
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
 #include "apps/standard_streams.hpp"
-#include "io/study/records.hpp"
-#include "io/text.hpp"
+#include "apps/study/records.hpp"
+#include "core/text.hpp"
 
 namespace krylite::app {
 namespace {

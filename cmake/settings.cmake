@@ -44,3 +44,11 @@ function(krylite_glob result pattern)
     file(GLOB files CONFIGURE_DEPENDS ${ARGN})
     set(${result} ${files} PARENT_SCOPE)
 endfunction()
+
+# The same, with their subfolders.
+function(krylite_glob_tree result pattern)
+    list(TRANSFORM ARGN PREPEND ${PROJECT_SOURCE_DIR}/)
+    list(TRANSFORM ARGN APPEND /${pattern})
+    file(GLOB_RECURSE files CONFIGURE_DEPENDS ${ARGN})
+    set(${result} ${files} PARENT_SCOPE)
+endfunction()

@@ -1,7 +1,7 @@
 #include "io/dump.hpp"
 
 #include "core/error.hpp"
-#include "io/matrix_writer.hpp"
+#include "io/matrix/matrix_writer.hpp"
 
 namespace krylite::io {
 

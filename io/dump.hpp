@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/option.hpp"
-#include "io/matrix_data.hpp"
+#include "core/matrix_data.hpp"
 
 namespace krylite::io {
 

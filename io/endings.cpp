@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "io/packer.hpp"
-#include "io/text.hpp"
+#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

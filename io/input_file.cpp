@@ -12,8 +12,8 @@
 
 #include "core/error.hpp"
 #include "io/gzip_stream.hpp"
-#include "io/host_memory.hpp"
-#include "io/text.hpp"
+#include "core/host_arrays.hpp"
+#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

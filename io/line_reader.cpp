@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "core/error.hpp"
-#include "io/text.hpp"
+#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "core/error.hpp"
-#include "io/parallel.hpp"
-#include "io/text.hpp"
+#include "core/parallel.hpp"
+#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

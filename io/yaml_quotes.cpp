@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "io/line_reader.hpp"
-#include "io/text.hpp"
+#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

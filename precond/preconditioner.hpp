@@ -7,8 +7,8 @@
 
 #include "core/kinds.hpp"
 #include "core/option.hpp"
-#include "precond/modes.hpp"
-#include "sparse/halo.hpp"
+#include "precond/near_null_space.hpp"
+#include "sparse/distributed/halo.hpp"
 #include "sparse/operator.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "io/grid.hpp"
+#include "problems/grid.hpp"
 #include "krylite/options.hpp"
 
 namespace krylite::problems {

@@ -1,6 +1,6 @@
 #include "problems/discretisation.hpp"
 
-#include "io/parallel.hpp"
+#include "core/parallel.hpp"
 
 namespace krylite::problems {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "io/schema.hpp"
-#include "io/text.hpp"
+#include "api/schema.hpp"
+#include "core/text.hpp"
 
 namespace krylite::problems {
 namespace {

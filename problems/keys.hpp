@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/option.hpp"
-#include "io/formula.hpp"
+#include "problems/formula.hpp"
 
 namespace krylite::problems::keys {
 

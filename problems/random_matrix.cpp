@@ -8,8 +8,8 @@
 #include <span>
 
 #include "core/hash.hpp"
-#include "io/host_memory.hpp"
-#include "io/parallel.hpp"
+#include "core/host_arrays.hpp"
+#include "core/parallel.hpp"
 
 namespace krylite::problems {
 namespace {

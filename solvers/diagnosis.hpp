@@ -2,8 +2,8 @@
 #pragma once
 
 #include "core/failure.hpp"
-#include "solvers/corrector.hpp"
-#include "solvers/referee.hpp"
+#include "solvers/inner_solver.hpp"
+#include "solvers/stopping.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -5,7 +5,7 @@
 
 #include "krylite/solver.hpp"
 #include "solvers/error_norm.hpp"
-#include "solvers/means.hpp"
+#include "solvers/automatic/fallback_chain.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/residual.hpp"
 

@@ -2,10 +2,10 @@
 // errors cancel over a region, or else lie within the last digits of the entries, and a reaction does neither.
 #include "solvers/floating.hpp"
 
-#include "sparse/regions.hpp"
+#include "sparse/ordering/regions.hpp"
 #include "sparse/row_writer.hpp"
-#include "sparse/storage.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/formats/storage.hpp"
+#include "sparse/algebra/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

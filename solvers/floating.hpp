@@ -1,7 +1,7 @@
 // Floating regions: connected sets of rows that all sum to zero, as pure Neumann conditions leave them.
 #pragma once
 
-#include "sparse/halo.hpp"
+#include "sparse/distributed/halo.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

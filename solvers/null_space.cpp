@@ -6,7 +6,7 @@
 #include "solvers/floating.hpp"
 #include "solvers/residual.hpp"
 #include "sparse/row_writer.hpp"
-#include "sparse/transpose.hpp"
+#include "sparse/algebra/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "solvers/corrector.hpp"
-#include "sparse/storage.hpp"
+#include "solvers/inner_solver.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

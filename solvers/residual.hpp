@@ -3,9 +3,9 @@
 
 #include <vector>
 
-#include "solvers/corrector.hpp"
-#include "solvers/referee.hpp"
-#include "sparse/storage.hpp"
+#include "solvers/inner_solver.hpp"
+#include "solvers/stopping.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -9,7 +9,7 @@
 #include <array>
 #include <map>
 
-#include "sparse/regions.hpp"
+#include "sparse/ordering/regions.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

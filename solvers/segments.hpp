@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "solvers/corrector.hpp"
+#include "solvers/inner_solver.hpp"
 #include "solvers/error_check.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

@@ -2,8 +2,8 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
-#include "sparse/brief.hpp"
-#include "sparse/plan.hpp"
+#include "sparse/bfloat16.hpp"
+#include "sparse/formats/plan.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -2,7 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/error.hpp"
-#include "sparse/row_sort.hpp"
+#include "sparse/algebra/row_sort.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

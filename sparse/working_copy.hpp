@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/algorithms.hpp"
-#include "sparse/halo.hpp"
+#include "sparse/distributed/halo.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

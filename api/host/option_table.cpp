@@ -3,10 +3,10 @@
 #include "io/dump.hpp"
 
 #include "precond/preconditioner.hpp"
-#include "solvers/method.hpp"
-#include "solvers/referee.hpp"
-#include "solvers/strategy.hpp"
-#include "sparse/plan.hpp"
+#include "solvers/krylov/method.hpp"
+#include "solvers/stopping.hpp"
+#include "solvers/automatic/plans.hpp"
+#include "sparse/formats/plan.hpp"
 
 namespace krylite {
 

@@ -2,8 +2,8 @@
 
 #include "bench/problems/problem.hpp"
 #include "core/error.hpp"
-#include "io/matrix_file.hpp"
-#include "io/matrix_writer.hpp"
+#include "io/matrix/matrix_file.hpp"
+#include "io/matrix/matrix_writer.hpp"
 
 namespace krylite::bench {
 namespace {

@@ -1,7 +1,7 @@
 #include "precond/cpu/in_order.hpp"
 
-#include "sparse/permute.hpp"
-#include "sparse/renumbering.hpp"
+#include "sparse/algebra/permute.hpp"
+#include "sparse/ordering/renumbering.hpp"
 
 namespace krylite::on_cpu {
 

@@ -2,7 +2,7 @@
 // threads.
 #pragma once
 
-#include "precond/multigrid/graph.hpp"
+#include "precond/multigrid/strength.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -2,7 +2,7 @@
 
 #include "core/algorithms.hpp"
 #include "precond/multigrid/aggregation.hpp"
-#include "sparse/multiply.hpp"
+#include "sparse/algebra/multiply.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

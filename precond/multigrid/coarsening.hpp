@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "sparse/contract.hpp"
-#include "sparse/halo.hpp"
-#include "sparse/storage.hpp"
+#include "sparse/algebra/galerkin_product.hpp"
+#include "sparse/distributed/halo.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -6,7 +6,7 @@
 
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
-#include "sparse/distributed.hpp"
+#include "sparse/distributed/distributed.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

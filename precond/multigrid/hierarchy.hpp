@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "precond/multigrid/coarsening.hpp"
-#include "precond/multigrid/two_steps.hpp"
+#include "precond/multigrid/k_cycle.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/algorithms.hpp"
-#include "sparse/contract.hpp"
+#include "sparse/algebra/galerkin_product.hpp"
 #include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

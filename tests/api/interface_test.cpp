@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <thread>
 
-#include "io/run.hpp"
+#include "apps/run/run.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/choices.hpp"
 #include "tests/support/matrices.hpp"

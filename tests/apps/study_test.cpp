@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "io/schema.hpp"
-#include "io/study/trends.hpp"
+#include "api/schema.hpp"
+#include "apps/study/trends.hpp"
 #include "tests/apps/program.hpp"
 #include "tests/support/catch.hpp"
 

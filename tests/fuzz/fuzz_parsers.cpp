@@ -8,14 +8,14 @@
 #include "api/option_table.hpp"
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
-#include "io/formula.hpp"
-#include "io/gmsh.hpp"
-#include "io/harwell_boeing.hpp"
-#include "io/matrix_file.hpp"
-#include "io/matrix_market.hpp"
-#include "io/outputs.hpp"
-#include "io/plain_text.hpp"
-#include "io/problem.hpp"
+#include "problems/formula.hpp"
+#include "io/mesh/gmsh.hpp"
+#include "io/matrix/harwell_boeing.hpp"
+#include "io/matrix/matrix_file.hpp"
+#include "io/matrix/market/matrix_market.hpp"
+#include "apps/run/outputs.hpp"
+#include "io/matrix/plain_text.hpp"
+#include "apps/run/problem.hpp"
 
 // In place of the rest of the library: a small machine, and one key of each kind.
 namespace krylite {

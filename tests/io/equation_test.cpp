@@ -3,10 +3,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "io/run.hpp"
-#include "problems/differences.hpp"
-#include "problems/meshing.hpp"
-#include "problems/physics.hpp"
+#include "apps/run/run.hpp"
+#include "problems/differences/differences.hpp"
+#include "problems/mesh/meshing.hpp"
+#include "problems/elements/physics.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"

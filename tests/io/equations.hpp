@@ -1,7 +1,7 @@
 #pragma once
 
-#include "io/problem.hpp"
-#include "io/run.hpp"
+#include "apps/run/problem.hpp"
+#include "apps/run/run.hpp"
 #include "tests/support/catch.hpp"
 
 namespace krylite::test {

@@ -1,4 +1,4 @@
-#include "io/matrix_file.hpp"
+#include "io/matrix/matrix_file.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include <map>
 #include <random>
 
-#include "io/matrix_writer.hpp"
+#include "io/matrix/matrix_writer.hpp"
 #include "tests/io/samples.hpp"
 
 namespace krylite::io {

@@ -1,7 +1,7 @@
 // Gmsh files, and equations on their groups.
-#include "io/gmsh.hpp"
-#include "io/text.hpp"
-#include "problems/meshing.hpp"
+#include "io/mesh/gmsh.hpp"
+#include "core/text.hpp"
+#include "problems/mesh/meshing.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 

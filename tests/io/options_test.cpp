@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "io/report.hpp"
-#include "io/schema.hpp"
+#include "apps/run/report.hpp"
+#include "api/schema.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
 

@@ -1,9 +1,9 @@
-#include "io/problem.hpp"
+#include "apps/run/problem.hpp"
 
 #include <numbers>
 
 #include "io/output_file.hpp"
-#include "io/outputs.hpp"
+#include "apps/run/outputs.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"

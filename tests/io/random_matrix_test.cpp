@@ -5,7 +5,7 @@
 #include <bit>
 
 #include "core/hash.hpp"
-#include "io/statistics.hpp"
+#include "apps/inspect/statistics.hpp"
 #include "krylite/matrix.hpp"
 #include "tests/support/catch.hpp"
 

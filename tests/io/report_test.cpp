@@ -1,4 +1,4 @@
-#include "io/report.hpp"
+#include "apps/run/report.hpp"
 
 #include <limits>
 #include <nlohmann/json.hpp>

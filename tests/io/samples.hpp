@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "io/matrix_file.hpp"
+#include "io/matrix/matrix_file.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
 

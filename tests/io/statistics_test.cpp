@@ -1,9 +1,9 @@
-#include "io/statistics.hpp"
+#include "apps/inspect/statistics.hpp"
 
 #include <Eigen/Core>
 
-#include "io/product_check.hpp"
-#include "io/sparsity_picture.hpp"
+#include "apps/inspect/product_check.hpp"
+#include "apps/inspect/sparsity_picture.hpp"
 #include "problems/random_matrix.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/support/matrices.hpp"

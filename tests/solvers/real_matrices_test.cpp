@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "io/matrix_file.hpp"
+#include "io/matrix/matrix_file.hpp"
 #include "tests/support/matrices.hpp"
 
 namespace krylite::test {

@@ -1,0 +1,122 @@
+#include "api/schema.hpp"
+
+#include <algorithm>
+#include <array>
+#include <limits>
+
+#include "api/option_table.hpp"
+#include "core/error.hpp"
+#include "apps/run/outputs.hpp"
+#include "apps/run/problem.hpp"
+#include "core/text.hpp"
+
+namespace krylite::io {
+namespace {
+
+/// What other solvers call our keys. These are only suggested, never accepted.
+constexpr auto other_names = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"solver.tolerance", "solver.rtol"},
+    {"solver.tol", "solver.rtol"},
+    {"solver.relative_tolerance", "solver.rtol"},
+    {"solver.absolute_tolerance", "solver.atol"},
+    {"solver.maxiter", "solver.max_iterations"},
+    {"solver.max_it", "solver.max_iterations"},
+    {"solver.type", "solver.method"},
+    {"solver.preconditioner", "preconditioner.type"},
+    {"preconditioner.method", "preconditioner.type"},
+    {"preconditioner.name", "preconditioner.type"},
+    {"problem.file", "problem.matrix"},
+    {"problem.b", "problem.rhs"},
+    {"problem.x0", "problem.initial_guess"},
+    {"problem.youngs_modulus", "problem.young"},
+    {"problem.conductivity", "problem.diffusivity"},
+    {"problem.size", "problem.grid.points"},
+});
+
+constexpr std::string_view name_part = ".NAME.";
+
+std::string_view last_part(std::string_view key) { return key.substr(key.rfind('.') + 1); }
+std::string_view section_of(std::string_view key) { return key.substr(0, key.size() - last_part(key).size()); }
+
+/// The last part counts most, so that a right name in the wrong section is found.
+double key_distance(std::string_view typed, std::string_view key) {
+    return spelling_distance(last_part(typed), last_part(key)) +
+           0.3 * spelling_distance(section_of(typed), section_of(key));
+}
+
+}  // namespace
+
+const OptionTable& schema() {
+    static const OptionTable all = [] {
+        OptionTable table;
+        for (const OptionTable& part : {problem_option_table(), solver_option_table(), output_option_table()}) {
+            table.insert(table.end(), part.begin(), part.end());
+        }
+        return table;
+    }();
+    return all;
+}
+
+bool has_name(const Option& option) { return option.key.find(name_part) != std::string_view::npos; }
+
+std::string generic_key(std::string_view key) {
+    for (const Option& option : schema()) {
+        const std::size_t start = option.key.find(name_part) + 1;
+        if (!has_name(option) || !key.starts_with(option.key.substr(0, start))) continue;
+        const std::size_t end = std::min(key.find('.', start), key.size());
+        if (end > start) return fmt::format("{}NAME{}", key.substr(0, start), key.substr(end));
+    }
+    return std::string(key);
+}
+
+std::map<std::string, std::string> named_keys(const Options& options, const Option& option) {
+    std::map<std::string, std::string> keys;
+    if (!has_name(option)) return keys;
+    const std::size_t start = option.key.find(name_part) + 1;
+    for (const auto& [key, value] : options.values()) {
+        if (generic_key(key) == option.key) keys.emplace(key.substr(start, key.find('.', start) - start), key);
+    }
+    return keys;
+}
+
+bool is_section(std::string_view name) {
+    const std::string prefix = generic_key(name) + '.';
+    return std::ranges::any_of(schema(), [&](const Option& option) { return option.key.starts_with(prefix); });
+}
+
+Error unknown_key(std::string_view key, bool holds_keys) {
+    const std::string typed = lower_case(generic_key(key));
+    std::string_view nearest;
+    double least = std::numeric_limits<double>::max();
+    const auto consider = [&](std::string_view spelling, std::string_view meaning) {
+        const double distance = key_distance(typed, lower_case(spelling));
+        if (distance >= least) return;
+        least = distance;
+        nearest = meaning;
+    };
+    for (const Option& option : schema()) {
+        const std::string_view section = section_of(option.key);
+        if (!holds_keys) consider(option.key, option.key);
+        if (section.empty()) continue;
+        const std::string_view section_name = section.substr(0, section.size() - 1);
+        if (holds_keys) consider(section_name, section_name);
+    }
+    if (!holds_keys) {
+        for (const auto& [spelling, meaning] : other_names) consider(spelling, meaning);
+    }
+    return bad_input("unknown key {}; did you mean \"{}\"?", in_quotes(key), nearest);
+}
+
+const Option& option_named(std::string_view key) {
+    const auto found = std::ranges::find(schema(), generic_key(key), &Option::key);
+    if (found != schema().end()) return *found;
+    if (!is_section(key)) throw unknown_key(key, false);
+    const std::string prefix = generic_key(key) + '.';
+    std::string keys;
+    for (const Option& option : schema()) {
+        if (option.key.starts_with(prefix)) keys += fmt::format("{}{}", keys.empty() ? "" : ", ", option.key);
+    }
+    throw bad_input("{} is a section and takes no value; its keys are {}", in_quotes(key), keys);
+}
+
+}  // namespace krylite::io

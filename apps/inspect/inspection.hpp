@@ -1,0 +1,17 @@
+// What `krylite inspect` finds: the matrix's statistics, and what each format makes of it.
+#pragma once
+
+#include "apps/inspect/layouts.hpp"
+#include "core/matrix_data.hpp"
+#include "apps/inspect/statistics.hpp"
+
+namespace krylite::io {
+
+struct Inspection {
+    Statistics statistics;
+    std::vector<Layout> layouts{};  ///< the first is what `auto` takes
+};
+
+Inspection inspect(const Context& context, AnyCsr matrix, const Options& options);
+
+}  // namespace krylite::io

@@ -1,0 +1,113 @@
+#include "apps/run/outputs.hpp"
+
+#include <sys/stat.h>
+
+#include <list>
+#include <map>
+
+#include "core/error.hpp"
+#include "io/endings.hpp"
+#include "io/matrix/matrix_writer.hpp"
+#include "io/output_file.hpp"
+#include "io/packer.hpp"
+#include "api/schema.hpp"
+#include "io/mesh/vtk.hpp"
+#include "problems/equation.hpp"
+
+namespace krylite::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Option solution_option{
+    .key = "output.solution",
+    .kind = Option::Kind::path,
+    .fallback = "",
+    .help = "Where to write x: as .npy, .npz, .petsc, .vtu or .vti by its ending, or else as Matrix Market"};
+constexpr Option history_option{.key = "output.history",
+                                .kind = Option::Kind::path,
+                                .fallback = "",
+                                .help = "Where to write the relative residual of each iteration, as CSV"};
+constexpr Option report_option{
+    .key = "output.report", .kind = Option::Kind::path, .fallback = "", .help = "Where to write the report, as JSON"};
+
+fs::path identity_of(const fs::path& path) {
+    std::error_code unreadable;  // whoever opens the file reports that
+    return fs::weakly_canonical(fs::absolute(path), unreadable);
+}
+
+using Uses = std::multimap<fs::path, std::string_view>;
+
+Uses inputs_of(const Options& options, const fs::path& config_file) {
+    Uses uses;
+    if (!config_file.empty()) uses.emplace(identity_of(config_file), "the file being run");
+    for (const Option& input : problem_option_table()) {
+        if (names_a_file(input, input.text(options))) uses.emplace(identity_of(input.text(options)), input.key);
+    }
+    return uses;
+}
+
+void claim(Uses& uses, const fs::path& path, std::string_view name) {
+    check_writable(path);
+    if (fs::is_character_file(path)) return;
+    struct stat status{};
+    const bool is_pipe = fs::is_other(path) && stat(path.c_str(), &status) == 0;
+    // A pipe may have no path to be known by.
+    const fs::path identity =
+        is_pipe ? fs::path(fmt::format("{}:{}", status.st_dev, status.st_ino)) : identity_of(path);
+    for (const auto& [file, use] : uses) {
+        const bool continues_a_solve = name == solution_option.key && use == "problem.initial_guess";
+        if (file != identity || continues_a_solve) continue;
+        throw bad_input("{}: {} would {} {}", path.string(), name, is_pipe ? "mix with" : "replace", use);
+    }
+    uses.emplace(identity, name);
+}
+
+}  // namespace
+
+OptionTable output_option_table() { return {solution_option, history_option, report_option}; }
+
+void check_outputs(const Options& options, const fs::path& config_file) {
+    Uses uses = inputs_of(options, config_file);
+    for (const Option& output : output_option_table()) {
+        if (output.is_set(options)) claim(uses, output.text(options), output.key);
+    }
+    check_ending(solution_option.text(options), ".mtx .mm .npy .npz .petsc .bin .vtu .vti", solution_option.key);
+    check_ending(history_option.text(options), ".csv", history_option.key);
+    check_ending(report_option.text(options), ".json .yaml .yml", report_option.key);  // JSON is YAML too
+}
+
+void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
+    check_outputs({{path, name}}, options, config_file);
+}
+
+void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options, const fs::path& config_file) {
+    Uses uses = inputs_of(options, config_file);
+    for (const NamedOutput& output : outputs) claim(uses, output.path, output.name);
+}
+
+void check_solution_format(const Problem& problem) {
+    const std::string path = solution_option.text(problem.config);
+    if (vtk_format_of(path) == VtkFormat::none) return;
+    const auto* system = std::get_if<System<double>>(&problem.system);
+    if (!problem.discretisation || system == nullptr || system->b.columns != 1)
+        throw bad_input("{}: a VTK file needs problem.equation, with one real right-hand side", path);
+    if (vtk_format_of(path) == VtkFormat::image && problems::uses_elements(problem.config))
+        throw bad_input("{}: a .vti file cannot hold elements; end the name in .vtu", path);
+}
+
+void write_outputs(const Report& report, const AnyDense& solution, const problems::Discretisation* discretisation) {
+    const Options& options = report.config;
+    std::list<OutputFile> files;
+    const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
+    if (discretisation != nullptr && vtk_format_of(solution_option.text(options)) != VtkFormat::none) {
+        discretisation->write_vtk(open(solution_option), std::get<Dense<double>>(solution).value);
+    } else if (solution_option.is_set(options)) {
+        write_vectors(open(solution_option), solution);
+    }
+    if (history_option.is_set(options)) write_packed(open(history_option), history_csv(report.results));
+    if (report_option.is_set(options)) write_packed(open(report_option), report_json(report));
+    for (OutputFile& file : files) file.commit();
+}
+
+}  // namespace krylite::io

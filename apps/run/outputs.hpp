@@ -1,0 +1,38 @@
+// The files that the `output` keys name.
+#pragma once
+
+#include <filesystem>
+
+#include "core/option.hpp"
+#include "apps/run/problem.hpp"
+#include "apps/run/report.hpp"
+
+namespace krylite::io {
+
+OptionTable output_option_table();
+
+/// Throws if an output cannot be written, is named for a format that it cannot have, or would replace an input, the
+/// `config_file` or another output.
+void check_outputs(const Options& options, const std::filesystem::path& config_file);
+
+/// The same, but for the format, for an output that no key names. Messages call it `name`.
+void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
+                  const std::filesystem::path& config_file);
+
+struct NamedOutput {
+    std::filesystem::path path;
+    std::string_view name;
+};
+
+/// The same for several, which must also differ from each other.
+void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options,
+                   const std::filesystem::path& config_file);
+
+/// Throws if the solution is to be written in a VTK format that the problem cannot have.
+void check_solution_format(const Problem& problem);
+
+/// Writes those that the report's configuration names. None replaces an earlier file until all are written.
+void write_outputs(const Report& report, const AnyDense& solution,
+                   const problems::Discretisation* discretisation = nullptr);
+
+}  // namespace krylite::io

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "io/input_file.hpp"
+#include "core/matrix_data.hpp"
+
+namespace krylite::io {
+
+bool is_harwell_boeing(std::string_view start);
+
+/// An assembled Harwell-Boeing or Rutherford-Boeing matrix, with its right-hand sides and guesses.
+FileContents read_harwell_boeing(InputFile& file);
+
+}  // namespace krylite::io

@@ -1,0 +1,85 @@
+#include "precond/factorization/two_sweeps.hpp"
+
+#include "precond/factorization/factoring.hpp"
+#include "sparse/ordering/cuthill_mckee.hpp"
+#include "sparse/ordering/multicolor.hpp"
+#include "sparse/algebra/permute.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+struct TwoSweeps : Preconditioner<T> {
+    std::unique_ptr<Sweeps<T>> sweeps;
+
+    TwoSweeps(Device& owner, const Pattern& ordered, const Array<Index>& rows, const Array<Index>& columns)
+        : Preconditioner<T>(owner), sweeps(make_sweeps<T>(owner, ordered, Triangles::both, rows, columns)) {}
+
+    void set_values(const Pattern& ordered, const Factors<T>& factors) {
+        sweeps->set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
+    }
+    void apply(Input<T> x, Vectors<T> y) override { sweeps->apply(x, y); }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        sweeps->apply_and_dot(x, y, dots);
+    }
+};
+
+template <class T>
+struct OnPatternOfA : TwoSweeps<T> {
+    Factorize<T> factorize;
+    Array<Index> order;
+
+    OnPatternOfA(Device& owner, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
+        : TwoSweeps<T>(owner, ordered, rows, rows), factorize(how), order(rows) {}
+
+    void take_values(const Ingredients<T>& given, const DeviceCsr<T>& ordered) {
+        const Factors<T> factors = factorize(given, {ordered, this->sweeps->schedule(), order});
+        if (own_precision_option.is(given.options, "double")) return this->set_values(ordered, factors);
+        if (this->sweeps->set_rounded_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data()))
+            given.notes.emplace_back("the preconditioner's factors are kept in single precision");
+    }
+
+    bool update_values(const Ingredients<T>& given) override {
+        settle_ordering(given, "natural");
+        take_values(given, order.empty() ? given.a : permute(given.device, given.a, order, order));
+        return true;
+    }
+};
+
+}  // namespace
+
+Array<Index> order_named(Device& device, const Pattern& a, std::string_view ordering) {
+    if (ordering == "multicolor") return multicolor_order(device, a);
+    if (ordering == "rcm") return reverse_cuthill_mckee(device, a);
+    if (ordering == "natural") return {};
+    const std::vector<Index> order = minimum_degree_order(
+        {device.download(a.row_start.data(), a.row_start.size()), device.download(a.column.data(), a.nonzeros())});
+    return device.copy_of(order.data(), a.rows);
+}
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize) {
+    Device& device = given.device;
+    const Array<Index> order = order_named(device, given.a, settle_ordering(given, "natural"));
+    const DeviceCsr<T> ordered = order.empty() ? given.a : permute(device, given.a, order, order);
+    auto sweeps = std::make_unique<OnPatternOfA<T>>(device, ordered, order, factorize);
+    sweeps->take_values(given, ordered);
+    return sweeps;
+}
+
+template <class T>
+std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pattern, const Factors<T>& factors,
+                                               const Array<Index>& rows, const Array<Index>& columns) {
+    auto sweeps = std::make_unique<TwoSweeps<T>>(device, pattern, rows, columns);
+    sweeps->set_values(pattern, factors);
+    return sweeps;
+}
+
+#define INSTANTIATE(T)                                                                                  \
+    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>&, Factorize<T>);   \
+    template std::unique_ptr<Preconditioner<T>> sweeps_with(Device&, const Pattern&, const Factors<T>&, \
+                                                            const Array<Index>&, const Array<Index>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,61 @@
+// Preconditioners of the form (I + L)(D + U), each applied as one sweep down and one up.
+#pragma once
+
+#include "precond/preconditioner.hpp"
+#include "sparse/triangular/sweeps.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+constexpr Option ordering_option{
+    .key = "preconditioner.ordering",
+    .fallback = "auto",
+    .words = "auto|natural|multicolor|rcm|amd",
+    .help =
+        "The order of the rows in ssor and the incomplete factors; auto is amd for ilut and natural for the rest. "
+        "multicolor takes more iterations, each far faster on a GPU"};
+
+/// Empty for the natural order.
+Array<Index> order_named(Device& device, const Pattern& a, std::string_view ordering);
+
+/// The ordering to use, which is also reported.
+template <class T>
+std::string settle_ordering(const Ingredients<T>& given, const char* if_auto) {
+    std::string ordering = ordering_option.is(given.options, "auto") ? if_auto : ordering_option.text(given.options);
+    given.choices.emplace(ordering_option.key, ordering);
+    if (ordering != "natural") given.notes.push_back("the preconditioner takes the rows in " + ordering + " order");
+    return ordering;
+}
+
+template <class T>
+struct Factors {
+    Array<T> off_diagonal;  ///< L and U, in the places of their pattern
+    Array<T> inverse_pivot;
+};
+
+/// A in the chosen order, and an order in which its rows can be worked on.
+template <class T>
+struct OrderedMatrix {
+    DeviceCsr<T> a;
+    const Schedule& schedule;
+    const Array<Index>& order;  ///< empty for the natural one
+
+    /// The number that the user knows a row by, from 1.
+    [[nodiscard]] Index name_of(Device& device, Index row) const {
+        return 1 + (order.empty() ? row : device.read(order.data() + row));
+    }
+};
+
+template <class T>
+using Factorize = Factors<T> (*)(const Ingredients<T>&, const OrderedMatrix<T>&);
+
+/// For factors on the pattern of A. The order and the sweeps' schedules are made once; `factorize` runs again for new
+/// values.
+template <class T>
+std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize);
+
+/// For finished factors of A(rows, columns).
+template <class T>
+std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pattern, const Factors<T>& factors,
+                                               const Array<Index>& rows, const Array<Index>& columns);
+
+}  // namespace krylite::KRYLITE_DEVICE

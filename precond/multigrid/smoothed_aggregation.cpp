@@ -1,0 +1,162 @@
+// Smoothed aggregation: P = (I - w D A) T and R = T^H (I - w A D), for the tentative T and the smoother's diagonal D.
+// R is P^H only if A is Hermitian; otherwise it follows the wind, as it should.
+#include "precond/multigrid/aggregation.hpp"
+#include "precond/multigrid/coarsening.hpp"
+#include "precond/multigrid/tentative.hpp"
+#include "sparse/analysis.hpp"
+#include "sparse/algebra/multiply.hpp"
+#include "sparse/algebra/transpose.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+struct Filtered {
+    DeviceCsr<T> a;
+    Array<T> pace;
+};
+
+/// Which entries of `pattern` are in `part` too.
+Array<bool> marks_of(Device& device, const Pattern& pattern, const Pattern& part) {
+    const PatternView a = pattern.pattern(), s = part.pattern();
+    Array<bool> marks = device.array<bool>(pattern.nonzeros());
+    bool* mark = marks.data();
+    const int lanes = is_gpu ? lanes_for(pattern.mean_length(), 2) : 1;
+    device.for_each(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
+        const auto i = Index(thread / lanes);
+        for (Offset k = a.begin(i) + thread % lanes; k < a.end(i); k += lanes) mark[k] = s.find(i, a.column[k]) >= 0;
+    });
+    return marks;
+}
+
+/// The entries of A that stay. The others join the diagonal, which keeps the row sums.
+template <class T>
+Filtered<T> filtered(Device& device, const DeviceCsr<T>& matrix, const bool* stays) {
+    const MatrixView<T> a = matrix.view();
+    const Starts rows = starts_of(device, a.rows, [=] KRYLITE_FN(Index i) {
+        Index length = 0;
+        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) length += stays[k] ? 1 : 0;
+        return length;
+    });
+    const DeviceCsr<T> kept{{a.rows, a.columns, rows.start, device.array<Index>(rows.total)},
+                            device.array<T>(rows.total)};
+    const Offset* start = rows.start.data();
+    Index* column = kept.column.data();
+    T* value = kept.value.data();
+    const auto filter_row = [=] KRYLITE_FN(Index i) {
+        T diagonal = 0;
+        double size = 0;
+        Offset middle = -1;
+        for (Offset k = a.begin(i), end = a.end(i), to = start[i]; k < end; ++k) {
+            const bool is_beside = stays[k] && a.column[k] != i;
+            size += is_beside ? magnitude(a.value[k]) : 0;
+            diagonal += is_beside ? T(0) : a.value[k];
+            if (a.column[k] == i) middle = to;
+            if (stays[k]) column[to] = a.column[k], value[to++] = a.value[k];
+        }
+        if (middle < 0) return T(0);
+        const double own = magnitude(value[middle] = diagonal);
+        return size > 0 && own > 0 ? conjugate(diagonal) / Real<T>(own) / Real<T>(size + own) : T(0);
+    };
+    return {kept, tabulate<T>(device, a.rows, filter_row, 2 * matrix.walk())};
+}
+
+enum class Transfer { prolongation, restriction };
+
+/// P from T, or R from T^H.
+template <class T>
+DeviceCsr<T> smoothed(Device& device, Transfer which, const DeviceCsr<T>& tentative, const Filtered<T>& along,
+                      Real<T> weight) {
+    const bool is_p = which == Transfer::prolongation;
+    const DeviceCsr<T> result = is_p ? multiply(device, along.a, tentative) : multiply(device, tentative, along.a);
+    const MatrixView<T> t = tentative.view();
+    const PatternView p = result.pattern();
+    T* value = result.value.data();
+    const T* pace = along.pace.data();
+    const int lanes = is_gpu ? lanes_for(result.mean_length(), 2) : 1;
+    device.for_each(Offset{p.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
+        const auto i = Index(thread / lanes);
+        for (Offset k = p.begin(i) + thread % lanes, end = p.end(i); k < end; k += lanes)
+            value[k] = t.at(i, p.column[k]) - weight * (pace[is_p ? i : p.column[k]] * value[k]);
+    });
+    return result;
+}
+
+template <class T>
+struct Smoothed : Coarsening<T> {
+    Device& device;
+    Groups groups;
+    DeviceCsr<T> fitted;   ///< T, if there are modes
+    Array<bool> strong;    ///< the entries of A to smooth along, if not all
+    bool is_thin = false;  ///< whether rows are so short that R A P is best summed term by term
+    Pattern a_p, coarse;
+
+    Smoothed(Device& owner, Groups aggregated) : device(owner), groups(std::move(aggregated)) {}
+
+    void renew(std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
+        if (this->is_folded || (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(values))) return;
+        transfer.reset();
+        transfer = store_for_cycle(device, values);
+    }
+
+    DeviceCsr<T> galerkin(const DeviceCsr<T>& r, const DeviceCsr<T>& a, const DeviceCsr<T>& p) {
+        if (coarse.row_start.empty()) {
+            if (!is_thin) a_p = multiply_patterns(device, a, p);
+            coarse = is_thin ? multiply_patterns(device, r, p, &a) : multiply_patterns(device, r, a_p);
+        }
+        if (is_thin) return multiply_values(device, r, p, coarse, &a);
+        return multiply_values(device, r, multiply_values(device, a, p, a_p), coarse);
+    }
+
+    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) override {
+        const auto weight = Real<T>(transfer_damping / relaxation.radius);
+        const bool has_modes = !fitted.row_start.empty();
+        Filtered<T> along = strong.empty() ? Filtered<T>{a, relaxation.pace} : filtered(device, a, strong.data());
+        DeviceCsr<T> p = smoothed(device, Transfer::prolongation, has_modes ? fitted : indicator_of<T>(device, groups),
+                                  along, weight);
+        const DeviceCsr<T> r =
+            smoothed(device, Transfer::restriction,
+                     has_modes ? transpose(device, fitted, true) : summation_of<T>(device, groups), along, weight);
+        along = {};
+        DeviceCsr<T> result = galerkin(r, a, p);
+        renew(this->prolongation, std::exchange(p, {}));
+        renew(this->restriction, r);
+        return result;
+    }
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+                                                   bool is_symmetric) {
+    const bool has_modes = bool(nodes.modes.view);
+    const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
+    const Graph graph = node_graph_of(device, rows, nodes.size);
+    const Graph strong = strong_part_of(device, graph);
+    auto step = std::make_unique<Smoothed<T>>(device, rows_of(device, gather_around_roots(device, graph, strong),
+                                                              rows.mass, nodes.size, has_modes ? 1 : nodes.size));
+    step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
+    step->rows = step->groups.count() * (has_modes ? step->nodes.size : 1);
+    if (has_modes) step->fitted = fit_modes<T>(device, step->groups, nodes.modes.view, step->nodes.modes);
+    // Dropping weak entries keeps only a constant exactly.
+    if (has_modes || nodes.size > 1) return step;
+
+    step->is_thin = a.mean_length() < 20 && longest_row_of(device, a) <= 64;
+    // On a short stencil a sweep costs what P does, and takes no memory.
+    step->is_folded =
+        step->is_thin && a.mean_length() < 10 && double(strong.edges.nonzeros()) > 0.8 * double(a.nonzeros());
+    if (step->is_folded) {
+        step->transfer_by(device, step->groups);
+    } else {
+        step->strong = marks_of(device, a, strong.edges);
+    }
+    return step;
+}
+
+#define INSTANTIATE(T) \
+    template std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,80 @@
+#include "precond/multigrid/strength.hpp"
+
+#include "core/algorithms.hpp"
+#include "sparse/algebra/add.hpp"
+#include "sparse/algebra/transpose.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+/// A diagonal entry this many times the rest of its row needs no coarse level.
+constexpr double dominance = 5;
+
+}  // namespace
+
+template <class T>
+Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric) {
+    const MatrixView<T> a = matrix.view();
+    const Array<T> diagonals = device.array<T>(a.rows);
+    T* diagonal = diagonals.data();
+    const double scale = normalizer(device.largest(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            T own = 0;
+            double rest = 0;
+            for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+                if (a.column[k] == i) own = a.value[k];
+                rest += a.column[k] == i ? 0 : magnitude(a.value[k]);
+            }
+            return magnitude(diagonal[i] = magnitude(own) > dominance * rest ? T(0) : own);
+        },
+        matrix.walk()));
+
+    Graph graph{{matrix, device.array<float>(matrix.nonzeros())}, device.array<float>(a.rows)};
+    float* weight = graph.edges.value.data();
+    float* mass = graph.mass.data();
+    const auto binding = [=] KRYLITE_FN(T entry, T own) {
+        return scale * (is_system ? magnitude(entry) : -real_part(inner(own / Real<T>(magnitude(own)), entry)));
+    };
+    // Neighbouring threads take neighbouring entries, so that their writes go together.
+    const int lanes = is_gpu ? lanes_for(matrix.mean_length(), 2) : 1;
+    const double one_sided = device.sum(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
+        const auto i = Index(thread / lanes);
+        if (thread % lanes == 0) mass[i] = float(scale * magnitude(diagonal[i]));
+        double missing = 0;
+        for (Offset k = a.begin(i) + thread % lanes, end = a.end(i); k < end; k += lanes) {
+            const Index j = a.column[k];
+            const bool binds = j != i && !(diagonal[i] == T(0)) && !(diagonal[j] == T(0));
+            const Offset mirror = binds && !is_symmetric ? a.find(j, i) : k;
+            const double own = binds ? binding(a.value[k], diagonal[i]) : 0;
+            weight[k] = float(mirror == k || mirror < 0 ? own : (own + binding(a.value[mirror], diagonal[j])) / 2);
+            missing += mirror < 0 ? 1 : 0;
+        }
+        return missing;
+    });
+    if (one_sided > 0) graph.edges = add(device, 0.5F, graph.edges, 0.5F, transpose(device, graph.edges));
+    return graph;
+}
+
+Graph contract(Device& device, const Graph& graph, const Groups& groups) {
+    const PatternView members = groups.members.pattern();
+    const float* mass = graph.mass.data();
+    const Array<float> masses = tabulate<float>(device, members.rows, [=] KRYLITE_FN(Index group) {
+        float sum = 0;
+        for (Offset m = members.begin(group); m < members.end(group); ++m) sum += mass[members.column[m]];
+        return sum;
+    });
+    return {contract(device, graph.edges, groups), masses};
+}
+
+Graph node_graph_of(Device& device, const Graph& rows, int node_size) {
+    if (node_size == 1) return rows;
+    const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
+    return contract(device, rows, groups_of(device, node, rows.size() / node_size));
+}
+
+#define INSTANTIATE(T) template Graph graph_of(Device&, const DeviceCsr<T>&, bool, bool);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,26 @@
+// How strongly the nodes of a matrix are coupled, which is all that aggregation looks at.
+#pragma once
+
+#include "sparse/algebra/galerkin_product.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+struct Graph {
+    DeviceCsr<float> edges;  ///< symmetric. Only positive weights bind, and those on the diagonal mean nothing
+    Array<float> mass;       ///< the sum of a node's diagonal entries; 0 leaves it out
+
+    [[nodiscard]] Index size() const { return edges.rows; }
+};
+
+/// One node for each row. A row that smoothing alone solves, such as a boundary condition's, is left out.
+/// Entries bind by their magnitude if `is_system`, and otherwise only if they oppose the diagonal's sign.
+template <class T>
+Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric);
+
+/// One node for each group.
+Graph contract(Device& device, const Graph& graph, const Groups& groups);
+
+/// One node for each `node_size` rows.
+Graph node_graph_of(Device& device, const Graph& rows, int node_size);
+
+}  // namespace krylite::KRYLITE_DEVICE

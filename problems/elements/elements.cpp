@@ -1,0 +1,174 @@
+#include "problems/elements/elements.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "problems/box.hpp"
+#include "problems/elements/hinges.hpp"
+#include "problems/mesh/meshing.hpp"
+#include "problems/elements/physics.hpp"
+#include "problems/elements/seams.hpp"
+
+namespace krylite::problems {
+namespace {
+
+/// Grundmann and Möller's rule of degree 5, as shares and weights. The square of an error is close to a quartic.
+std::vector<std::pair<Shares, double>> error_rule(int dimensions) {
+    const auto factorial = [](int n) { return std::tgamma(n + 1); };
+    std::vector<std::pair<Shares, double>> rule;
+    for (int code = 0; code < 81; ++code) {
+        const std::array<int, 4> steps{code % 3, code / 3 % 3, code / 9 % 3, code / 27};
+        const int level = 2 - steps[0] - steps[1] - steps[2] - steps[3];
+        if (level < 0 || code >= std::pow(3, dimensions + 1)) continue;
+        const double parts = 5 + dimensions - 2 * level;
+        Shares shares{};
+        for (int a = 0; a <= dimensions; ++a) shares[a] = (2 * steps[a] + 1) / parts;
+        rule.emplace_back(shares, (level == 1 ? -1 : 1) * std::pow(parts, 5) * factorial(dimensions) /
+                                      (16 * factorial(level) * factorial(5 + dimensions - level)));
+    }
+    return rule;
+}
+
+io::Mesh checked_file(const Options& options) {
+    io::Mesh mesh = read_mesh(options);
+    const std::string name = keys::mesh.text(options);
+    if (mesh.is_periodic) {
+        throw bad_input(
+            "{}: the mesh has a $Periodic section, but elements cannot tie periodic sides; use {} on a box, or remove "
+            "the section if the sides are not meant to be tied",
+            name, keys::periodic.key);
+    }
+    check_flat(mesh, name);
+    check_no_seams(options, mesh);
+    return mesh;
+}
+
+io::Mesh checked_mesh(const Options& options) {
+    io::Mesh mesh = keys::mesh.is_set(options) ? refined(checked_file(options), options) : mesh_of(options);
+    if (keys::equation.is(options, "elasticity")) check_index_limit(1.0 * mesh.nodes() * mesh.dimensions, "unknowns");
+    return mesh;
+}
+
+class Elements final : public Discretisation {
+public:
+    explicit Elements(const Options& options)
+        : mesh_(checked_mesh(options)),
+          cells_at_(cells_at_nodes(mesh_)),
+          physics_(keys::equation.is(options, "elasticity") ? Physics(Elasticity(options, mesh_))
+                                                            : Physics(Diffusion(options, mesh_))),
+          components_(is_elastic() ? mesh_.dimensions : 1),
+          exact_(formula_of(options, keys::exact.key, {components_})),
+          conditions_(place_conditions(options, mesh_, cells_at_)),
+          supports_(mesh_, components_, conditions_) {
+        if (!is_elastic()) return;
+        supports_.check_bodies_are_held(mesh_);
+        check_no_hinges(mesh_, cells_at_, supports_);
+    }
+
+    [[nodiscard]] io::FileContents system() const override {
+        Assembler assembler(mesh_, cells_at_, supports_);
+        const auto as_kernel = [](const auto& physics) { return Assembler::Kernel(physics); };
+        assembler.add(mesh_.elements[mesh_.dimensions], mesh_.dimensions + 1, std::visit(as_kernel, physics_));
+        for (const PlacedCondition& condition : conditions_) {
+            if (condition.kind == Condition::Kind::value) continue;
+            const Patch& patch = condition.patches.back();
+            assembler.add(patch.nodes, patch.corners, boundary_kernel(condition, mesh_, cells_at_));
+        }
+        io::FileContents contents = assembler.finish();
+        contents.notes = mesh_.notes;
+        return contents;
+    }
+
+    [[nodiscard]] io::Dense<double> coordinates() const override {
+        if (!is_elastic()) return {};
+        io::Dense<double> by_node{components_, mesh_.nodes(), {}};
+        for (const Point& point : mesh_.points)
+            by_node.value.insert(by_node.value.end(), point.begin(), point.begin() + components_);
+        return by_node;
+    }
+
+    [[nodiscard]] double mesh_width() const override { return mesh_.longest_edge(); }
+
+    [[nodiscard]] io::Errors errors(std::span<const double> x) const override {
+        const auto rule = error_rule(mesh_.dimensions);
+        return sum_errors(mesh_.cells(), floats(), [&](Index begin, Index end, ErrorSums& sums) {
+            const Formula exact = exact_;
+            const auto size_of = [&](const Point& value, const Point& at) {
+                const Point error = value - Point{exact(at, 0), exact(at, 1), exact(at, 2)};
+                return is_elastic() ? length(error) : error[0];
+            };
+            for (Index cell = begin; cell < end; ++cell) {
+                const io::Nodes nodes = mesh_.cell(cell);
+                const Simplex simplex(mesh_, nodes);
+                Simplex solution = simplex;  // with the values in place of the corners
+                for (int a = 0; a < simplex.corners; ++a) {
+                    solution.point[a] = value_at(nodes[a], x);
+                    if (cells_at_[nodes[a]][0] == cell) sums.sample(size_of(solution.point[a], simplex.point[a]));
+                }
+                for (const auto& [shares, weight] : rule)
+                    sums.integrate(weight * simplex.measure, size_of(solution.at(shares), simplex.at(shares)));
+            }
+        });
+    }
+
+    void write_vtk(io::OutputFile& file, std::span<const double> x) const override {
+        const int shown = is_elastic() ? 3 : 1;  // ParaView warps only by vectors of three
+        std::vector<io::Field> at_nodes{{is_elastic() ? "displacement" : "u", shown}};
+        if (exact_.size() > 0) at_nodes.push_back({"exact", shown});
+        for (Index node = 0; node < mesh_.nodes(); ++node) {
+            for (int i = 0; i < shown; ++i) {
+                at_nodes[0].value.push_back(value_at(node, x)[i]);
+                if (exact_.size() > 0) at_nodes[1].value.push_back(exact_(mesh_.points[node], i));
+            }
+        }
+        io::write_vtk(file, mesh_.points, vtk_cells(), at_nodes,
+                      is_elastic() ? std::get<Elasticity>(physics_).stresses(mesh_, x) : std::vector<io::Field>());
+    }
+
+private:
+    using Physics = std::variant<Diffusion, Elasticity>;
+
+    [[nodiscard]] bool is_elastic() const { return std::holds_alternative<Elasticity>(physics_); }
+
+    /// Whether adding a constant to a solution gives another.
+    [[nodiscard]] bool floats() const {
+        return !is_elastic() && !std::get<Diffusion>(physics_).has_reaction() &&
+               std::ranges::all_of(conditions_, [](const Condition& c) { return c.kind == Condition::Kind::flux; });
+    }
+
+    [[nodiscard]] Point value_at(Index node, std::span<const double> x) const {
+        Point value{};
+        for (int i = 0; i < components_; ++i) value[i] = x[node * components_ + i];
+        return value;
+    }
+
+    /// VTK gives a left-handed cell a negative volume.
+    [[nodiscard]] io::VtkCells vtk_cells() const {
+        constexpr std::array<std::uint8_t, 3> line_triangle_tetrahedron{3, 5, 10};
+        const std::vector<Index>& nodes = mesh_.elements[mesh_.dimensions];
+        io::VtkCells cells{
+            line_triangle_tetrahedron[mesh_.dimensions - 1], mesh_.dimensions + 1, {nodes.begin(), nodes.end()}};
+        for (Offset cell = 0; cell < mesh_.cells(); ++cell) {
+            const auto [a, b, c] = Simplex(mesh_, mesh_.cell(cell)).edges();
+            if (dot(cross(a, b), c) < 0)
+                std::swap(cells.point[cell * cells.corners], cells.point[cell * cells.corners + 1]);
+        }
+        return cells;
+    }
+
+    io::Mesh mesh_;
+    io::NodeLists cells_at_;
+    Physics physics_;
+    int components_;
+    Formula exact_;
+    std::vector<PlacedCondition> conditions_;
+    Supports supports_;
+};
+
+}  // namespace
+
+std::unique_ptr<Discretisation> linear_elements(const Options& options) {
+    return std::make_unique<Elements>(is_model_problem(options) ? Options(options).set(keys::source.key, 1) : options);
+}
+
+}  // namespace krylite::problems

@@ -1,0 +1,199 @@
+#include "solvers/inner_solver.hpp"
+
+#include "core/algorithms.hpp"
+#include "core/error.hpp"
+#include "core/failure.hpp"
+#include "solvers/krylov/right_preconditioned.hpp"
+#include "sparse/formats/storage.hpp"
+#include "sparse/working_copy.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+/// In single precision the method's residual parts from the true one, so a run gains no more than this before the
+/// residual is recomputed. A method that keeps its direction loses little by that, and can afford it more often.
+constexpr double trusted_fall_if_resumed = 0.1, trusted_fall_if_restarted = 1e-5;
+
+constexpr double widest_single_range = 1e12;
+
+/// T is the caller's type, and W the one in which matrix, preconditioner and method work.
+template <class T, class W>
+struct KrylovCorrector : Corrector<T> {
+    Device& device;
+    const Recipe& recipe;
+    Index rows = 0;
+    Offset rows_of_all = 0;
+    Border<W> border;
+    double matrix_scale = 1;
+    std::shared_ptr<StoredMatrix<W>> stored;
+    std::shared_ptr<Operator<W>> a;
+    Pacing pacing = Pacing::in_rounds;
+    std::unique_ptr<Preconditioner<W>> m;
+    std::unique_ptr<RightPreconditioned<W>> a_m;
+    Block<T> true_r;
+    Block<W> r, e;
+    std::unique_ptr<Method<W>> method;
+    Array<Progress> progress;
+    std::unique_ptr<Stepper> stepper;
+    Block<W> recovered;  ///< for the iterate within a run
+    PerColumn<double> scale{};
+
+    KrylovCorrector(Device& owner, const Recipe& given) : device(owner), recipe(given) {}
+
+    DeviceCsr<W> matrix_of(const Subject<T>& subject) {
+        const RowSizes& sizes = subject.sizes;
+        if (is_single<W> && sizes.largest > widest_single_range * sizes.smallest) {
+            throw Failure{Status::rounding_limit,
+                          fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
+                                      "Try precision=double.",
+                                      sizes.largest / sizes.smallest)};
+        }
+        const WorkingCopy<W> copy = working_copy<W>(device, subject.a, subject.border, sizes.largest);
+        border = copy.border, matrix_scale = copy.scale;
+        return copy.a;
+    }
+
+    void renew_preconditioner(Subject<T>& subject, const DeviceCsr<W>& matrix, Renewal renewal) {
+        if (m && renewal == Renewal::keep && !recipe.preconditioner.borrows_matrix) return;
+        this->notes.clear();
+        this->choices.clear();
+        const MethodKind& kind = recipe.method;
+        if (border) subject.is_hermitian();  // it takes all ranks, and later only some may ask
+        const std::function<bool()> is_symmetric = [&] { return subject.is_hermitian(); };
+        const std::function<void()> checkpoint = subject.checkpoint != nullptr ? *subject.checkpoint : [] {};
+        const Ingredients<W> given{device,
+                                   matrix,
+                                   border,
+                                   *a,
+                                   subject.sizes.largest * matrix_scale,
+                                   kind.needs_symmetry,
+                                   kind.is_flexible    ? Latitude::any
+                                   : kind.on_the_right ? Latitude::none
+                                                       : Latitude::rounding,
+                                   subject.extras.modes,
+                                   subject.extras.preconditioner,
+                                   is_symmetric,
+                                   checkpoint,
+                                   recipe.options,
+                                   this->notes,
+                                   this->choices};
+        if (m && renewal != Renewal::rebuild && m->update_values(given)) return;
+        m.reset();
+        m = recipe.preconditioner.make.for_scalar<W>()(given);
+    }
+
+    void take(Subject<T>& subject, Renewal renewal) override {
+        stepper.reset();
+        method.reset();
+        a_m.reset();
+        rows = subject.a.rows;
+        rows_of_all = subject.rows_of_all;
+        const DeviceCsr<W> matrix = matrix_of(subject);
+        a.reset();
+        if constexpr (!is_single<W>) a = subject.free_operator;
+        pacing = a || border ? Pacing::unrecorded : recipe.preconditioner.pacing;
+        if (!a && !(stored && stored->update_values(matrix))) {
+            stored.reset();
+            stored = store(device, matrix, recipe.options, this->storage);
+        }
+        if (!a) a = with_border<W>(stored, border);
+        renew_preconditioner(subject, matrix, renewal);
+        if (m->varies() && !recipe.method.is_flexible)
+            throw bad_input("this preconditioner needs solver.method fcg or fgmres");
+        if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
+    }
+
+    Vectors<T> prepare(int columns) override {
+        if (stepper && r.view.shape.columns == columns) return true_r.view;
+        stepper.reset();
+        method.reset();
+        for (Block<W>* vector : {&r, &e}) *vector = device.block<W>({rows, columns});
+        if constexpr (is_single<W>) {
+            true_r = device.block<T>({rows, columns});
+        } else {
+            true_r = r;
+        }
+        Operator<W>& matrix = a_m ? static_cast<Operator<W>&>(*a_m) : *a;
+        matrix.reserve(columns);
+        m->reserve(columns);
+        progress = device.zeros<Progress>(columns);
+        method = recipe.method.make.for_scalar<W>()(
+            {matrix, *m, e.view, r.view, progress.data(), recipe.options, rows_of_all});
+        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
+        return true_r.view;
+    }
+
+    /// sum = x + e, in the caller's units. It may overwrite `spare`.
+    void add_correction(Input<T> x, PerColumn<double> back, Vectors<W> spare, Vectors<T> sum) {
+        method->finish();
+        const Input<W> correction = a_m ? a_m->recover(e.view, spare) : e.view;
+        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) {
+            sum[i] = back[i.column] > 0 ? x[i] + back[i.column] * T(correction[i]) : x[i];
+        });
+    }
+
+    void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher, Vectors<T> iterate) override {
+        PerColumn<double> into{};
+        PerColumn<double> back{};
+        for (std::size_t c = 0; c < runs.size(); ++c) {
+            Run& run = runs[c];
+            run.step_limit = lesser(run.step_limit, method->cycle_length());
+            if (run.step_limit == 0) continue;
+            if (is_single<W>)
+                run.trusted_fall = recipe.method.resumes ? trusted_fall_if_resumed : trusted_fall_if_restarted;
+            // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
+            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * rows_of_all + 50));
+            // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
+            const bool resumes =
+                run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
+            if (!resumes) scale.value[c] = normalizer(run.norm);
+            if (!resumes && run.beginning == Beginning::resume) run.beginning = Beginning::restart;
+            into.value[c] = scale.value[c];
+            back.value[c] = matrix_scale / scale.value[c];
+        }
+        const Input<T> residual = true_r.view;
+        const Vectors<W> scaled = r.view;
+        for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { scaled[i] = W(into[i.column] * residual[i]); });
+
+        stepper->reset(runs, into);
+        method->start();
+        if (iterate) {
+            if (recovered.view.shape.columns != x.shape.columns || !recovered.view)
+                recovered = device.block<W>(x.shape);
+            Stepper(
+                device, progress, [this] { method->step(); }, Pacing::unrecorded)
+                .run(runs, into, [&](int column, double norm) {
+                    add_correction(x, back, recovered.view, iterate);
+                    return watcher(column, norm);
+                });
+        } else {
+            stepper->run(runs, into, watcher);
+        }
+        add_correction(x, back, r.view, x);
+    }
+
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+        std::optional<Spectrum> found = method ? method->spectrum() : std::nullopt;
+        if (!found) return found;
+        // Without a preconditioner the user means A itself, not the multiple of it that the method saw.
+        double factor = a_m ? a_m->left_out : 1;
+        if (recipe.preconditioner.name == "none") factor /= matrix_scale * magnitude(m->as_diagonal()->uniform);
+        found->smallest_eigenvalue *= factor;
+        found->largest_eigenvalue *= factor;
+        return found;
+    }
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single) {
+    if (in_single) return std::make_unique<KrylovCorrector<T, Narrow<T>>>(device, recipe);
+    return std::make_unique<KrylovCorrector<T, T>>(device, recipe);
+}
+
+#define INSTANTIATE(T) template std::unique_ptr<Corrector<T>> make_corrector<T>(Device&, const Recipe&, bool);
+KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,102 @@
+// The inner half of a solve: the stored matrix, the preconditioner and the method, which together improve x from r.
+#pragma once
+
+#include <span>
+
+#include "krylite/matrix.hpp"
+#include "precond/callback.hpp"
+#include "solvers/krylov/method.hpp"
+#include "solvers/krylov/stepper.hpp"
+#include "sparse/distributed/distributed.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+struct Recipe {
+    Options options;
+    MethodKind method;
+    PreconditionerKind preconditioner;
+};
+
+/// What comes with a matrix, and stays when its values change.
+template <class T>
+struct Extras {
+    Modes<T> modes;
+    Callback<T> preconditioner;
+    Callback<T> matrix_free;           ///< if given, the matrix has a size and no arrays
+    std::shared_ptr<const Halo> halo;  ///< if given, the matrix has the ghosts as its last columns
+};
+
+/// The caller's matrix, and what is known about it.
+template <class T>
+class Subject {
+public:
+    Subject(Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
+        : a(matrix), extras(std::move(given)), device_(&device) {
+        if (extras.matrix_free.apply) {
+            free_operator = std::make_shared<CallbackOperator<T>>(device, extras.matrix_free);
+            sizes.largest = 1;
+            sizes.diagonal_has_one_sign = extras.matrix_free.is_definite;
+        } else {
+            sizes = row_sizes_of(device, matrix);
+        }
+        if (!extras.halo) return;
+        a = columns_of(device, matrix, 0, matrix.rows);
+        border = {extras.halo, columns_of(device, matrix, matrix.rows, matrix.columns - matrix.rows)};
+        first_row = extras.halo->first_row[device.ranks->rank];
+        rows_of_all = extras.halo->rows_of_all();
+        nonzeros_of_all = Offset(merged(device.ranks, double(matrix.nonzeros())));
+    }
+
+    /// It takes a pass over the matrix, so it is found out only when needed.
+    bool is_hermitian() {
+        if (!is_hermitian_) is_hermitian_ = free_operator ? extras.matrix_free.is_definite : !asymmetry(1e-12);
+        return *is_hermitian_;
+    }
+    [[nodiscard]] std::optional<Asymmetry<T>> asymmetry(double tolerance) const {
+        return free_operator ? std::nullopt : find_asymmetry(*device_, a, border, sizes, tolerance);
+    }
+
+    DeviceCsr<T> a;  ///< on several ranks, the block of this one
+    Border<T> border;
+    Offset first_row = 0, rows_of_all = a.rows, nonzeros_of_all = a.nonzeros();
+    RowSizes sizes;
+    Extras<T> extras;
+    std::shared_ptr<Operator<T>> free_operator;         ///< of a system that has no matrix
+    const std::function<void()>* checkpoint = nullptr;  ///< a long set-up calls it often, and it throws to end that
+
+private:
+    Device* device_;
+    std::optional<bool> is_hermitian_;
+};
+
+/// What becomes of a preconditioner when the values change.
+enum class Renewal { keep, refresh, rebuild };
+
+template <class T>
+class Corrector {
+public:
+    Corrector() = default;
+    Corrector(const Corrector&) = delete;
+    Corrector& operator=(const Corrector&) = delete;
+    virtual ~Corrector() = default;
+
+    /// Sets up for this matrix, keeping what it can from an earlier one with the same pattern.
+    /// Throws `Failure` if the matrix defeats it.
+    virtual void take(Subject<T>& subject, Renewal renewal) = 0;
+    /// Makes room for exactly this many columns, and returns where their residuals go.
+    virtual Vectors<T> prepare(int columns) = 0;
+    /// Solves A e = r as far as each run asks and the precision allows, and adds e to x.
+    /// If `iterate` is given, it holds x + e whenever the watcher is called.
+    virtual void correct(Vectors<T> x, std::span<Run> runs, const Watcher& watcher, Vectors<T> iterate) = 0;
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
+
+    StorageReport storage;
+    std::vector<std::string> notes;
+    Options::Values choices;  ///< of the preconditioner
+};
+
+/// The recipe must outlive the result.
+template <class T>
+std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single);
+
+}  // namespace krylite::KRYLITE_DEVICE

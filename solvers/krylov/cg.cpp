@@ -1,0 +1,164 @@
+// Preconditioned conjugate gradients. Flexible CG differs only in beta, which then holds for an M that varies.
+//
+// When M is diagonal, z = M r stands in for r as well. A step then moves ten vectors and the diagonal, besides A.
+#include "solvers/krylov/method.hpp"
+#include "solvers/krylov/spectrum.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+constexpr int most_logged = 2048;
+
+template <class T>
+struct CgScalars {
+    Dots<T> of_q, of_z;
+    double last_pq, last_rz;  ///< from the step before
+    double alpha;
+    double owed;  ///< the step along p that x still lacks when a run stops
+    bool is_flexible, keeps_direction;
+    CgCoefficients* log;
+    int logged;
+    bool is_logging;
+
+    [[nodiscard]] KRYLITE_INLINE double pq() const { return real_part(of_q.uy); }
+    [[nodiscard]] KRYLITE_INLINE double rz() const { return real_part(of_z.uy); }
+    /// A and M may be negative definite, but neither may change its sign.
+    [[nodiscard]] KRYLITE_INLINE bool is_definite() const {
+        // With no branch in it, the loops that call this can be vectorised.
+        const int changes = int((pq() > 0) != (last_pq > 0)) + int((rz() > 0) != (last_rz > 0));
+        return int(is_finite(rz() / pq())) * int(rz() != 0) > int(last_pq != 0) * changes;
+    }
+    [[nodiscard]] KRYLITE_INLINE double next_alpha() const { return is_definite() ? rz() / pq() : 0; }
+    [[nodiscard]] KRYLITE_INLINE double beta() const {
+        return (is_flexible ? -alpha * real_part(of_z.vy) : rz()) / last_rz;
+    }
+
+    KRYLITE_INLINE void begin(Beginning beginning) {
+        keeps_direction = beginning == Beginning::resume;
+        if (!keeps_direction) last_pq = last_rz = 0;
+        if (beginning == Beginning::first) logged = 0;
+        is_logging = beginning == Beginning::first || (is_logging && keeps_direction);
+        owed = 0;
+    }
+
+    KRYLITE_INLINE void end_step(Progress& progress, double rr) {
+        if (!is_definite()) progress.halt(is_finite(pq()) ? indefinite : blew_up);
+        progress.record(rr);
+        alpha = next_alpha();
+        owed = progress.stop == running ? 0 : alpha;
+        if (is_logging && logged < most_logged) log[logged++] = {alpha, last_rz != 0 ? rz() / last_rz : 0};
+        last_pq = pq();
+        last_rz = rz();
+    }
+};
+
+struct ResidualSums {
+    double rr, rz;
+};
+
+template <class T, bool Flexible>
+struct ConjugateGradients : Recurrence<T, CgScalars<T>> {
+    using Scalars = CgScalars<T>;
+    using Recurrence<T, Scalars>::Recurrence;
+    using Recurrence<T, Scalars>::system;
+
+    std::optional<Diagonal<T>> diagonal = system.m.as_diagonal();
+    struct Work {
+        Vectors<T> x, r, z, p, q;
+    } work{system.x, system.r, diagonal ? system.r : this->new_vector(), this->new_vector(), this->new_vector()};
+
+    Array<CgCoefficients> logs = this->device.template array<CgCoefficients>(most_logged * system.r.shape.columns);
+
+    void start() override {
+        const Work v = work;
+        const bool is_flexible = Flexible && !diagonal;
+        const Scalars* first = this->scalars.data();
+        CgCoefficients* log = logs.data();
+        this->update_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
+            s.is_flexible = is_flexible;
+            s.log = log + (&s - first) * most_logged;
+            s.begin(progress.beginning);
+        });
+        system.m.apply_and_dot(v.r, v.q, {v.r, {}, this->into(&Scalars::of_z)});
+        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+            const T z = v.z[i] = v.q[i];
+            v.p[i] = s.keeps_direction ? z + Real<T>(s.rz() / s.last_rz) * v.p[i] : z;
+            v.x[i] = 0;
+        });
+    }
+
+    void step() override {
+        const Work v = work;
+        system.a.apply_and_dot(v.p, v.q, {v.p, {}, this->into(&Scalars::of_q)});  // q = A p
+        diagonal ? update_z(*diagonal) : update_r_and_z();
+        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+            const T p = v.p[i], z = v.z[i];
+            v.x[i] += Real<T>(s.alpha) * p;
+            v.p[i] = z + Real<T>(s.beta()) * p;
+        });
+    }
+
+    void finish() override {
+        const Work v = work;
+        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) { v.x[i] += Real<T>(s.owed) * v.p[i]; });
+        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
+    }
+
+    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+        return spectrum_of_cg(this->device.download(logs.data(), this->device.read(this->scalars.data()).logged));
+    }
+
+    /// r -= alpha q, then z = M r.
+    void update_r_and_z() {
+        const Work v = work;
+        this->sum([=]
+                  KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
+                  [] KRYLITE_FN(Scalars & s, Progress & progress, double rr) { s.end_step(progress, rr); });
+        system.m.apply_and_dot(v.r, v.z, {v.r, Flexible ? v.q : Vectors<T>{}, this->into(&Scalars::of_z)});
+    }
+
+    /// z -= alpha M q.
+    void update_z(Diagonal<T> m) {
+        const Work v = work;
+        this->sum(
+            [=] KRYLITE_FN(const Scalars& s, Entry i) {
+                const T d = m[i];
+                const T z = v.z[i] -= Real<T>(s.next_alpha()) * (d * v.q[i]);
+                const T r = m.undo(z, d);
+                return ResidualSums{squared(r), real_part(inner(r, z))};
+            },
+            [] KRYLITE_FN(Scalars & s, Progress & progress, const ResidualSums& sums) {
+                s.end_step(progress, sums.rr);
+                s.of_z.uy = sums.rz;
+            });
+    }
+};
+
+template <class T>
+using Cg = ConjugateGradients<T, false>;
+template <class T>
+using FlexibleCg = ConjugateGradients<T, true>;
+
+}  // namespace
+
+MethodKind cg_method() {
+    return {.name = "cg",
+            .title = "CG",
+            .needs_symmetry = true,
+            .minimizes_error = true,
+            .resumes = true,
+            .make = method_maker<Cg>};
+}
+
+MethodKind fcg_method() {
+    return {.name = "fcg",
+            .title = "flexible CG",
+            .needs_symmetry = true,
+            .minimizes_error = true,
+            .is_flexible = true,
+            .resumes = true,
+            .make = method_maker<FlexibleCg>};
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,136 @@
+// A Krylov method is its recurrence and no more. The driver owns stopping, restarts, history and diagnosis.
+#pragma once
+
+#include <climits>
+#include <memory>
+
+#include "core/kinds.hpp"
+#include "krylite/result.hpp"
+#include "solvers/krylov/progress.hpp"
+#include "sparse/operator.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// A x = r, for one or more columns. The method may overwrite r.
+template <class T>
+struct System {
+    Operator<T>& a;
+    Operator<T>& m;  ///< the preconditioner
+    Vectors<T> x, r;
+    Progress* progress;
+    const Options& options;
+    Offset rows_of_all;  ///< on all ranks
+};
+
+/// These members only queue work. `step` is recorded once and replayed, so all that changes must be on the device.
+/// They and their helpers are public, because nvcc allows device lambdas nowhere else.
+template <class T>
+class Method {
+public:
+    Method() = default;
+    Method(const Method&) = delete;
+    Method& operator=(const Method&) = delete;
+    virtual ~Method() = default;
+
+    /// Begins a run from x = 0.
+    virtual void start() = 0;
+    /// One iteration, which ends with `Progress::record`.
+    virtual void step() = 0;
+    /// Brings x up to date. It may be called after any step, and more than once.
+    virtual void finish() {}
+    /// The most steps in one run.
+    [[nodiscard]] virtual int cycle_length() const { return INT_MAX; }
+    /// Of M A, from the first run on the first column. This one waits for the device.
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const { return std::nullopt; }
+};
+
+/// What methods derive from: their vectors, their `Scalars` for each column, and loops that see those.
+template <class T, class Scalars>
+class Recurrence : public Method<T> {
+public:
+    explicit Recurrence(const System<T>& given)
+        : system(given), device(given.a.device), scalars(device.zeros<Scalars>(given.r.shape.columns)) {}
+
+    Vectors<T> new_vector() { return work_.emplace_back(device.block<T>(system.r.shape)).view; }
+
+    /// body(scalars, entry). Scalars that have `factors()` are seen as those.
+    template <class Body>
+    void for_each(Body body) {
+        device.for_each_entry(system.r.shape, scalars.data(), body);
+    }
+    /// Sums body(scalars, entry), then calls finish(scalars, progress, sums).
+    template <class Body, class Finish>
+    void sum(Body body, Finish finish) {
+        device.sum_entries(system.r.shape, scalars.data(), body, with_scalars(finish));
+    }
+    /// action(scalars, progress), once for each column.
+    template <class Action>
+    void update_scalars(Action action) {
+        device.for_each(system.r.shape.columns, with_scalars(action));
+    }
+    /// Where an operator is to leave its inner products.
+    Members<Dots<T>> into(Dots<T> Scalars::* member) const { return {&(scalars.data()->*member), sizeof(Scalars)}; }
+
+    template <class Action>
+    struct WithScalars {
+        Scalars* scalars;
+        Progress* progress;
+        Action action;
+
+        template <class... Sums>
+        KRYLITE_ON_DEVICE void operator()(int column, const Sums&... sums) const {
+            action(scalars[column], progress[column], sums...);
+        }
+    };
+    template <class Action>
+    WithScalars<Action> with_scalars(Action action) const {
+        return {scalars.data(), system.progress, action};
+    }
+
+    System<T> system;
+    Device& device;
+    Array<Scalars> scalars;
+
+private:
+    std::vector<Block<T>> work_;
+};
+
+template <class T>
+using MakeMethod = std::unique_ptr<Method<T>> (*)(const System<T>&);
+
+template <template <class> class Concrete>
+constexpr auto method_maker = []<class T>(const System<T>& system) -> std::unique_ptr<Method<T>> {
+    return std::make_unique<Concrete<T>>(system);
+};
+
+struct MethodKind {
+    std::string_view name;
+    std::string_view title;
+    /// The method is handed A M as its matrix, and M is applied to its x afterwards.
+    bool on_the_right = false;
+    bool needs_symmetry = false;
+    /// Its error falls at every step even while its residual grows, so an unfinished run's last iterate is its best.
+    bool minimizes_error = false;
+    bool is_flexible = false;  ///< it copes with a preconditioner that varies
+    bool resumes = false;      ///< it heeds `Beginning::resume`
+    OptionTable options{};
+    ForEachScalar<MakeMethod> make;
+};
+
+/// Each is a function `MethodKind NAME_method()` in a source file of this folder.
+#define KRYLITE_METHODS(X) \
+    X(cg)                  \
+    X(fcg)                 \
+    X(minres)              \
+    X(bicgstab)            \
+    X(gmres)               \
+    X(fgmres)
+
+#define KRYLITE_DECLARE(name) MethodKind name##_method();
+KRYLITE_METHODS(KRYLITE_DECLARE)
+#undef KRYLITE_DECLARE
+
+OptionTable method_option_table();
+MethodKind method_named(std::string_view name);
+
+}  // namespace krylite::KRYLITE_DEVICE

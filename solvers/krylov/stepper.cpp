@@ -1,0 +1,59 @@
+#include "solvers/krylov/stepper.hpp"
+
+#include <algorithm>
+
+namespace krylite::KRYLITE_DEVICE {
+
+Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, Pacing pacing)
+    : device_(device),
+      progress_(std::move(progress)),
+      steps_per_round_(is_gpu && pacing == Pacing::in_rounds ? Progress::round : 1),
+      most_in_flight_(pacing == Pacing::unrecorded ? 1 : rounds_in_flight),
+      round_(
+          device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
+          [step, steps = steps_per_round_] {
+              for (int k = 0; k < steps; ++k) step();
+          },
+          progress_.data(), progress_.bytes(), pacing != Pacing::unrecorded) {}
+
+void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
+    PerColumn<Progress> fresh{};
+    for (std::size_t c = 0; c < runs.size(); ++c) {
+        const Run& run = runs[c];
+        fresh.value[c] = {run.step_limit > 0 ? running : out_of_steps,
+                          0,
+                          run.step_limit,
+                          run.beginning,
+                          run.goal * scale.value[c],
+                          run.trusted_fall,
+                          run.norm * scale.value[c]};
+    }
+    Progress* progress = progress_.data();
+    device_.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
+}
+
+void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher) {
+    round_.restart();
+    int rounds_left = divide_up(std::ranges::max(runs, {}, &Run::step_limit).step_limit, steps_per_round_);
+    int in_flight = 0;
+    bool wanted = true;
+    PerColumn<Progress> seen;
+    do {
+        for (; wanted && rounds_left > 0 && in_flight < most_in_flight_; --rounds_left, ++in_flight) round_.queue();
+        round_.collect(seen.value);
+        --in_flight;
+        for (int c = 0; c < int(runs.size()); ++c) {
+            for (Run& run = runs[c]; run.steps < seen[c].steps; ++run.steps) {
+                run.claimed = seen[c].recent[run.steps % Progress::round] / scale[c];
+                wanted = watcher(c, run.claimed) && wanted;
+            }
+            runs[c].stop = Stop(seen[c].stop);
+        }
+        // Rounds that are queued behind the last stop do nothing, so they need not be waited for.
+    } while (std::ranges::count(runs, running, &Run::stop) > 0 && (in_flight > 0 || (wanted && rounds_left > 0)));
+    for (Run& run : runs) {
+        if (!wanted) run.stop = interrupted;
+    }
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

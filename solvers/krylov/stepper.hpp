@@ -1,0 +1,44 @@
+// Keeps the device supplied with steps, and looks at their progress without making it wait.
+#pragma once
+
+#include <span>
+
+#include "core/device.hpp"
+#include "solvers/krylov/progress.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// One run of the method on one column.
+struct Run {
+    double norm = 0;  ///< of r
+    double goal = 0;
+    int step_limit = 0;  ///< 0 for a column that sits this run out
+
+    Beginning beginning = Beginning::first;
+    double trusted_fall = 0;
+
+    Stop stop = running;
+    int steps = 0;
+    double claimed = 0;  ///< the last residual norm by the method's own account
+};
+
+/// Told the residual norm after each step. Once it returns false, the run is cut short.
+using Watcher = std::function<bool(int column, double residual)>;
+
+class Stepper {
+public:
+    Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, Pacing pacing);
+
+    /// The method's residuals are `scale` times those of the runs.
+    void reset(std::span<const Run> runs, const PerColumn<double>& scale);
+    /// Steps until every run has stopped.
+    void run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher);
+
+private:
+    Device& device_;
+    Array<Progress> progress_;
+    int steps_per_round_, most_in_flight_;
+    Replay round_;
+};
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,195 @@
+#include "sparse/distributed/distributed.hpp"
+
+#include <algorithm>
+
+#include "core/algorithms.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+struct Distributed : Operator<T> {
+    using Operator<T>::device;
+
+    std::shared_ptr<Operator<T>> local;
+    Border<T> border;
+    Ranks& ranks = *device.ranks;
+    Array<Index> border_rows;
+    Array<T> out, in;                ///< all columns of a row together
+    Array<T> staged_out, staged_in;  ///< the same arrays, unless MPI needs them in host memory
+    std::vector<Ranks::Message> sends, receives;
+
+    Distributed(std::shared_ptr<Operator<T>> block, Border<T> given)
+        : Operator<T>(block->device), local(std::move(block)), border(std::move(given)) {}
+
+    void reserve(int columns) override {
+        local->reserve(columns);
+        const PatternView a = border.entries.pattern();
+        border_rows = select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) > 0; });
+        staged_out = out = device.template array<T>(std::ssize(border.halo->sent) * columns);
+        staged_in = in = device.template array<T>(std::ssize(border.halo->ghosts) * columns);
+        if (!is_gpu || ranks.reads_device_memory) return;
+        staged_out = {std::static_pointer_cast<T>(device.allocate_on_host(out.bytes())), out.size()};
+        staged_in = {std::static_pointer_cast<T>(device.allocate_on_host(in.bytes())), in.size()};
+    }
+
+    static void address(std::vector<Ranks::Message>& messages, const std::vector<Halo::Share>& shares, T* buffer,
+                        Offset columns) {
+        messages.clear();
+        for (const Halo::Share& share : shares)
+            messages.push_back({share.rank, buffer + share.first * columns, share.count * columns * sizeof(T)});
+    }
+
+    void send(Input<T> x) {
+        const int columns = x.shape.columns;
+        const Index* sent = border.halo->sent_on_device.data();
+        const Offset count = std::ssize(border.halo->sent) * columns;
+        T* packed = out.data();
+        device.for_each(count, [=] KRYLITE_FN(Offset k) { packed[k] = x[{sent[k / columns], int(k % columns)}]; });
+        if (staged_out.data() != packed) device.copy(staged_out.data(), packed, count);
+        device.wait();
+        address(sends, border.halo->targets, staged_out.data(), columns);
+        address(receives, border.halo->sources, staged_in.data(), columns);
+        ranks.start(receives, sends);
+    }
+
+    /// y += factor D times the border's product, where D is `pace` or the identity.
+    void receive(T factor, const T* pace, Vectors<T> y) {
+        ranks.finish();
+        const int columns = y.shape.columns;
+        if (staged_in.data() != in.data())
+            device.copy(in.data(), staged_in.data(), std::ssize(border.halo->ghosts) * columns);
+        const MatrixView<T> a = border.entries.view();
+        const Index* rows = border_rows.data();
+        const T* ghost = in.data();
+        device.for_each(border_rows.size() * columns, [=] KRYLITE_FN(Offset task) {
+            const Entry i{rows[task / columns], int(task % columns)};
+            T sum = 0;
+            for (Offset k = a.begin(i.row); k < a.end(i.row); ++k)
+                sum += a.value[k] * ghost[Offset{a.column[k]} * columns + i.column];
+            y[i] += factor * (pace != nullptr ? pace[i.row] * sum : sum);
+        });
+    }
+
+    void apply(Input<T> x, Vectors<T> y) override { send(x), local->apply(x, y), receive(T(1), nullptr, y); }
+    void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
+        send(x), local->apply_and_add(alpha, x, beta, w, y), receive(alpha, nullptr, y);
+    }
+    void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
+        send(x), local->relax(x, b, d, weight, y), receive(T(-weight), d, y);
+    }
+};
+
+template <class T>
+struct Placed {
+    Offset row, column;
+    T value;
+
+    [[nodiscard]] std::pair<Offset, Offset> place() const { return {row, column}; }
+};
+
+/// On the host, row by row, with global numbers.
+template <class T, class Global>
+std::vector<Placed<T>> entries_of(Device& device, const DeviceCsr<T>& a, Offset first_row, Global global) {
+    const std::vector<Index> row = device.download(rows_of_entries(device, a).data(), a.nonzeros());
+    const std::vector<Index> column = device.download(a.column.data(), a.nonzeros());
+    const std::vector<T> value = device.download(a.value.data(), a.nonzeros());
+    std::vector<Placed<T>> entries(a.nonzeros());
+    for (Offset k = 0; k < a.nonzeros(); ++k) entries[k] = {first_row + row[k], global(column[k]), value[k]};
+    return entries;
+}
+
+template <class T>
+std::vector<Placed<T>> entries_of(Device& device, const Border<T>& border) {
+    return entries_of(device, border.entries, border.halo->first_row[device.ranks->rank],
+                      [&](Index j) { return border.halo->ghosts[j]; });
+}
+
+}  // namespace
+
+template <class T>
+std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>> local, const Border<T>& border) {
+    if (!border) return local;
+    const auto whole = std::make_shared<Distributed<T>>(std::move(local), border);
+    whole->reserve(1);
+    return whole;
+}
+
+template <class T>
+DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first, Index count) {
+    const MatrixView<T> a = matrix.view();
+    const Starts rows = starts_of(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return a.from_column(i, first + count) - a.from_column(i, first); });
+    const DeviceCsr<T> part{{a.rows, count, rows.start, device.array<Index>(rows.total)}, device.array<T>(rows.total)};
+    const Offset* start = rows.start.data();
+    Index* column = part.column.data();
+    T* value = part.value.data();
+    device.for_each(
+        a.rows,
+        [=] KRYLITE_FN(Index i) {
+            for (Offset from = a.from_column(i, first), to = start[i]; to < start[i + 1]; ++from, ++to)
+                column[to] = a.column[from] - first, value[to] = a.value[from];
+        },
+        2 * matrix.walk());
+    return part;
+}
+
+// Each rank sends its border to the owners of the mirror entries, who compare.
+template <class T>
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
+                                           const RowSizes& sizes, double tolerance) {
+    std::optional<Asymmetry<T>> own = find_asymmetry(device, local, sizes, tolerance);
+    if (!border) return own;
+    Ranks& ranks = *device.ranks;
+    const Offset first = border.halo->first_row[ranks.rank];
+    std::vector<Asymmetry<T>> found;
+    if (own) found.push_back({first + own->row, first + own->column, own->value, own->mirror});
+
+    const std::vector<Placed<T>> entries = entries_of(device, border);
+    const std::vector<double> size = device.download(sizes.of_row.data(), local.rows);
+    std::vector<std::vector<Placed<T>>> out(ranks.size);
+    for (const Placed<T>& entry : entries) out[border.halo->owner_of(entry.column)].push_back(entry);
+    for (const std::vector<Placed<T>>& part : ranks.deal(out)) {
+        for (const Placed<T>& theirs : part) {
+            const std::pair place(theirs.column, theirs.row);
+            const auto mine = std::ranges::lower_bound(entries, place, {}, &Placed<T>::place);
+            const T mirror = mine != entries.end() && mine->place() == place ? mine->value : T(0);
+            if (found.empty() && magnitude(theirs.value - conjugate(mirror)) > tolerance * size[theirs.column - first])
+                found.push_back({theirs.row, theirs.column, theirs.value, mirror});
+        }
+    }
+    found = ranks.gather(found);
+    return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+template <class T>
+DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const Border<T>& border) {
+    const Offset first = border.halo->first_row[device.ranks->rank];
+    std::vector<Placed<T>> entries = entries_of(device, local, first, [=](Index j) { return first + j; });
+    for (const Placed<T>& entry : entries_of(device, border)) entries.push_back(entry);
+    std::ranges::sort(entries, {}, &Placed<T>::place);
+    const auto rows = Index(border.halo->rows_of_all());
+    Csr<T> all{rows, rows, std::vector<Offset>(rows + 1), {}, {}};
+    for (const Placed<T>& entry : device.ranks->gather(entries)) {
+        all.column.push_back(Index(entry.column));
+        all.value.push_back(entry.value);
+        all.row_start[entry.row + 1] = std::ssize(all.value);
+    }
+    for (Index i = 0; i < rows; ++i) all.row_start[i + 1] = greater(all.row_start[i], all.row_start[i + 1]);
+    return {
+        {rows, rows, device.copy_of(all.row_start.data(), rows + 1), device.copy_of(all.column.data(), all.nonzeros())},
+        device.copy_of(all.value.data(), all.nonzeros())};
+}
+
+#define INSTANTIATE(T)                                                                                 \
+    template std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>>, const Border<T>&); \
+    template DeviceCsr<T> replicate(Device&, const DeviceCsr<T>&, const Border<T>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+#define INSTANTIATE_DOUBLE(T)                                                                           \
+    template DeviceCsr<T> columns_of(Device&, const DeviceCsr<T>&, Index, Index);                       \
+    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const Border<T>&, \
+                                                        const RowSizes&, double);
+KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
+
+}  // namespace krylite::KRYLITE_DEVICE

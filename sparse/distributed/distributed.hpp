@@ -1,0 +1,27 @@
+// A matrix whose rows are spread over ranks: the local block in any format, and the border.
+#pragma once
+
+#include "sparse/analysis.hpp"
+#include "sparse/distributed/halo.hpp"
+#include "sparse/operator.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// `local` itself if there is no border. The exchange of ghosts overlaps the local product.
+template <class T>
+std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>> local, const Border<T>& border);
+
+/// Columns [first, first + count), numbered from 0.
+template <class T>
+DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first, Index count);
+
+/// As `find_asymmetry`, over all ranks, with global numbers.
+template <class T>
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
+                                           const RowSizes& sizes, double tolerance);
+
+/// All rows on each rank.
+template <class T>
+DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const Border<T>& border);
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,230 @@
+// A layout says which entries a row has; this one engine says what to do with their sum.
+//
+// A layout is a small struct of pointers that derives from `RowLayout` and has
+//     for_entries(slot, visit)      calls visit(value, column) for each entry of the row in that slot
+// It may replace the members of `RowLayout`, and may add `multiply_tile(first, count, x, y)` to vectorise on the CPU.
+#pragma once
+
+#include "core/algorithms.hpp"
+#include "sparse/formats/coo.hpp"
+#include "sparse/row_writer.hpp"
+#include "sparse/formats/storage.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+/// Slots and rows may differ only within aligned tiles of this size.
+constexpr Index tile_rows = 256;
+
+template <class T>
+struct RowLayout {
+    using Scalar = T;
+    /// Whether the GPU has kernels that also form inner products or take several vectors. Each costs build time.
+    static constexpr bool fused = true;
+    /// Whether several threads share a row. The layout then has its own `lanes`, and `for_entries(slot, lane, visit)`.
+    static constexpr bool has_lanes = false;
+    static constexpr int lanes = 1;
+
+    // For a GPU.
+    static constexpr int block_threads = 256;
+    static constexpr int resident_blocks = 4;  ///< on a multiprocessor, which sets the registers of each thread
+    static constexpr int tiles_per_block = 1;  ///< more where a tile is little work
+    static constexpr int tiles_per_sum = 1;    ///< the same, where the block also adds up inner products
+
+    Index rows, columns;
+
+    [[nodiscard]] KRYLITE_INLINE Index row_in(Index slot) const { return slot; }
+};
+
+/// The visitor of a product on a GPU. Layouts hand it entries in batches, so that their loads overlap.
+template <class T>
+struct RowSum {
+    const T* x;
+    T sum = 0;
+
+    KRYLITE_ON_DEVICE void operator()(T value, Index j) { sum += value * load(x + j); }
+};
+
+template <class Visit, class Values, int Count>
+KRYLITE_ON_DEVICE void visit_batch(Visit& visit, const Values& value, const Index (&column)[Count]) {
+    KRYLITE_UNROLL(Count)
+    for (int b = 0; b < Count; ++b) visit(value[b], column[b]);
+}
+
+/// `Values` is an array of loads under way, or a pointer to values in cache, which are best fetched after x.
+template <class T, class Values, int Count>
+KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const Index (&column)[Count]) {
+    T x[Count];
+    KRYLITE_UNROLL(Count)
+    for (int b = 0; b < Count; ++b) x[b] = load(row.x + column[b]);
+    if constexpr (std::is_pointer_v<Values>) {
+        const T* cached = value + zero_after(x);
+        KRYLITE_UNROLL(Count)
+        for (int b = 0; b < Count; ++b) row.sum += load(cached + b) * x[b];
+    } else {
+        row.sum += T(Real<T>(zero_after(x) & zero_after(value)));
+        KRYLITE_UNROLL(Count)
+        for (int b = 0; b < Count; ++b) row.sum += value[b] * x[b];
+    }
+}
+
+/// y = alpha A x + beta w, and perhaps its inner products. With a diagonal `pace`, y = x + pace (alpha A x + beta w).
+template <class T>
+struct RowJob {
+    Input<T> x;
+    Vectors<T> y;
+    T alpha = 1;
+    T beta = 0;
+    Input<T> w{};
+    const T* pace = nullptr;
+    DotRequest<T> dots{};
+    RemainderView<T> remainder{};
+
+    /// The two tests stand apart on purpose: nested, they cost a GPU's plain product up to 6%.
+    [[nodiscard]] KRYLITE_INLINE T combined(T product, Entry i) const {
+        const T sum = w ? alpha * product + beta * w[i] : alpha * product;
+        return pace != nullptr ? x[i] + pace[i.row] * sum : sum;
+    }
+
+    /// The same with its loads made beforehand: y is `factor` times the product, plus `rest`.
+    struct Finish {
+        T factor, rest;
+        KRYLITE_INLINE T operator()(T product) const { return factor * product + rest; }
+    };
+    [[nodiscard]] KRYLITE_INLINE Finish finish_of(Entry i) const {
+        if (!w) return {alpha, T(0)};
+        if (pace == nullptr) return {alpha, beta * w[i]};
+        return {pace[i.row] * alpha, x[i] + pace[i.row] * (beta * w[i])};
+    }
+};
+
+struct RowEffort {
+    Offset entries;
+    int block_threads;
+};
+
+}  // namespace krylite::KRYLITE_DEVICE
+
+#ifdef __CUDACC__
+#include "sparse/formats/cuda/row_engine.cuh"
+#else
+#include "sparse/formats/cpu/row_engine.hpp"
+#endif
+
+namespace krylite::KRYLITE_DEVICE {
+
+template <class Layout, class T>
+DeviceCsr<T> csr_of_rows(Device& device, const Layout& layout, const Remainder<T>& remainder) {
+    const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
+    const Index* row = remainder.entries.row.data();
+    const Index* column = remainder.entries.column.data();
+    const T* value = remainder.entries.value.data();
+    const Offset count = remainder.entries.row.size();
+    return collect_rows<T>(device, layout.rows, layout.columns, [=] KRYLITE_FN(Index slot, RowWriter<T> & writer) {
+        const Index i = layout.row_in(slot);
+        writer.begin(i);
+        if (!rest.has(i) || !rest.replaces) layout.for_entries(slot, [&](T entry, Index j) { writer.add(entry, j); });
+        for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k)
+            writer.add(value[k], column[k]);
+    });
+}
+
+template <class Layout, class T = typename Layout::Scalar>
+class RowMatrix : public StoredMatrix<T> {
+public:
+    /// `arrays` are those that the layout points into.
+    template <class... Arrays>
+    RowMatrix(Device& owner, const Layout& rows, Offset regular_places, Remainder<T> rest, const Arrays&... arrays)
+        : StoredMatrix<T>(owner), layout(rows), remainder(std::move(rest)), arrays_{arrays.owner()...} {
+        this->bytes = (arrays.bytes() + ... + remainder.entries.bytes());
+        this->irregular = remainder.entries.row.size();
+        this->places = regular_places + this->irregular;
+    }
+
+    void apply(Input<T> x, Vectors<T> y) override { run({x, y}); }
+    void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
+        run({x, y, alpha, beta, beta == T(0) ? Input<T>{} : w});
+    }
+    void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
+        run({x, y, T(-weight), T(weight), b, d});
+    }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        if ((is_gpu && !Layout::fused) || x.shape.columns > 1) return Operator<T>::apply_and_dot(x, y, dots);
+        run({.x = x, .y = y, .dots = dots});
+    }
+    void reserve(int columns) override { remainder.reserve(this->device, columns); }
+    [[nodiscard]] DeviceCsr<T> to_csr() const override { return csr_of_rows(this->device, layout, remainder); }
+
+    bool update_values(const DeviceCsr<T>& a) override {
+        if (!fill_values) return false;
+        fill_values(a);
+        if (still_fits && !still_fits(a)) return false;
+        remainder.update_values(this->device, a);
+        return true;
+    }
+
+    std::function<void(const DeviceCsr<T>&)> fill_values;  ///< if the layout can take new values
+    std::function<bool(const DeviceCsr<T>&)> still_fits;   ///< if it may then be wrong
+    Layout layout;
+    Remainder<T> remainder;
+    int block_threads = 256;  ///< for a layout with lanes
+
+private:
+    void run(RowJob<T> job) {
+        job.remainder = remainder.multiply(this->device, job.x);
+        run_rows(this->device, layout, job, {this->places, block_threads});
+    }
+
+    std::vector<std::shared_ptr<void>> arrays_;
+};
+
+/// Whether the layout, whose entries must come by ascending column, gives row i of `a` exactly.
+template <class Layout, class T>
+KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, Index i) {
+    Offset k = a.begin(i);
+    const Offset end = a.end(i);
+    bool same = true;
+    layout.for_entries(i, [&](T value, Index j) {
+        const bool is_next = k < end && a.column[k] == j && a.value[k] == value;
+        same = same && (is_next || value == T(0));
+        k += is_next ? 1 : 0;
+    });
+    for (; k < end; ++k) same = same && a.value[k] == T(0);
+    return same;
+}
+
+/// The rows that the layout does not give exactly. It makes a layout that was built on a guess lossless.
+template <class Layout, class T>
+std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
+                                       const StoragePlan& plan) {
+    const MatrixView<T> a = matrix.view();
+    const Array<Index> from = tabulate<Index>(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; },
+        matrix.walk());
+    return remainder_of(device, matrix, from, true, plan.irregular_share);
+}
+
+/// Whether the layout gives all rows exactly, but for those in the remainder.
+template <class Layout, class T>
+bool has_no_more_misfits(Device& device, const DeviceCsr<T>& matrix, const Layout& layout, const unsigned* marks) {
+    const MatrixView<T> a = matrix.view();
+    const RemainderView<T> rest{marks, {}, true};
+    return !find_first(
+        device, a.rows, [=] KRYLITE_FN(Index i) { return !rest.has(i) && !reproduces(layout, a, i); }, matrix.walk());
+}
+
+/// For a layout that was built on a guess. fill(a) gives it values; later ones are taken only if the guess still holds.
+template <class Layout, class T, class Fill, class... Arrays>
+Stored<T> store_if_it_fits(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
+                           Offset places, const Fill& fill, const Arrays&... arrays) {
+    fill(a);
+    const auto remainder = misfits_of(device, a, layout, plan);
+    if (!remainder) return nullptr;
+    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, places, *remainder, arrays...);
+    stored->fill_values = fill;
+    stored->still_fits = [&device, layout, marks = remainder->marks](const DeviceCsr<T>& fresh) {
+        return has_no_more_misfits(device, fresh, layout, marks.data());
+    };
+    return stored;
+}
+
+}  // namespace krylite::KRYLITE_DEVICE

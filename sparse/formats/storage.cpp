@@ -1,0 +1,159 @@
+#include "sparse/formats/storage.hpp"
+
+#include "core/error.hpp"
+#include "sparse/analysis.hpp"
+#include "sparse/ordering/cuthill_mckee.hpp"
+#include "sparse/algebra/permute.hpp"
+#include "sparse/ordering/renumbering.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+template <class T>
+Stored<T> lay_out(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+    if (a.rows == 0 || a.columns == 0) return store_csr(device, a, plan);  // there is nothing to lay out
+    if (plan.format == "coo") return store_coo(device, a, plan);
+    if (plan.format == "csc") return store_csc(device, a, plan);
+    if (plan.format == "ell" || plan.format == "hyb") return store_ell(device, a, plan);
+    if (plan.format == "dia")
+        return plan.values == "table" ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
+    if (plan.format == "stencil") return store_stencil(device, a, plan);
+    if (plan.format == "sell") return store_sell(device, a, plan);
+    if (plan.format == "bsr") return store_bsr(device, a, plan);
+    if (plan.format == "dense") return store_dense(device, a, plan);
+    if constexpr (is_gpu) {
+        const std::string& kernel = plan.kernel;
+        if (kernel == "merge_path" || kernel == "shared_row_tile") return store_for_merge_path(device, a, plan);
+        if (kernel == "cusparse") return store_for_cusparse(device, a, plan);
+        if (kernel == "shared_column_block" || kernel == "prefetch" || kernel == "work_queue")
+            return store_for_csr_strategy(device, a, plan);
+    }
+    return store_csr(device, a, plan);
+}
+
+template <class T>
+StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, Offset nonzeros) {
+    const double padding = double(greater<Offset>(0, stored.places - nonzeros)) / double(greater<Offset>(1, nonzeros));
+    StorageReport report{plan.choices(), plan.reason, {}, stored.bytes, padding};
+    if (!is_gpu && ((plan.format == "csr" && plan.kernel != "thread_per_row") || plan.format == "coo")) {
+        report.notes.push_back(
+            fmt::format("{} is a GPU kernel: the CPU kernel of {} ran in its place", plan.kernel, plan.format));
+    }
+    if (stored.irregular > 0 && plan.format != "hyb") {
+        report.notes.push_back(
+            fmt::format("{} entries do not fit {}, and are kept beside it as COO", stored.irregular, plan.format));
+    }
+    return report;
+}
+
+template <class T>
+Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
+                            StorageReport& report) {
+    const std::vector<StoragePlan> plans = plan_storage(profile, options);
+    for (const StoragePlan& plan : plans) {
+        if (Stored<T> stored = lay_out(device, a, plan)) {
+            report = describe(*stored, plan, a.nonzeros());
+            report.choices.emplace(storage_option::renumber.key, "none");
+            return stored;
+        }
+    }
+    throw bad_input(
+        "storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
+        "Try storage.format=auto",
+        plans.front().format);
+}
+
+/// A matrix in a numbering of its own. Callers only ever see theirs.
+template <class T>
+struct Renumbered : StoredMatrix<T> {
+    using StoredMatrix<T>::device;
+
+    Stored<T> inner;
+    Array<Index> order, place;
+    Options options;
+    Block<T> in, out;
+
+    Renumbered(Stored<T> stored, Array<Index> rows, Options given)
+        : StoredMatrix<T>(stored->device),
+          inner(std::move(stored)),
+          order(std::move(rows)),
+          place(inverse_of(device, order)),
+          options(std::move(given)) {
+        make_room(1);
+    }
+
+    void make_room(int columns) {
+        in = device.template block<T>({Index(order.size()), columns});
+        out = device.template block<T>(in.view.shape);
+    }
+    void reserve(int columns) override { make_room(columns), inner->reserve(columns); }
+
+    Input<T> inner_product(Input<T> x) {
+        gather(device, order.data(), x, in.view.slice(0, x.shape.columns));
+        inner->apply(in.view.slice(0, x.shape.columns), out.view.slice(0, x.shape.columns));
+        return out.view;
+    }
+    void apply(Input<T> x, Vectors<T> y) override { gather(device, place.data(), inner_product(x), y); }
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        gather_and_dot(device, place.data(), inner_product(x), y, dots);
+    }
+
+    [[nodiscard]] DeviceCsr<T> to_csr() const override { return permute(device, inner->to_csr(), place, place); }
+    bool update_values(const DeviceCsr<T>& a) override {
+        const DeviceCsr<T> renumbered = permute(device, a, order, order);
+        if (inner->update_values(renumbered)) return true;
+        StorageReport report;
+        inner = store_as_numbered(device, renumbered, profile_of(device, renumbered), options, report);
+        return true;
+    }
+};
+
+}  // namespace
+
+template <class T>
+Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
+    // For a small matrix, a close look would cost the CPU more than a better format could gain.
+    const bool is_hasty = !is_gpu && storage_option::format.is(options, "auto");
+    const Profile profile = profile_of(
+        device, a,
+        Index(std::clamp<Offset>(is_hasty ? a.nonzeros() / 2048 : Profile::most_rows, 16, Profile::most_rows)));
+    const bool is_asked = storage_option::renumber.is(options, "rcm");
+    if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");
+    const bool is_free = storage_option::renumber.is(options, "auto") && storage_option::format.is(options, "auto");
+    if (is_asked || (is_free && is_badly_numbered(profile))) {
+        const Array<Index> order = reverse_cuthill_mckee(device, a);
+        const DeviceCsr<T> renumbered = permute(device, a, order, order);
+        const Profile new_profile = profile_of(device, renumbered);
+        if (is_asked || !is_badly_numbered(new_profile)) {
+            Stored<T> inner = store_as_numbered(device, renumbered, new_profile, options, report);
+            report.choices[std::string(storage_option::renumber.key)] = "rcm";
+            report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
+            report.bytes += 2 * order.bytes();
+            return std::make_unique<Renumbered<T>>(std::move(inner), order, options);
+        }
+    }
+    return store_as_numbered(device, a, profile, options, report);
+}
+
+#ifndef __CUDACC__
+template <class T>
+Array<Index> inner_order_of(const Operator<T>& stored) {
+    const auto* renumbered = dynamic_cast<const Renumbered<T>*>(&stored);
+    return renumbered != nullptr ? renumbered->order : Array<Index>{};
+}
+#define INSTANTIATE_ORDER(T) template Array<Index> inner_order_of(const Operator<T>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE_ORDER)
+#endif
+
+template <class T>
+Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a) {
+    return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});
+}
+
+#define INSTANTIATE(T)                                                                      \
+    template Stored<T> store(Device&, const DeviceCsr<T>&, const Options&, StorageReport&); \
+    template Stored<T> store_in_place(Device&, const DeviceCsr<T>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::KRYLITE_DEVICE

@@ -1,0 +1,107 @@
+// A vector's way from the caller's rows to the first sweep's slots, on to the second's, and back.
+#include "sparse/triangular/sweeps.hpp"
+
+#include "sparse/triangular/cuda/sweep.cuh"
+#include "sparse/ordering/renumbering.hpp"
+
+namespace krylite::on_gpu {
+
+namespace {
+
+/// outer[inner[k]], where an empty map is the identity.
+Array<Index> compose(Device& device, const Array<Index>& outer, const Array<Index>& inner) {
+    if (outer.empty() || inner.empty()) return outer.empty() ? inner : outer;
+    const Index* second = outer.data();
+    const Index* first = inner.data();
+    return tabulate<Index>(device, inner.size(), [=] KRYLITE_FN(Offset k) { return second[first[k]]; });
+}
+
+Triangle first_of(Triangles triangles) { return triangles == Triangles::upper ? Triangle::upper : Triangle::lower; }
+
+template <class T>
+struct SweepsBySlots : Sweeps<T> {
+    using Sweeps<T>::device;
+
+    Sweep<T> first;
+    std::optional<Sweep<T>> second;
+    Array<Index> slot_of_row, row_of_slot, first_slot, last_slot_of_row;
+    Array<T> staged, halfway, result;
+
+    SweepsBySlots(Device& owner, const Pattern& source, Triangles triangles, const Array<Index>& rows,
+                  const Array<Index>& columns)
+        : Sweeps<T>(owner),
+          first(owner, source, first_of(triangles), schedule_of(owner, source, first_of(triangles))),
+          result(owner.array<T>(source.rows)) {
+        if (triangles == Triangles::both) {
+            second.emplace(owner, source, Triangle::upper, upper_schedule_of(owner, source, first.schedule));
+            first_slot = compose(owner, first.schedule.slot, second->schedule.order);
+            halfway = owner.array<T>(source.rows);
+            owner.fill_bytes(halfway.data(), unsolved_byte, halfway.bytes());
+        }
+        const Array<Index> place = rows.empty() ? rows : inverse_of(owner, rows);
+        last_slot_of_row =
+            compose(owner, last().schedule.slot, columns.data() == rows.data() ? place : inverse_of(owner, columns));
+        // With few levels, gathering x level by level would read all of it for each. It is dealt out once instead.
+        if (first.schedule.levels <= 128 && !place.empty()) {
+            slot_of_row = compose(owner, first.schedule.slot, place);
+            staged = owner.array<T>(source.rows);
+        } else {
+            row_of_slot = compose(owner, rows, first.schedule.order);
+        }
+        for (Schedule* kept : {&first.schedule, &last().schedule}) kept->slot = kept->level = {};
+    }
+
+    Sweep<T>& last() { return second ? *second : first; }
+    [[nodiscard]] const Schedule& schedule() const override { return first.schedule; }
+
+    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal) override {
+        if (second) first.set_values(source, values, nullptr);
+        last().set_values(source, values, inverse_diagonal);
+    }
+
+    /// The solution for one vector, by the last sweep's slots. Of two sweeps, each clears the flags of the other.
+    Input<T> sweep(Input<T> x) {
+        const T* in = x.data;
+        if (!staged.empty()) {
+            const Index* slot = slot_of_row.data();
+            T* dealt = staged.data();
+            for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { dealt[slot[i.row]] = x[i]; });
+            in = dealt;
+        }
+        if (second) {
+            first.solve({in, row_of_slot.data(), halfway.data(), result.data()});
+            second->solve({halfway.data(), first_slot.data(), result.data(), halfway.data()});
+        } else {
+            device.fill_bytes(result.data(), unsolved_byte, result.bytes());
+            first.solve({in, row_of_slot.data(), result.data()});
+        }
+        return as_vectors(result.data(), x.shape.rows);
+    }
+
+    void apply(Input<T> x, Vectors<T> y) override {
+        for (int c = 0; c < x.shape.columns; ++c) {
+            const Gated alone(device, device.gate.of(c));
+            gather<T>(device, last_slot_of_row.data(), sweep(x.slice(c, 1)), y.slice(c, 1));
+        }
+    }
+
+    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        if (x.shape.columns > 1) return Operator<T>::apply_and_dot(x, y, dots);
+        gather_and_dot<T>(device, last_slot_of_row.data(), sweep(x), y, dots);
+    }
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
+                                       const Array<Index>& rows, const Array<Index>& columns) {
+    return std::make_unique<SweepsBySlots<T>>(device, source, triangles, rows, columns);
+}
+
+#define INSTANTIATE(T)                                                                                       \
+    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, Triangles, const Array<Index>&, \
+                                                    const Array<Index>&);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+
+}  // namespace krylite::on_gpu
