@@ -3,8 +3,8 @@
 
 #include "api/backend.hpp"
 #include "core/error.hpp"
-#include "sparse/distributed/halo.hpp"
 #include "sparse/algebra/triplets.hpp"
+#include "sparse/distributed/halo.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -5,7 +5,7 @@
 namespace krylite {
 
 constexpr Option operator_option{.key = "problem.operator",
-                                 .fallback = "",
+                                 .default_value = "",
                                  .words = "user:NAME",
                                  .help = "Through the library, a registered operator in place of a matrix"};
 

@@ -11,7 +11,7 @@ template <class T>
 Block<Inner<T>> copy_vectors(Device& device, Index rows, std::span<const T> given, std::string_view name) {
     // A rank with no rows learns the number of vectors from the others.
     const Offset own = std::ssize(given) / greater(rows, 1);
-    const auto count = int(merged(device.ranks, double(own), Ranks::Merge::largest));
+    const auto count = int(allreduce(device.ranks, double(own), Ranks::Merge::largest));
     if (std::ssize(given) != Offset{rows} * count)
         throw bad_input("sizes differ: the {} has {} numbers, but the matrix has {} rows", name, given.size(), rows);
     if (count == 0) return {};
@@ -25,13 +25,14 @@ Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
                           copy_vectors(device, rows, hints.near_null_space, "near-null space")};
     if (!on_any(device.ranks, !hints.coordinates.empty())) return modes;
     modes.node_size = hints.dimensions;
-    if (modes.small.view) throw bad_input("give either a near-null space or coordinates, not both");
+    if (modes.near_null.view) throw bad_input("give either a near-null space or coordinates, not both");
     if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
         std::ssize(hints.coordinates) != rows) {
         throw bad_input("sizes differ: {} rows need as many coordinates in 2 or 3 dimensions, but there are {} in {}",
                         rows, hints.coordinates.size(), hints.dimensions);
     }
-    modes.small = rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
+    modes.near_null =
+        rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
     return modes;
 }
 

@@ -1,8 +1,8 @@
 #include "apps/input.hpp"
+#include "apps/inspect/storage_json.hpp"
 #include "apps/layout_table.hpp"
 #include "apps/progress_line.hpp"
 #include "apps/standard_streams.hpp"
-#include "apps/inspect/storage_json.hpp"
 
 namespace krylite::app {
 namespace {

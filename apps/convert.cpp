@@ -1,9 +1,9 @@
 #include "apps/input.hpp"
+#include "apps/run/outputs.hpp"
+#include "apps/run/problem.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "io/matrix/matrix_writer.hpp"
-#include "apps/run/outputs.hpp"
-#include "apps/run/problem.hpp"
 
 namespace krylite::app {
 

@@ -1,8 +1,8 @@
 #include "apps/input.hpp"
 
+#include "apps/run/problem.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
-#include "apps/run/problem.hpp"
 #include "core/text.hpp"
 
 namespace krylite::app {

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "apps/inspect/layouts.hpp"
+#include "core/error.hpp"
 
 namespace krylite::app {
 

@@ -5,9 +5,9 @@
 #include <new>
 
 #include "apps/commands.hpp"
+#include "apps/run/launch.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
-#include "apps/run/launch.hpp"
 
 namespace krylite::app {
 namespace {
@@ -154,5 +154,5 @@ int main(int argc, char** argv) {
     using namespace krylite;
     app::World world;
     const auto status = static_cast<int>(app::run_program(argc, argv, world));
-    return static_cast<int>(merged(world ? world->ranks().get() : nullptr, status, Ranks::Merge::largest));
+    return static_cast<int>(allreduce(world ? world->ranks().get() : nullptr, status, Ranks::Merge::largest));
 }

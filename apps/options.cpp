@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
-#include "apps/commands.hpp"
 #include "api/schema.hpp"
+#include "apps/commands.hpp"
 #include "apps/study/json_schema.hpp"
 
 namespace krylite::app {
@@ -29,12 +29,12 @@ std::string table_cell(std::string_view text) {
 }
 
 void print_table_row(const Option& option) {
-    const std::string fallback = option.fallback.empty() ? "" : fmt::format("`{}`", option.fallback);
+    const std::string fallback = option.default_value.empty() ? "" : fmt::format("`{}`", option.default_value);
     fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, io::accepted_values(option), table_cell(option.help));
 }
 
 void print_paragraph(const Option& option) {
-    const std::string fallback = option.fallback.empty() ? "" : fmt::format(" = {}", option.fallback);
+    const std::string fallback = option.default_value.empty() ? "" : fmt::format(" = {}", option.default_value);
     fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, io::accepted_values(option));
 }
 

@@ -1,11 +1,11 @@
 #include "apps/input.hpp"
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
-#include "apps/standard_streams.hpp"
-#include "core/error.hpp"
 #include "apps/run/launch.hpp"
 #include "apps/run/outputs.hpp"
 #include "apps/run/run.hpp"
+#include "apps/standard_streams.hpp"
+#include "core/error.hpp"
 
 namespace krylite::app {
 namespace {

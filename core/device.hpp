@@ -139,7 +139,7 @@ public:
     };
     Usage usage;
     std::size_t budget = SIZE_MAX;  ///< for `usage.live`
-    Gate gate;
+    StopMask stop_mask;
     Ranks* ranks = nullptr;  ///< if the vectors are spread over several processes
     Native native;
 
@@ -168,9 +168,9 @@ private:
     Setting outer_;
 };
 
-/// While this lives, the device's loops are queued behind a gate.
-struct Gated : Override<Gate> {
-    Gated(Device& device, Gate gate) : Override(device.gate, gate) {}
+/// While this lives, the device's loops are queued behind a stop mask.
+struct Masked : Override<StopMask> {
+    Masked(Device& device, StopMask stop_mask) : Override(device.stop_mask, stop_mask) {}
 };
 
 /// How the steps of a method reach a GPU.
@@ -180,13 +180,13 @@ enum class Pacing {
     unrecorded,  ///< they call the host
 };
 
-/// Work that is queued over and over behind a gate, and a state that the host looks at after each round without
+/// Work that is queued over and over behind a stop mask, and a state that the host looks at after each round without
 /// holding up the device. On a GPU the work is recorded once, as a graph, unless it needs the host or
 /// calls a vendor's library.
 class Replay {
 public:
-    Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
-           bool is_recorded);
+    Replay(Device& device, StopMask stop_mask, const std::function<void()>& work, const void* state,
+           std::size_t state_bytes, bool is_recorded);
 
     /// At most `rounds_in_flight` rounds may be queued and not yet collected.
     void queue();
@@ -197,7 +197,7 @@ public:
 
 private:
     Device& device_;
-    Gate gate_;
+    StopMask stop_mask_;
     const void* state_;
     std::size_t state_bytes_;
     Recording recording_;

@@ -4,6 +4,7 @@
 #include <functional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 namespace krylite {
@@ -78,18 +79,18 @@ private:
 
 // These take null for a single process.
 
-inline double merged(Ranks* ranks, double value, Ranks::Merge how = Ranks::Merge::sum) {
-    if (ranks != nullptr) ranks->merge({&value, 1}, how);
-    return value;
-}
-inline bool on_any(Ranks* ranks, bool holds) { return merged(ranks, holds ? 1 : 0) > 0; }
-inline void agree(Ranks* ranks, const std::function<void()>& work) { ranks != nullptr ? ranks->agree(work) : work(); }
-
-/// A double, or a struct of them.
+/// Of a struct of doubles.
 template <class Sums>
-Sums merged_terms(Ranks* ranks, Sums sums, Ranks::Merge how = Ranks::Merge::sum) {
+    requires std::is_class_v<Sums>
+Sums allreduce(Ranks* ranks, Sums sums, Ranks::Merge how = Ranks::Merge::sum) {
     if (ranks != nullptr) ranks->merge({reinterpret_cast<double*>(&sums), sizeof sums / 8}, how);
     return sums;
 }
+inline double allreduce(Ranks* ranks, double value, Ranks::Merge how = Ranks::Merge::sum) {
+    if (ranks != nullptr) ranks->merge({&value, 1}, how);
+    return value;
+}
+inline bool on_any(Ranks* ranks, bool holds) { return allreduce(ranks, holds ? 1 : 0) > 0; }
+inline void agree(Ranks* ranks, const std::function<void()>& work) { ranks != nullptr ? ranks->agree(work) : work(); }
 
 }  // namespace krylite

@@ -66,14 +66,14 @@ struct PerColumn {
     KRYLITE_INLINE const T& operator[](int column) const { return value[column]; }
 };
 
-/// Stop flags in device memory, one for each column. Loops that are queued behind a closed gate do nothing.
-struct Gate {
+/// Stop flags in device memory, one for each column. Loops that are queued behind a closed stop mask do nothing.
+struct StopMask {
     Members<const int> stopped;
     int columns = 0;
 
     /// For loops that take this column alone.
-    [[nodiscard]] Gate of(int column) const {
-        return columns > 0 ? Gate{{&stopped[column], stopped.bytes_apart}, 1} : Gate{};
+    [[nodiscard]] StopMask of(int column) const {
+        return columns > 0 ? StopMask{{&stopped[column], stopped.bytes_apart}, 1} : StopMask{};
     }
     [[nodiscard]] KRYLITE_INLINE bool closed(int column) const { return columns > 0 && stopped[column] != 0; }
     [[nodiscard]] KRYLITE_INLINE bool closed() const {

@@ -4,15 +4,15 @@
 #include <filesystem>
 #include <map>
 
-#include "core/option.hpp"
 #include "core/matrix_data.hpp"
+#include "core/option.hpp"
 
 namespace krylite::io {
 
 constexpr Option dump_option{
     .key = "solver.dump_to",
     .kind = Option::Kind::path,
-    .fallback = "",
+    .default_value = "",
     .help =
         "A folder in which each system that is not solved is saved with its configuration, ready for krylite solve"};
 

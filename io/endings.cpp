@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "io/packer.hpp"
 #include "core/text.hpp"
+#include "io/packer.hpp"
 
 namespace krylite::io {
 namespace {

@@ -11,9 +11,9 @@
 #include <system_error>
 
 #include "core/error.hpp"
-#include "io/gzip_stream.hpp"
 #include "core/host_arrays.hpp"
 #include "core/text.hpp"
+#include "io/gzip_stream.hpp"
 
 namespace krylite::io {
 namespace {

@@ -16,12 +16,12 @@ public:
     void apply(Input<T> x, Vectors<T> y) override {
         Device& device = this->device;
         const Index rows = x.shape.rows;
-        const Gate gate = device.gate;
+        const StopMask stop_mask = device.stop_mask;
         // The function may call Krylite on this context, and that work must not stop when one of our columns does.
-        const Gated open(device, {});
+        const Masked open(device, {});
         for (int c = 0; c < x.shape.columns; ++c) {
-            // Only the CPU can look at the gate. On a GPU one call too many is harmless.
-            if (!is_gpu && gate.closed(c)) continue;
+            // Only the CPU can look at the stop mask. On a GPU one call too many is harmless.
+            if (!is_gpu && stop_mask.closed(c)) continue;
             if (!is_gpu || !callback_.on_host) {
                 callback_.apply(x.column(c), y.column(c));
                 continue;

@@ -7,9 +7,9 @@ namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
 struct Modes {
-    Block<T> null;      ///< A sends these to zero
-    Block<T> small;     ///< and these nearly so
-    int node_size = 0;  ///< the unknowns of one node, if known
+    Block<T> null;       ///< A sends these to zero
+    Block<T> near_null;  ///< and these nearly so
+    int node_size = 0;   ///< the unknowns of one node, if known
 };
 
 /// The translations and rotations of nodes at `coordinates`, which lie in the order of the unknowns.

@@ -5,7 +5,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 constexpr Option type_option{.key = "preconditioner.type",
-                             .fallback = "auto",
+                             .default_value = "auto",
                              .words = "auto" KRYLITE_PRECONDITIONERS(KRYLITE_AS_WORD) "|user:NAME",
                              .help =
                                  "The preconditioner; auto chooses from the matrix, and moves to a stronger one if the "

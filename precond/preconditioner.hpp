@@ -16,7 +16,7 @@ namespace krylite::KRYLITE_DEVICE {
 constexpr int largest_block = 32;
 constexpr Option block_size_option{.key = "preconditioner.block_size",
                                    .kind = Option::Kind::integer,
-                                   .fallback = "auto",
+                                   .default_value = "auto",
                                    .words = "auto",
                                    .low = 1,
                                    .high = largest_block,
@@ -26,7 +26,7 @@ constexpr Option block_size_option{.key = "preconditioner.block_size",
 
 constexpr Option own_precision_option{
     .key = "preconditioner.precision",
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto|single|double",
     .help =
         "Of amg's levels; auto is single, unless the diagonal spans too much for it or the solve stalls. "
@@ -49,10 +49,10 @@ enum class Latitude {
 };
 
 template <class T>
-struct Ingredients {
+struct SetupContext {
     Device& device;
     DeviceCsr<T> a;  ///< on several ranks, the block of this one
-    Border<T> border;
+    OffDiagonalBlock<T> off_diagonal;
     Operator<T>& stored;  ///< all of A, in its fast format
     double largest_entry;
     bool must_be_definite;  ///< for the method's sake
@@ -73,17 +73,17 @@ public:
     using Operator<T>::Operator;
 
     /// Takes new values on the same pattern. If it returns false, it is built anew instead.
-    virtual bool update_values(const Ingredients<T>& /*given*/) { return false; }
+    virtual bool update_values(const SetupContext<T>& /*given*/) { return false; }
 };
 
 template <class T>
-using MakePreconditioner = std::unique_ptr<Preconditioner<T>> (*)(const Ingredients<T>&);
+using MakePreconditioner = std::unique_ptr<Preconditioner<T>> (*)(const SetupContext<T>&);
 
 struct PreconditionerKind {
     std::string_view name;
     OptionTable options;
     ForEachScalar<MakePreconditioner> make;
-    bool borrows_matrix = false;  ///< it multiplies by `Ingredients::stored`, so it cannot outlast that
+    bool borrows_matrix = false;  ///< it multiplies by `SetupContext::stored`, so it cannot outlast that
     Pacing pacing = Pacing::in_rounds;
     bool reduces_smooth_error = false;  ///< as fast as any other, so that a small residual hides little
 };

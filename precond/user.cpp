@@ -7,7 +7,7 @@ namespace krylite::KRYLITE_DEVICE {
 PreconditionerKind user_preconditioner() {
     return {.name = "user",
             .options = {},
-            .make = []<class T>(const Ingredients<T>& given) -> std::unique_ptr<Preconditioner<T>> {
+            .make = []<class T>(const SetupContext<T>& given) -> std::unique_ptr<Preconditioner<T>> {
                 if constexpr (is_single<T>) {
                     throw bad_input("a preconditioner of your own needs precision=double");
                 } else {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "problems/grid.hpp"
 #include "krylite/options.hpp"
+#include "problems/grid.hpp"
 
 namespace krylite::problems {
 

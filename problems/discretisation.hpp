@@ -3,9 +3,9 @@
 #include <functional>
 #include <span>
 
+#include "apps/run/report.hpp"
 #include "core/matrix_data.hpp"
 #include "io/output_file.hpp"
-#include "apps/run/report.hpp"
 
 namespace krylite::problems {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/error.hpp"
 #include "api/schema.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace krylite::problems {
@@ -33,7 +33,7 @@ OptionTable elasticity_keys() {
 std::optional<std::string> first_given(const Options& options, const OptionTable& table) {
     for (const Option& option : table) {
         for (const auto& [name, key] : io::named_keys(options, option)) return key;
-        if (option.text(options) != option.fallback) return std::string(option.key);
+        if (option.text(options) != option.default_value) return std::string(option.key);
     }
     return std::nullopt;
 }

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
-#include "problems/point.hpp"
 #include "krylite/error.hpp"
+#include "problems/point.hpp"
 
 namespace krylite::io {
 

@@ -6,26 +6,26 @@
 
 namespace krylite::problems::keys {
 
-constexpr Option formula(std::string_view key, std::string_view fallback, std::string_view help,
+constexpr Option formula(std::string_view key, std::string_view default_value, std::string_view help,
                          std::string_view words = io::formula_word) {
-    return {.key = key, .fallback = fallback, .words = words, .help = help};
+    return {.key = key, .default_value = default_value, .words = words, .help = help};
 }
 
 constexpr Option equation{.key = "problem.equation",
-                          .fallback = "",
+                          .default_value = "",
                           .words = "poisson|diffusion|elasticity",
                           .help = "An equation on problem.grid or problem.mesh, in place of problem.matrix"};
 constexpr Option discretisation{.key = "problem.discretisation",
-                                .fallback = "auto",
+                                .default_value = "auto",
                                 .words = "auto|differences|elements",
                                 .help = "auto takes linear elements for a mesh or for elasticity"};
 constexpr Option mesh{.key = "problem.mesh",
                       .kind = Option::Kind::path,
-                      .fallback = "",
+                      .default_value = "",
                       .help = "A Gmsh mesh, MSH 2.2 or 4.1, in place of problem.grid"};
 constexpr Option refine{.key = "problem.refine",
                         .kind = Option::Kind::integer,
-                        .fallback = "0",
+                        .default_value = "0",
                         .high = 30,
                         .help = "How often to halve every edge of the mesh or the grid"};
 constexpr Option exact = formula("problem.exact", "", "The exact solution, against which the errors are reported");
@@ -35,7 +35,7 @@ constexpr Option diffusivity =
             "K in -div(K grad u) + v . grad u + c u = f: one value, one for each axis, or a tensor row by row");
 constexpr Option velocity = formula("problem.velocity", "0", "v, with one value for each axis");
 constexpr Option convection{.key = "problem.convection",
-                            .fallback = "upwind",
+                            .default_value = "upwind",
                             .words = "upwind|central",
                             .help = "The differences for v . grad u: upwind has order 1, and central may oscillate"};
 constexpr Option reaction = formula("problem.reaction", "0", "c, the factor of u");
@@ -45,7 +45,7 @@ constexpr Option young = formula("problem.young", "", "Young's modulus");
 constexpr Option poisson_ratio = formula("problem.poisson_ratio", "0.3", "Poisson's ratio");
 constexpr Option body_force = formula("problem.body_force", "0", "The force on each unit of volume, by axis");
 constexpr Option plane{.key = "problem.plane",
-                       .fallback = "strain",
+                       .default_value = "strain",
                        .words = "strain|stress",
                        .help = "Elasticity in two dimensions: strain for a long body, stress for a thin plate"};
 
@@ -74,30 +74,30 @@ constexpr Option pressure = formula("problem.boundary.NAME.pressure", "", "The s
 
 constexpr Option dimensions{.key = "problem.grid.dimensions",
                             .kind = Option::Kind::integer,
-                            .fallback = "3",
+                            .default_value = "3",
                             .low = 1,
                             .high = 3,
                             .help = "The number of space dimensions of the box"};
 constexpr std::array<Option, 3> points{
     Option{.key = "problem.grid.points",
            .kind = Option::Kind::integer,
-           .fallback = "32",
+           .default_value = "32",
            .low = 1,
            .help = "The interior grid points along x. The other axes get the nearest spacing that fits"},
     Option{.key = "problem.grid.points_y",
            .kind = Option::Kind::integer,
-           .fallback = "",
+           .default_value = "",
            .low = 1,
            .help = "The interior grid points along y, for another spacing"},
     Option{.key = "problem.grid.points_z",
            .kind = Option::Kind::integer,
-           .fallback = "",
+           .default_value = "",
            .low = 1,
            .help = "The interior grid points along z, for another spacing"}};
 constexpr Option size = formula("problem.grid.size", "1", "The box's length: one for all axes, or one for each");
 constexpr Option origin = formula("problem.grid.origin", "0", "The box's lowest corner, likewise");
 constexpr Option periodic{.key = "problem.grid.periodic",
-                          .fallback = "none",
+                          .default_value = "none",
                           .words = "none|x|y|z|xy|xz|yz|xyz",
                           .help = "The axes along which finite differences wrap round"};
 

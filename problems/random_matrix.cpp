@@ -16,28 +16,28 @@ namespace {
 
 constexpr Option rows_option{.key = "problem.random.rows",
                              .kind = Option::Kind::integer,
-                             .fallback = "10000",
+                             .default_value = "10000",
                              .low = 1,
                              .help = "The rows and columns of a generated matrix"};
 constexpr Option length_option{.key = "problem.random.row_length",
                                .kind = Option::Kind::integer,
-                               .fallback = "15",
+                               .default_value = "15",
                                .low = 1,
                                .help = "The entries in a row of uniform and banded, and their mean in long_tailed"};
 constexpr Option bandwidth_option{
     .key = "problem.random.bandwidth",
     .kind = Option::Kind::integer,
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto",
     .help = "How far from the diagonal the entries of banded may lie; auto is half of row_length"};
 constexpr Option density_option{.key = "problem.random.density",
                                 .kind = Option::Kind::real,
-                                .fallback = "0.001",
+                                .default_value = "0.001",
                                 .high = 1,
                                 .help = "The share of all places that the density generator fills"};
 constexpr Option seed_option{.key = "problem.random.seed",
                              .kind = Option::Kind::integer,
-                             .fallback = "1",
+                             .default_value = "1",
                              .help = "The same seed gives the same matrix"};
 
 class Draws {

@@ -7,7 +7,7 @@ namespace krylite::problems {
 
 constexpr Option generator_option{
     .key = "problem.generator",
-    .fallback = "",
+    .default_value = "",
     .words = "uniform|banded|long_tailed|density",
     .help = "A seeded random matrix of the size in problem.random, in place of problem.matrix"};
 

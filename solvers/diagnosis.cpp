@@ -22,14 +22,14 @@ std::string residual_text(const Ending& ending) {
 /// Whether rounding could explain the residual in a matrix that is not singular.
 bool is_near(const Ending& ending) { return ending.residual.plain <= 1e-4 * ending.b.plain; }
 
-std::string explain(const Ending& ending, const Recipe& recipe) {
-    const std::string_view method = recipe.method.title;
+std::string explain(const Ending& ending, const InnerSettings& settings) {
+    const std::string_view method = settings.method.title;
     const std::string reached = residual_text(ending);
     const int iterations = ending.iterations;
-    const bool is_gmres = recipe.method.name.ends_with("gmres");
+    const bool is_gmres = settings.method.name.ends_with("gmres");
     const char* other_method = is_gmres ? "a larger solver.restart" : "solver.method=gmres";
-    const char* stronger =
-        recipe.preconditioner.name == "ilut" ? "a larger preconditioner.fill_limit" : "a stronger preconditioner.type";
+    const char* stronger = settings.preconditioner.name == "ilut" ? "a larger preconditioner.fill_limit"
+                                                                  : "a stronger preconditioner.type";
     switch (ending.status) {
         case Status::iteration_limit:
             return fmt::format("{} reached the iteration limit of {} at {}. Try {} or a larger solver.max_iterations.",
@@ -49,7 +49,7 @@ std::string explain(const Ending& ending, const Recipe& recipe) {
             return fmt::format("{} diverged at iteration {}: its numbers overflowed. Try {} or {}.", method, iterations,
                                other_method, stronger);
         case Status::not_definite:
-            if (!recipe.method.minimizes_error) {
+            if (!settings.method.minimizes_error) {
                 return fmt::format(
                     "{} needs a definite preconditioner, and this one is not. Try preconditioner.type=jacobi.", method);
             }
@@ -113,7 +113,8 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
     const auto row = find_first(device, Index(sizes.of_row.size()),
                                 [=] KRYLITE_FN(Index i) { return size[i] == 0 && !(b[i] == T(0)); });
     // The lowest among the ranks.
-    const double number = -merged(device.ranks, row ? -double(first_row + *row + 1) : -DBL_MAX, Ranks::Merge::largest);
+    const double number =
+        -allreduce(device.ranks, row ? -double(first_row + *row + 1) : -DBL_MAX, Ranks::Merge::largest);
     if (number == DBL_MAX) return std::nullopt;
     return Failure{
         Status::empty_row,
@@ -123,48 +124,49 @@ std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& siz
 }
 
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Ending& ending, bool may_be_inconsistent) {
+Failure diagnose(SystemMatrix<T>& system, const InnerSettings& settings, const Ending& ending,
+                 bool may_be_inconsistent) {
     const Status status = ending.status;
-    if (status == Status::cancelled) return {status, explain(ending, recipe)};
-    if (precision_option.is(recipe.options, "single") &&
+    if (status == Status::cancelled) return {status, explain(ending, settings)};
+    if (precision_option.is(settings.options, "single") &&
         (status == Status::rounding_limit || status == Status::stagnated)) {
         return {Status::rounding_limit,
                 fmt::format(
                     "the residual stalled at {}, the limit of single precision for this system. Try precision=mixed.",
                     residual_text(ending))};
     }
-    if (subject.sizes.is_triangular && recipe.method.needs_symmetry) {
+    if (system.sizes.is_triangular && settings.method.needs_symmetry) {
         return {Status::not_symmetric,
                 fmt::format("{} needs a symmetric matrix, but only one triangle of this one has entries. "
                             "If the other was left out, complete it, as problem.mirror=true does for a file.",
-                            recipe.method.title)};
+                            settings.method.title)};
     }
-    if (recipe.method.needs_symmetry) {
-        if (const auto found = subject.asymmetry(harmless_asymmetry)) {
+    if (settings.method.needs_symmetry) {
+        if (const auto found = system.asymmetry(harmless_asymmetry)) {
             const Offset i = found->row + 1;
             const Offset j = found->column + 1;
             return {Status::not_symmetric,
                     fmt::format("{} needs a {} matrix, but A({},{}) = {} and A({},{}) = {}. Try solver.method=gmres.",
-                                recipe.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric", i,
-                                j, text_of(found->value), j, i, text_of(found->mirror))};
+                                settings.method.title, is_complex<T> ? "Hermitian (conjugate symmetric)" : "symmetric",
+                                i, j, text_of(found->value), j, i, text_of(found->mirror))};
         }
     }
-    if (recipe.preconditioner.name == "lu" && !precision_option.is(recipe.options, "single") &&
+    if (settings.preconditioner.name == "lu" && !precision_option.is(settings.options, "single") &&
         shows_singularity(ending)) {
         return {status,
                 fmt::format("the matrix is singular, or so ill-conditioned that rounding hides the solution: even its "
                             "complete LU factors leave {}. If it is singular, check that b is consistent with it.",
                             residual_text(ending))};
     }
-    std::string message = explain(ending, recipe);
-    if (precision_option.is(recipe.options, "single")) message += " Or try precision=mixed.";
+    std::string message = explain(ending, settings);
+    if (precision_option.is(settings.options, "single")) message += " Or try precision=mixed.";
     if (may_be_inconsistent) message += " The matrix is singular, so b may also be inconsistent with it.";
     return {status, message};
 }
 
 #define INSTANTIATE(T)                                                                                 \
     template std::optional<Failure> find_loaded_empty_row(Device&, const RowSizes&, const T*, Offset); \
-    template Failure diagnose(Subject<T>&, const Recipe&, const Ending&, bool);
+    template Failure diagnose(SystemMatrix<T>&, const InnerSettings&, const Ending&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -31,6 +31,7 @@ struct Ending {
 
 /// With `may_be_inconsistent`, the matrix is singular and nothing is known of its range.
 template <class T>
-Failure diagnose(Subject<T>& subject, const Recipe& recipe, const Ending& ending, bool may_be_inconsistent);
+Failure diagnose(SystemMatrix<T>& system, const InnerSettings& settings, const Ending& ending,
+                 bool may_be_inconsistent);
 
 }  // namespace krylite::KRYLITE_DEVICE

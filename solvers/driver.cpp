@@ -23,10 +23,10 @@ bool falls_short(const Run& run, const Norms& after) {
 }
 
 template <class T>
-std::optional<ErrorNorm<T>> error_norm_for(Device& device, const Subject<T>& subject, const StoppingRules& rules,
+std::optional<ErrorNorm<T>> error_norm_for(Device& device, const SystemMatrix<T>& system, const StoppingRules& rules,
                                            bool has_null_space) {
-    if (!rules.guarded || subject.free_operator) return std::nullopt;
-    return ErrorNorm<T>(device, subject, has_null_space);
+    if (!rules.guarded || system.free_operator) return std::nullopt;
+    return ErrorNorm<T>(device, system, has_null_space);
 }
 
 /// For vectors that most solves never touch, and that so cost the CPU no pages.
@@ -50,45 +50,45 @@ template <class T>
 Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras)
     : device_(device),
       budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
-      subject_(device, a, std::move(extras)),
+      system_(device, a, std::move(extras)),
       rules_(options),
-      null_space_(NullSpace<T>::of(device, subject_)),
-      residual_(device, subject_),
-      error_norm_(error_norm_for(device, subject_, rules_, null_space_ != nullptr)),
-      means_(device, subject_, options) {
+      null_space_(NullSpace<T>::of(device, system_)),
+      residual_(device, system_),
+      error_norm_(error_norm_for(device, system_, rules_, null_space_ != nullptr)),
+      chain_(device, system_, options) {
     const Override budget(device_.budget, budget_);
     make_room(1);
-    means_.take_values();
+    chain_.take_values();
 }
 
 template <class T>
 void Driver<T>::update_values(const DeviceCsr<T>& a) {
     const Override budget(device_.budget, budget_);
-    Subject<T> subject(device_, a, subject_.extras);
-    std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, subject);
-    Residual<T> residual(device_, subject);
+    SystemMatrix<T> system(device_, a, system_.extras);
+    std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, system);
+    Residual<T> residual(device_, system);
     residual.reserve(best_.view.shape.columns);
-    std::optional<ErrorNorm<T>> error_norm = error_norm_for(device_, subject, rules_, null_space != nullptr);
+    std::optional<ErrorNorm<T>> error_norm = error_norm_for(device_, system, rules_, null_space != nullptr);
     if (error_norm) error_norm->reserve(best_.view.shape.columns);
     error_norm_ = std::move(error_norm);
     residual_ = std::move(residual);
-    subject_ = std::move(subject);
+    system_ = std::move(system);
     null_space_ = std::move(null_space);
     has_run_ = false;
-    means_.take_values();
+    chain_.take_values();
 }
 
 template <class T>
 void Driver<T>::make_room(int columns) {
     if (best_.view && best_.view.shape.columns == columns) return;
     residual_.reserve(columns);
-    if (rules_.projects_rhs) projected_b_ = device_.block<T>({subject_.a.rows, columns});
+    if (rules_.projects_rhs) projected_b_ = device_.block<T>({system_.a.rows, columns});
     if (error_norm_) {
         error_norm_->reserve(columns);
         for (Block<T>* vector : {&guess_, &defect_, &correction_})
-            *vector = unset_block<T>(device_, {subject_.a.rows, columns});
+            *vector = unset_block<T>(device_, {system_.a.rows, columns});
     }
-    best_ = device_.block<T>({subject_.a.rows, columns});
+    best_ = device_.block<T>({system_.a.rows, columns});
 }
 
 template <class T>
@@ -99,7 +99,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     waiver_.reset();
     agree(device_.ranks, [&] {
         make_room(b.shape.columns);
-        means_.prepare(b.shape.columns);
+        chain_.prepare(b.shape.columns);
         iterate_ = observer ? device_.block<T>(b.shape) : Block<T>{};
     });
     Job job{b, x, monitor, observer, start};
@@ -108,13 +108,13 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     salvage(job);
     for (int c = 0; c < b.shape.columns; ++c) {
         const Column& column = job.columns[c];
-        answers[c].status = column.failure ? column.failure->status : *column.referee.verdict();
-        answers[c].iterations = column.referee.iterations();
+        answers[c].status = column.failure ? column.failure->status : *column.criterion.verdict();
+        answers[c].iterations = column.criterion.iterations();
         answers[c].residual = keep_best(job, c);
     }
     if (error_norm_) check_errors(job, answers);
     if (std::ranges::any_of(answers, [](const Answer& answer) { return answer.no_solution.has_value(); })) {
-        const std::vector<Norms> whole = residual_.recompute(b, x, means_.prepare(b.shape.columns));
+        const std::vector<Norms> whole = residual_.recompute(b, x, chain_.prepare(b.shape.columns));
         for (int c = 0; c < b.shape.columns; ++c) {
             if (answers[c].no_solution) answers[c].residual = whole[c];
         }
@@ -122,7 +122,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     std::vector<Result> results;
     results.reserve(b.shape.columns);
     for (int c = 0; c < b.shape.columns; ++c) results.push_back(conclude(job, c, answers[c]));
-    means_.record_solve(std::ranges::max(results, {}, &Result::iterations).iterations);
+    chain_.record_solve(std::ranges::max(results, {}, &Result::iterations).iterations);
     return results;
 }
 
@@ -137,15 +137,15 @@ void Driver<T>::iterate(Job& job) {
 /// The part of x in the null space goes first, so that the verdict is on the x that comes back.
 template <class T>
 std::vector<Norms> Driver<T>::recompute(Job& job) {
-    job.r = means_.prepare(job.b.shape.columns);
+    job.r = chain_.prepare(job.b.shape.columns);
     if (null_space_) null_space_->remove_from(job.x);
     std::vector<Norms> norms = residual_.recompute(job.b, job.x, job.r, job.weighing);
     // Where rounding in A x may be as large as the tolerance, the verdict must not rest on that product.
     bool is_blurred = false;
     for (std::size_t c = 0; c < norms.size() && error_norm_ && !job.refined; ++c) {
-        const Referee& referee = job.columns[c].referee;
-        const bool is_near_floor = is_finite(norms[c].rounding) && 4 * norms[c].rounding > referee.target();
-        is_blurred = is_blurred || is_near_floor || referee.has_stalled();
+        const StoppingCriterion& criterion = job.columns[c].criterion;
+        const bool is_near_floor = is_finite(norms[c].rounding) && 4 * norms[c].rounding > criterion.target();
+        is_blurred = is_blurred || is_near_floor || criterion.has_stalled();
     }
     if (is_blurred) norms = residual_.recompute_exactly(job.b, job.x, job.r);
     if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(job.r);
@@ -173,7 +173,7 @@ void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers,
             projects ? rules_.projects_rhs : given[c].plain <= targets_for(rules_, given[c]).plain;
         const std::optional<Failure> empty =
             tolerates_empty_rows ? std::nullopt
-                                 : find_loaded_empty_row(device_, subject_.sizes, b.column(c), subject_.first_row);
+                                 : find_loaded_empty_row(device_, system_.sizes, b.column(c), system_.first_row);
         if (empty) answer.no_solution = empty;
         if (!projects && !empty) continue;
 
@@ -182,11 +182,11 @@ void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers,
         const Vectors<T> rest = projected_b_.view;
         if (job.b.data != rest.data) device_.copy(rest, b);
         job.b = rest;
-        if (empty) clear_empty_rows(device_, subject_.sizes, rest.column(c));
+        if (empty) clear_empty_rows(device_, system_.sizes, rest.column(c));
         // The rounding errors of one pass can outweigh a small remainder.
         for (int pass = 0; pass < 2 && projects; ++pass) null_space_->remove_from(rest.slice(c, 1));
         const bool is_all_gone = residual_.norms_of(rest.slice(c, 1)).front().plain <= 8 * epsilon<T> * given[c].plain;
-        if (is_all_gone) device_.fill_bytes(rest.column(c), 0, subject_.a.rows * sizeof(T));
+        if (is_all_gone) device_.fill_bytes(rest.column(c), 0, system_.a.rows * sizeof(T));
     }
 }
 
@@ -203,8 +203,8 @@ std::vector<typename Driver<T>::Answer> Driver<T>::begin(Job& job) {
     take_out_what_cannot_be_met(job, answers, loads);
     if (job.b.data != given) loads = residual_.norms_of(job.b);
     for (int c = 0; c < count; ++c) {
-        if (loads[c].plain == 0) device_.fill_bytes(job.x.column(c), 0, subject_.a.rows * sizeof(T));
-        job.columns.push_back({Referee(rules_, loads[c], targets_for(rules_, loads[c]))});
+        if (loads[c].plain == 0) device_.fill_bytes(job.x.column(c), 0, system_.a.rows * sizeof(T));
+        job.columns.push_back({StoppingCriterion(rules_, loads[c], targets_for(rules_, loads[c]))});
     }
     const std::vector<Norms> residuals = recompute(job);
     bool has_guess = false;
@@ -228,12 +228,12 @@ void Driver<T>::start_afresh(Job& job, std::span<const Norms> residuals, unsigne
     for (std::size_t c = 0; c < residuals.size(); ++c) {
         if ((columns >> c & 1) == 0) continue;
         Column& column = job.columns[c];
-        column.referee.review(residuals[c], running, 0);
+        column.criterion.review(residuals[c], running, 0);
         column.beginning = Beginning::first;
-        column.pace = {residuals[c].reducible, column.referee.goal(), means_.patience()};
+        column.pace = {residuals[c].reducible, column.criterion.goal(), chain_.patience()};
         column.lags = false;
         column.shortfalls = 0;
-        if (column.is_open()) column.failure = means_.failure();
+        if (column.is_open()) column.failure = chain_.failure();
     }
 }
 
@@ -266,17 +266,17 @@ bool Driver<T>::is_wanted(Job& job, int column) {
 template <class T>
 void Driver<T>::run_once(Job& job) {
     // Single precision gets half of a long budget, which leaves double a fair try.
-    const int reserved = means_.may_go_double() && rules_.max_iterations >= 2000 ? rules_.max_iterations / 2 : 0;
+    const int reserved = chain_.may_go_double() && rules_.max_iterations >= 2000 ? rules_.max_iterations / 2 : 0;
     std::vector<Run> runs(job.columns.size());
     for (int c = 0; c < int(runs.size()); ++c) {
         if (!job.columns[c].is_open()) continue;
-        const Referee& referee = job.columns[c].referee;
-        runs[c] = {referee.latest().reducible, referee.goal(), greater(1, referee.iterations_left() - reserved),
+        const StoppingCriterion& criterion = job.columns[c].criterion;
+        runs[c] = {criterion.latest().reducible, criterion.goal(), greater(1, criterion.iterations_left() - reserved),
                    job.columns[c].beginning};
-        if (referee.latest_is_best()) device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
+        if (criterion.latest_is_best()) device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
     }
     bool goes_on = true;
-    means_.corrector()->correct(
+    chain_.inner_solver()->correct(
         job.x, runs,
         [&](int c, double residual) {
             goes_on = may_go_on(job, c, residual) && goes_on;
@@ -291,14 +291,15 @@ void Driver<T>::run_once(Job& job) {
         Run& run = runs[c];
         if (!column.is_open()) continue;
         if (run.stop == interrupted && goes_on) run.stop = out_of_steps;
-        const bool is_close = means_.is_in_single() && is_claimed(run) && residuals[c].reducible < 2 * run.claimed;
-        column.referee.review(residuals[c], is_claimed(run) && !is_close ? goal_reached : run.stop, run.steps);
+        const bool is_close = chain_.is_in_single() && is_claimed(run) && residuals[c].reducible < 2 * run.claimed;
+        column.criterion.review(residuals[c], is_claimed(run) && !is_close ? goal_reached : run.stop, run.steps);
         column.beginning = is_close ? Beginning::resume : Beginning::restart;
-        if (run.stop == goal_reached) column.pace = {residuals[c].reducible, column.referee.goal(), means_.patience()};
-        if (!means_.may_go_double()) continue;
+        if (run.stop == goal_reached)
+            column.pace = {residuals[c].reducible, column.criterion.goal(), chain_.patience()};
+        if (!chain_.may_go_double()) continue;
         column.shortfalls = falls_short(run, residuals[c]) ? column.shortfalls + 1 : 0;
         column.lags =
-            column.lags || column.shortfalls >= most_shortfalls || column.referee.iterations_left() <= reserved;
+            column.lags || column.shortfalls >= most_shortfalls || column.criterion.iterations_left() <= reserved;
     }
 }
 
@@ -306,21 +307,21 @@ void Driver<T>::run_once(Job& job) {
 template <class T>
 std::optional<Setback> Driver<T>::complaint_of(const Job& job, int column) {
     const Column& own = job.columns[column];
-    const Referee& referee = own.referee;
-    if (!own.takes_part() || !(is_setback(referee.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
+    const StoppingCriterion& criterion = own.criterion;
+    if (!own.takes_part() || !(is_setback(criterion.verdict()) || (own.is_open() && own.lags))) return std::nullopt;
     // No method gets below what rounding x alone leaves, and on a large system the next try would be costly.
     // Far from a solution, though, a huge x may be the fault of these means.
-    if (referee.verdict() == Status::rounding_limit && !means_.may_go_double() && subject_.nonzeros_of_all > 100'000 &&
-        !job.refined && referee.is_near() && referee.latest().plain < 10 * referee.latest().rounding) {
+    if (criterion.verdict() == Status::rounding_limit && !chain_.may_go_double() && system_.global_nonzeros > 100'000 &&
+        !job.refined && criterion.is_near() && criterion.latest().plain < 10 * criterion.latest().rounding) {
         return std::nullopt;
     }
-    const Setback::Kind kind = !referee.verdict()                          ? Setback::Kind::too_slow
-                               : referee.verdict() == Status::not_definite ? Setback::Kind::indefinite
-                                                                           : Setback::Kind::stalled;
+    const Setback::Kind kind = !criterion.verdict()                          ? Setback::Kind::too_slow
+                               : criterion.verdict() == Status::not_definite ? Setback::Kind::indefinite
+                                                                             : Setback::Kind::stalled;
     return Setback{kind,
                    fmt::format("{} after {} iterations in all, at a relative residual of {:.1e}",
-                               referee.verdict() ? setback_text(*referee.verdict()) : "was too slow",
-                               referee.iterations(), referee.best().plain / own.load),
+                               criterion.verdict() ? setback_text(*criterion.verdict()) : "was too slow",
+                               criterion.iterations(), criterion.best().plain / own.load),
                    own.pace.rate()};
 }
 
@@ -333,12 +334,12 @@ bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
         if (!is_wanted(job, column)) throw Interruption{};
         asked = Clock::now();
     };
-    const Override listening(subject_.checkpoint, device_.ranks == nullptr ? &listen : nullptr);
+    const Override listening(system_.checkpoint, device_.ranks == nullptr ? &listen : nullptr);
     try {
-        return means_.move_on(setback);
+        return chain_.move_on(setback);
     } catch (const Interruption&) {
         for (Column& each : job.columns) {
-            if (each.is_open() || is_setback(each.referee.verdict())) each.referee.cancel();
+            if (each.is_open() || is_setback(each.criterion.verdict())) each.criterion.cancel();
         }
         job.r = {};
         return false;
@@ -351,7 +352,7 @@ void Driver<T>::change_means(Job& job) {
     int complainer = -1;
     while (!setback && ++complainer < int(job.columns.size())) setback = complaint_of(job, complainer);
     if (!setback) return;
-    const bool minimizes_error = means_.recipe().method.minimizes_error;
+    const bool minimizes_error = chain_.settings().method.minimizes_error;
     if (!move_on(job, *setback, complainer)) {
         for (Column& column : job.columns) column.lags = false, column.pace = {};
         return;
@@ -359,11 +360,11 @@ void Driver<T>::change_means(Job& job) {
     unsigned reopened = 0;
     for (int c = 0; c < int(job.columns.size()); ++c) {
         const Column& column = job.columns[c];
-        if (!column.takes_part() || !(column.is_open() || is_setback(column.referee.verdict()))) continue;
+        if (!column.takes_part() || !(column.is_open() || is_setback(column.criterion.verdict()))) continue;
         reopened |= 1U << c;
-        const bool keeps_latest =
-            column.referee.latest_is_best() ||
-            (minimizes_error && column.is_open() && column.referee.latest().plain < 1e3 * column.referee.best().plain);
+        const bool keeps_latest = column.criterion.latest_is_best() ||
+                                  (minimizes_error && column.is_open() &&
+                                   column.criterion.latest().plain < 1e3 * column.criterion.best().plain);
         if (!keeps_latest) device_.copy(job.x.slice(c, 1), best_.view.slice(c, 1));
     }
     start_afresh(job, recompute(job), reopened);
@@ -374,11 +375,11 @@ void Driver<T>::change_means(Job& job) {
 template <class T>
 void Driver<T>::salvage(Job& job) {
     std::vector<Run> runs(job.columns.size());
-    for (int c = 0; c < int(runs.size()) && means_.corrector(); ++c) {
-        const Referee& referee = job.columns[c].referee;
-        if (!is_setback(referee.verdict()) || referee.is_near() || referee.iterations_left() <= 0) continue;
+    for (int c = 0; c < int(runs.size()) && chain_.inner_solver(); ++c) {
+        const StoppingCriterion& criterion = job.columns[c].criterion;
+        if (!is_setback(criterion.verdict()) || criterion.is_near() || criterion.iterations_left() <= 0) continue;
         runs[c] = {.norm = keep_best(job, c).reducible,
-                   .goal = referee.target(),
+                   .goal = criterion.target(),
                    .step_limit = 1,
                    .beginning = Beginning::restart};
         device_.copy(best_.view.slice(c, 1), job.x.slice(c, 1));
@@ -386,30 +387,32 @@ void Driver<T>::salvage(Job& job) {
     if (std::ranges::count(runs, 1, &Run::step_limit) == 0) return;
     recompute(job);
     const Watcher watcher = [&](int c, double residual) { return may_go_on(job, c, residual); };
-    means_.corrector()->correct(job.x, runs, watcher, iterate_.view);
+    chain_.inner_solver()->correct(job.x, runs, watcher, iterate_.view);
     const std::vector<Norms> residuals = recompute(job);
     for (std::size_t c = 0; c < runs.size(); ++c) {
-        if (runs[c].step_limit > 0) job.columns[c].referee.review_afterwards(residuals[c], runs[c].steps);
+        if (runs[c].step_limit > 0) job.columns[c].criterion.review_afterwards(residuals[c], runs[c].steps);
     }
 }
 
 /// Leaves the column's best iterate in x, and returns the norms of its residual.
 template <class T>
 Norms Driver<T>::keep_best(Job& job, int column) {
-    const Referee& referee = job.columns[column].referee;
-    const bool was_cut_short = referee.verdict() == Status::iteration_limit || referee.verdict() == Status::cancelled;
-    const bool has_least_error = was_cut_short && means_.corrector() && means_.recipe().method.minimizes_error &&
-                                 (subject_.is_hermitian() || !subject_.asymmetry(harmless_asymmetry));
-    if (referee.latest_is_best() || referee.verdict() == Status::converged || has_least_error) return referee.latest();
+    const StoppingCriterion& criterion = job.columns[column].criterion;
+    const bool was_cut_short =
+        criterion.verdict() == Status::iteration_limit || criterion.verdict() == Status::cancelled;
+    const bool has_least_error = was_cut_short && chain_.inner_solver() && chain_.settings().method.minimizes_error &&
+                                 (system_.is_hermitian() || !system_.asymmetry(harmless_asymmetry));
+    if (criterion.latest_is_best() || criterion.verdict() == Status::converged || has_least_error)
+        return criterion.latest();
     device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
     job.r = {};
-    return referee.best();
+    return criterion.best();
 }
 
 template <class T>
 Result Driver<T>::conclude(Job& job, int column, const Answer& answer) {
     Column& own = job.columns[column];
-    const bool meets_plain_test = own.referee.meets_plain_test(answer.residual);
+    const bool meets_plain_test = own.criterion.meets_plain_test(answer.residual);
     const double load = answer.no_solution ? answer.given_load : own.load;
     Result result{.status = answer.status,
                   .message = {},
@@ -425,10 +428,10 @@ Result Driver<T>::conclude(Job& job, int column, const Answer& answer) {
         const Ending ending{.status = result.status,
                             .iterations = result.iterations,
                             .residual = answer.residual,
-                            .b = own.referee.b(),
+                            .b = own.criterion.b(),
                             .meets_plain_test = meets_plain_test,
                             .error = is_in_doubt ? std::optional(result.estimated_error) : std::nullopt};
-        failure = diagnose(subject_, means_.recipe(), ending, null_space_ && !null_space_->is_two_sided);
+        failure = diagnose(system_, chain_.settings(), ending, null_space_ && !null_space_->is_two_sided);
     }
     if (failure) {
         result.status = failure->status;
@@ -442,7 +445,7 @@ Result Driver<T>::conclude(Job& job, int column, const Answer& answer) {
 
 template <class T>
 Options::Values Driver<T>::choices() const {
-    Options::Values chosen = means_.choices();
+    Options::Values chosen = chain_.choices();
     chosen.merge(rules_.choices(waiver_.has_value()));
     chosen.emplace("device", device_.name());
     return chosen;
@@ -450,7 +453,7 @@ Options::Values Driver<T>::choices() const {
 
 template <class T>
 std::vector<std::string> Driver<T>::notes() const {
-    std::vector<std::string> all = means_.notes();
+    std::vector<std::string> all = chain_.notes();
     if (waiver_) all.push_back(*waiver_);
     if (!null_space_ && rules_.projects_rhs)
         all.emplace_back("solver.project_rhs takes nothing out of b, since no null space was found or given");

@@ -1,11 +1,11 @@
-// The outer half of a solve: recompute the residual, ask the referee, run the method again.
+// The outer half of a solve: recompute the residual, ask the stopping criterion, run the method again.
 #pragma once
 
 #include <chrono>
 
 #include "krylite/solver.hpp"
-#include "solvers/error_norm.hpp"
 #include "solvers/automatic/fallback_chain.hpp"
+#include "solvers/error_norm.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/residual.hpp"
 
@@ -24,7 +24,7 @@ public:
     void update_values(const DeviceCsr<T>& a);
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const {
-        return means_.corrector() && has_run_ ? means_.corrector()->spectrum() : std::nullopt;
+        return chain_.inner_solver() && has_run_ ? chain_.inner_solver()->spectrum() : std::nullopt;
     }
     /// What each `auto` became.
     [[nodiscard]] Options::Values choices() const;
@@ -35,18 +35,18 @@ private:
 
     /// One right-hand side on its way.
     struct Column {
-        Referee referee;
-        double load = referee.b().plain;   ///< the norm that its history is relative to
-        bool sits_out = false;             ///< of a step of refinement that only other columns need
-        std::optional<Failure> failure{};  ///< of the set-up
+        StoppingCriterion criterion;
+        double load = criterion.b().plain;  ///< the norm that its history is relative to
+        bool sits_out = false;              ///< of a step of refinement that only other columns need
+        std::optional<Failure> failure{};   ///< of the set-up
         std::vector<double> history{};
         Beginning beginning = Beginning::first;  ///< of its next run
-        Pace pace{};
+        ConvergenceMonitor pace{};
         bool lags = false;   ///< the present means are too slow for it
         int shortfalls = 0;  ///< runs in a row in which single precision gained nothing
 
         [[nodiscard]] bool takes_part() const { return !sits_out && !failure; }
-        [[nodiscard]] bool is_open() const { return takes_part() && !referee.verdict(); }
+        [[nodiscard]] bool is_open() const { return takes_part() && !criterion.verdict(); }
     };
 
     /// What is known of the x that one right-hand side will get back.
@@ -73,7 +73,7 @@ private:
         bool wants_to_stop = false;  ///< this rank does; the others hear of it a little later
         std::vector<Column> columns{};
 
-        Vectors<T> r{};                     ///< the latest residual, in the corrector's memory
+        Vectors<T> r{};                     ///< the latest residual, in the inner solver's memory
         Input<T> guess{};                   ///< absent if it is zero
         std::optional<Input<T>> refined{};  ///< in a step of refinement, the x that it corrects
         Weighing weighing{};
@@ -101,12 +101,12 @@ private:
 
     Device& device_;
     std::size_t budget_;
-    Subject<T> subject_;
+    SystemMatrix<T> system_;
     StoppingRules rules_;
     std::unique_ptr<NullSpace<T>> null_space_;
     Residual<T> residual_;
     std::optional<ErrorNorm<T>> error_norm_;  ///< under the guarded stop
-    Means<T> means_;
+    FallbackChain<T> chain_;
     bool has_run_ = false;
     Block<T> best_;
     std::optional<std::string> waiver_;  ///< why the last solve was let off the default tolerance

@@ -48,7 +48,7 @@ T value_in(Device& device, const std::uint8_t* label, int wanted, Input<T> x) {
         row = find_first(device, x.shape.rows, [=] KRYLITE_FN(Index i) { return label[i] == wanted; });
     const T own = row ? device.read(x.data + *row) : T(0);
     if (device.ranks == nullptr) return own;
-    return merged_terms(device.ranks, own) / greater(1.0, merged(device.ranks, row ? 1 : 0));
+    return allreduce(device.ranks, own) / greater(1.0, allreduce(device.ranks, row ? 1 : 0));
 }
 
 template <class T>
@@ -71,7 +71,7 @@ Extent extent_of(Device& device, Index rows, const std::uint8_t* label, int want
                       .change = magnitude(v.guess != nullptr ? v.x[i] - v.guess[i] : v.x[i]),
                       .residual = magnitude(v.r[i]) * inverse_size};
     });
-    return merged_terms(device.ranks, own, Ranks::Merge::largest);
+    return allreduce(device.ranks, own, Ranks::Merge::largest);
 }
 
 struct Totals {
@@ -83,7 +83,7 @@ struct Totals {
 template <class T>
 Totals totals_of(Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, double size) {
     const double unit = 1 / size;
-    return merged_terms(device.ranks, device.sum<Totals>(rows, [=] KRYLITE_FN(Index i) {
+    return allreduce(device.ranks, device.sum<Totals>(rows, [=] KRYLITE_FN(Index i) {
         if ((label != nullptr && label[i] != wanted) || v.row_size[i] == 0) return Totals{};
         return Totals{magnitude(v.x[i]) * unit, magnitude(v.b[i]) / v.row_size[i] * unit};
     }));
@@ -97,19 +97,19 @@ struct ConstantFit {
 
 /// Whether b is A times a constant, as in many a test. All that varies in x is then its error.
 template <class T>
-bool has_constant_solution(Device& device, const Subject<T>& subject, const T* b) {
-    const MatrixView<T> a = subject.a.view();
-    const MatrixView<T> border = subject.border.entries.view();
+bool has_constant_solution(Device& device, const SystemMatrix<T>& system, const T* b) {
+    const MatrixView<T> a = system.a.view();
+    const MatrixView<T> off_diagonal = system.off_diagonal.entries.view();
     const auto own = device.sum<ConstantFit<T>>(a.rows, [=] KRYLITE_FN(Index i) {
-        const RowTotal<T> row = row_total(a, border, i);
+        const RowTotal<T> row = row_total(a, off_diagonal, i);
         if (row.magnitudes == 0) return ConstantFit<T>{T(0), 0};
         return ConstantFit<T>{inner(row.sum / row.magnitudes, b[i] / row.magnitudes),
                               squared(row.sum / row.magnitudes)};
     });
-    const ConstantFit<T> fit = merged_terms(device.ranks, own);
+    const ConstantFit<T> fit = allreduce(device.ranks, own);
     const T constant = fit.sum_times_load / fit.sum_squared;
     const auto misfit = find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
-        const RowTotal<T> row = row_total(a, border, i);
+        const RowTotal<T> row = row_total(a, off_diagonal, i);
         const double allowed = rounding * row.magnitudes + 1e-13 * magnitude(row.sum);
         return !(magnitude(b[i] - constant * row.sum) <= allowed * magnitude(constant));
     });
@@ -119,8 +119,8 @@ bool has_constant_solution(Device& device, const Subject<T>& subject, const T* b
 }  // namespace
 
 template <class T>
-ErrorNorm<T>::ErrorNorm(Device& device, const Subject<T>& subject, bool has_null_space)
-    : device_(&device), segments_(segments_of(device, subject, has_null_space)), rows_(subject.a.rows) {}
+ErrorNorm<T>::ErrorNorm(Device& device, const SystemMatrix<T>& system, bool has_null_space)
+    : device_(&device), segments_(segments_of(device, system, has_null_space)), rows_(system.a.rows) {}
 
 template <class T>
 void ErrorNorm<T>::reserve(int columns) {
@@ -131,9 +131,9 @@ void ErrorNorm<T>::reserve(int columns) {
 }
 
 template <class T>
-BackwardError ErrorNorm<T>::fit(const Subject<T>& subject, int column, Input<T> b, Input<T> x, Input<T> guess,
+BackwardError ErrorNorm<T>::fit(const SystemMatrix<T>& system, int column, Input<T> b, Input<T> x, Input<T> guess,
                                 Input<T> r) {
-    const Column<T> vectors{b.data, x.data, guess.data, r.data, subject.sizes.of_row.data()};
+    const Column<T> vectors{b.data, x.data, guess.data, r.data, system.sizes.of_row.data()};
     const std::uint8_t* label = segments_.label.data();
     SegmentSizes& sizes = sizes_[column];
     FieldExtent fields[Segments::most_labels];
@@ -152,7 +152,7 @@ BackwardError ErrorNorm<T>::fit(const Subject<T>& subject, int column, Input<T> 
         }
     }
     const bool is_constant =
-        whole.variation() < 0.01 * whole.magnitude && has_constant_solution(*device_, subject, b.data);
+        whole.variation() < 0.01 * whole.magnitude && has_constant_solution(*device_, system, b.data);
     double finest_share = 1;
     Totals all{};  // of all fields together, since one that others drive may have little load of its own
     for (const Segment& segment : segments_.all) {
@@ -178,16 +178,16 @@ BackwardError ErrorNorm<T>::fit(const Subject<T>& subject, int column, Input<T> 
     BackwardError backward{
         .whole = greater(extent.residual, DBL_EPSILON * sizes.magnitude[0]) / sizes.scale[0],
         .above_rounding = greater(0.0, extent.residual - rounding * sizes.magnitude[0]) / sizes.scale[0]};
-    if (segments_.all.size() > 1) backward = weigh_rows(subject, column, r);
+    if (segments_.all.size() > 1) backward = weigh_rows(system, column, r);
     backward.amplification = all.x / greater(all.load, DBL_MIN);
     return backward;
 }
 
 template <class T>
-BackwardError ErrorNorm<T>::weigh_rows(const Subject<T>& subject, int column, Input<T> r) {
+BackwardError ErrorNorm<T>::weigh_rows(const SystemMatrix<T>& system, int column, Input<T> r) {
     const SegmentSizes* sizes = sizes_on_device_.data() + column;
     device_->copy(sizes_on_device_.data() + column, &sizes_[column], 1);
-    const MatrixView<T> a = subject.a.view();
+    const MatrixView<T> a = system.a.view();
     const std::uint8_t* label = segments_.label.data();
     double* weights = weights_.view.column(column);
     const auto of_row = [=] KRYLITE_FN(Index i) {
@@ -204,8 +204,8 @@ BackwardError ErrorNorm<T>::weigh_rows(const Subject<T>& subject, int column, In
         return BackwardError{.whole = greater(residual, DBL_EPSILON * largest_term) / weight,
                              .above_rounding = (residual - rounding * largest_term) / weight};
     };
-    const auto own = device_->largest<BackwardError>(a.rows, of_row, subject.a.walk());
-    return merged_terms(device_->ranks, own, Ranks::Merge::largest);
+    const auto own = device_->largest<BackwardError>(a.rows, of_row, system.a.walk());
+    return allreduce(device_->ranks, own, Ranks::Merge::largest);
 }
 
 template <class T>
@@ -216,13 +216,13 @@ double ErrorNorm<T>::of(int column, Input<T> correction) {
     const double own = device_->largest(rows_, [=] KRYLITE_FN(Index i) {
         return magnitude(correction.data[i]) / (label != nullptr ? sizes->scale[label[i]] : only_scale);
     });
-    return merged(device_->ranks, own, Ranks::Merge::largest);
+    return allreduce(device_->ranks, own, Ranks::Merge::largest);
 }
 
 template <class T>
-Input<double> ErrorNorm<T>::row_weights(const Subject<T>& subject, int columns) const {
+Input<double> ErrorNorm<T>::row_weights(const SystemMatrix<T>& system, int columns) const {
     if (segments_.all.size() > 1) return weights_.view;
-    return {subject.sizes.of_row.data(), {rows_, columns}, 0};
+    return {system.sizes.of_row.data(), {rows_, columns}, 0};
 }
 
 #define INSTANTIATE(T) template class ErrorNorm<T>;

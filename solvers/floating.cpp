@@ -2,10 +2,10 @@
 // errors cancel over a region, or else lie within the last digits of the entries, and a reaction does neither.
 #include "solvers/floating.hpp"
 
+#include "sparse/algebra/transpose.hpp"
+#include "sparse/formats/storage.hpp"
 #include "sparse/ordering/regions.hpp"
 #include "sparse/row_writer.hpp"
-#include "sparse/formats/storage.hpp"
-#include "sparse/algebra/transpose.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -16,8 +16,8 @@ constexpr double largest_imbalance = 1e-5;
 constexpr int fewest_digits = 5, most_digits = 9;
 
 template <class T>
-KRYLITE_ON_DEVICE bool nearly_sums_to_zero(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
-    const RowTotal<T> total = row_total(a, border, i);
+KRYLITE_ON_DEVICE bool nearly_sums_to_zero(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i) {
+    const RowTotal<T> total = row_total(a, off_diagonal, i);
     return magnitude(total.sum) <= largest_imbalance * total.magnitudes;
 }
 
@@ -40,10 +40,10 @@ KRYLITE_ON_DEVICE Decimal decimal_of(double value) {
 /// How far from its true value a row's sum can be, if its entries were printed with few digits. An entry with fewer
 /// digits than the others, such as the -1 beside 4.00001, was not rounded.
 template <class T>
-KRYLITE_ON_DEVICE double decimal_rounding(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
+KRYLITE_ON_DEVICE double decimal_rounding(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i) {
     int digits = 0;
     double rounding = 0;
-    for_row_values(a, border, i, [&](T value) {
+    for_row_values(a, off_diagonal, i, [&](T value) {
         const Decimal decimal = decimal_of(real_part(value));
         if (decimal.digits > digits) rounding = 0;
         digits = greater(digits, decimal.digits);
@@ -54,10 +54,10 @@ KRYLITE_ON_DEVICE double decimal_rounding(const MatrixView<T>& a, const MatrixVi
 
 /// The same if its entries were in single precision.
 template <class T>
-KRYLITE_ON_DEVICE double single_rounding(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
+KRYLITE_ON_DEVICE double single_rounding(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i) {
     bool is_single_row = true;
     double rounding = 0;
-    for_row_values(a, border, i, [&](T value) {
+    for_row_values(a, off_diagonal, i, [&](T value) {
         is_single_row = is_single_row && T(Narrow<T>(value)) == value;
         int exponent = 0;
         const double leading_bits = std::frexp(real_part(value), &exponent) * 0x1p19;
@@ -80,13 +80,13 @@ struct Balance {
 };
 
 template <class T>
-KRYLITE_ON_DEVICE Balance balance_of(const MatrixView<T>& a, const MatrixView<T>& border, Index i, double unit) {
-    const RowTotal<T> total = row_total(a, border, i);
+KRYLITE_ON_DEVICE Balance balance_of(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i, double unit) {
+    const RowTotal<T> total = row_total(a, off_diagonal, i);
     const double size = magnitude(total.sum);
     const bool opposes_diagonal = (real_part(total.sum) < 0) != (real_part(a.at(i, i)) < 0);
     // Assembly leaves errors of some units in the last place. Only those that look like a reaction are in doubt.
     double rounding = (opposes_diagonal ? 50 : 3) * epsilon<T> * total.magnitudes;
-    if (size > rounding) rounding += greater(decimal_rounding(a, border, i), single_rounding(a, border, i));
+    if (size > rounding) rounding += greater(decimal_rounding(a, off_diagonal, i), single_rounding(a, off_diagonal, i));
     const double scaled = size / unit;
     return {opposes_diagonal ? -scaled : scaled, scaled, scaled * scaled, lesser(size, rounding) / unit};
 }
@@ -120,7 +120,7 @@ template <class T>
 double largest_entry(Device& device, const DeviceCsr<T>& a) {
     const T* value = a.value.data();
     const double own = device.largest(a.nonzeros(), [=] KRYLITE_FN(Offset k) { return magnitude(value[k]); });
-    return greater(DBL_MIN, merged(device.ranks, own, Ranks::Merge::largest));
+    return greater(DBL_MIN, allreduce(device.ranks, own, Ranks::Merge::largest));
 }
 
 /// Sets is_held[lowest row] for each of the candidates whose row sums are more than rounding.
@@ -179,15 +179,15 @@ DeviceCsr<T> constants_on_regions(Device& device, const DeviceCsr<T>& matrix) {
 }
 
 template <class T>
-DeviceCsr<T> constant_over_ranks(Device& device, const DeviceCsr<T>& matrix, const Border<T>& border) {
+DeviceCsr<T> constant_over_ranks(Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal) {
     const MatrixView<T> a = matrix.view();
-    const MatrixView<T> outer = border.entries.view();
+    const MatrixView<T> outer = off_diagonal.entries.view();
     const auto held = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !nearly_sums_to_zero(a, outer, i); });
-    if (on_any(device.ranks, held.has_value()) || border.halo->rows_of_all() == 0) return {};
+    if (on_any(device.ranks, held.has_value()) || off_diagonal.halo->global_rows() == 0) return {};
     const double unit = largest_entry(device, matrix);
     const auto own = device.sum<Balance>(a.rows, [=] KRYLITE_FN(Index i) { return balance_of(a, outer, i, unit); });
-    if (!merged_terms(device.ranks, own).is_rounding()) return {};
-    const double entry = 1 / std::sqrt(double(border.halo->rows_of_all()));
+    if (!allreduce(device.ranks, own).is_rounding()) return {};
+    const double entry = 1 / std::sqrt(double(off_diagonal.halo->global_rows()));
     return collect_rows<T>(device, a.rows, 1, [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
         writer.begin(i);
         writer.add(T(entry), 0);
@@ -197,25 +197,27 @@ DeviceCsr<T> constant_over_ranks(Device& device, const DeviceCsr<T>& matrix, con
 }  // namespace
 
 template <class T>
-FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& matrix, const Border<T>& border) {
+FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& matrix,
+                                    const OffDiagonalBlock<T>& off_diagonal) {
     const DeviceCsr<T> constants =
-        border ? constant_over_ranks(device, matrix, border) : constants_on_regions(device, matrix);
+        off_diagonal ? constant_over_ranks(device, matrix, off_diagonal) : constants_on_regions(device, matrix);
     if (constants.columns == 0) return {};
     const MatrixView<T> a = matrix.view();
-    const MatrixView<T> outer = border.entries.view();
+    const MatrixView<T> outer = off_diagonal.entries.view();
     const PatternView floating = constants.pattern();
     const double imbalance = device.largest(a.rows, [=] KRYLITE_FN(Index i) {
         const RowTotal<T> total = row_total(a, outer, i);
         return floating.length(i) > 0 && total.magnitudes > 0 ? magnitude(total.sum) / total.magnitudes : 0;
     });
-    return {constants, merged(device.ranks, imbalance, Ranks::Merge::largest)};
+    return {constants, allreduce(device.ranks, imbalance, Ranks::Merge::largest)};
 }
 
 template <class T>
-DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& matrix, const Border<T>& border, const Pattern& constants) {
+DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal,
+                        const Pattern& constants) {
     const DeviceCsr<T> result{matrix, device.copy_of(matrix.value.data(), matrix.nonzeros())};
     const MatrixView<T> a = matrix.view();
-    const MatrixView<T> outer = border.entries.view();
+    const MatrixView<T> outer = off_diagonal.entries.view();
     const PatternView floating = constants.pattern();
     T* value = result.value.data();
     device.for_each(a.rows, [=] KRYLITE_FN(Index i) {
@@ -225,9 +227,9 @@ DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& matrix, const Border
     return result;
 }
 
-#define INSTANTIATE(T)                                                                            \
-    template FloatingRegions<T> floating_regions(Device&, const DeviceCsr<T>&, const Border<T>&); \
-    template DeviceCsr<T> rebalanced(Device&, const DeviceCsr<T>&, const Border<T>&, const Pattern&);
+#define INSTANTIATE(T)                                                                                      \
+    template FloatingRegions<T> floating_regions(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&); \
+    template DeviceCsr<T> rebalanced(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, const Pattern&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

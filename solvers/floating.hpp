@@ -12,13 +12,15 @@ struct FloatingRegions {
 };
 
 /// Row sums count as zero where rounding explains them, to double precision or to as few as six digits.
-/// Regions are not followed from rank to rank, so with a border only a matrix that floats as a whole is found.
+/// Regions are not followed from rank to rank, so with an off-diagonal block only a matrix that floats as a whole is
+/// found.
 template <class T>
-FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& a, const Border<T>& border);
+FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal);
 
 /// `a` with each floating row's sum taken off its diagonal: the singular matrix that it was rounded from.
 template <class T>
-DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& a, const Border<T>& border, const Pattern& constants);
+DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+                        const Pattern& constants);
 
 template <class T>
 struct RowTotal {
@@ -26,18 +28,18 @@ struct RowTotal {
     double magnitudes = 0;
 };
 
-/// Calls visit(value) for each entry of row i. The border may be absent.
+/// Calls visit(value) for each entry of row i. The off-diagonal block may be absent.
 template <class T, class Visit>
-KRYLITE_ON_DEVICE void for_row_values(const MatrixView<T>& a, const MatrixView<T>& border, Index i, Visit visit) {
+KRYLITE_ON_DEVICE void for_row_values(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i, Visit visit) {
     for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) visit(a.value[k]);
-    if (border.rows == 0) return;
-    for (Offset k = border.begin(i); k < border.end(i); ++k) visit(border.value[k]);
+    if (off_diagonal.rows == 0) return;
+    for (Offset k = off_diagonal.begin(i); k < off_diagonal.end(i); ++k) visit(off_diagonal.value[k]);
 }
 
 template <class T>
-KRYLITE_ON_DEVICE RowTotal<T> row_total(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
+KRYLITE_ON_DEVICE RowTotal<T> row_total(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i) {
     RowTotal<T> total;
-    for_row_values(a, border, i, [&](T value) {
+    for_row_values(a, off_diagonal, i, [&](T value) {
         total.sum += value;
         total.magnitudes += magnitude(value);
     });

@@ -19,12 +19,12 @@ constexpr double widest_single_range = 1e12;
 
 /// T is the caller's type, and W the one in which matrix, preconditioner and method work.
 template <class T, class W>
-struct KrylovCorrector : Corrector<T> {
+struct KrylovInnerSolver : InnerSolver<T> {
     Device& device;
-    const Recipe& recipe;
+    const InnerSettings& settings;
     Index rows = 0;
-    Offset rows_of_all = 0;
-    Border<W> border;
+    Offset global_rows = 0;
+    OffDiagonalBlock<W> off_diagonal;
     double matrix_scale = 1;
     std::shared_ptr<StoredMatrix<W>> stored;
     std::shared_ptr<Operator<W>> a;
@@ -39,69 +39,69 @@ struct KrylovCorrector : Corrector<T> {
     Block<W> recovered;  ///< for the iterate within a run
     PerColumn<double> scale{};
 
-    KrylovCorrector(Device& owner, const Recipe& given) : device(owner), recipe(given) {}
+    KrylovInnerSolver(Device& owner, const InnerSettings& given) : device(owner), settings(given) {}
 
-    DeviceCsr<W> matrix_of(const Subject<T>& subject) {
-        const RowSizes& sizes = subject.sizes;
+    DeviceCsr<W> matrix_of(const SystemMatrix<T>& system) {
+        const RowSizes& sizes = system.sizes;
         if (is_single<W> && sizes.largest > widest_single_range * sizes.smallest) {
             throw Failure{Status::rounding_limit,
                           fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
                                       "Try precision=double.",
                                       sizes.largest / sizes.smallest)};
         }
-        const WorkingCopy<W> copy = working_copy<W>(device, subject.a, subject.border, sizes.largest);
-        border = copy.border, matrix_scale = copy.scale;
+        const WorkingCopy<W> copy = working_copy<W>(device, system.a, system.off_diagonal, sizes.largest);
+        off_diagonal = copy.off_diagonal, matrix_scale = copy.scale;
         return copy.a;
     }
 
-    void renew_preconditioner(Subject<T>& subject, const DeviceCsr<W>& matrix, Renewal renewal) {
-        if (m && renewal == Renewal::keep && !recipe.preconditioner.borrows_matrix) return;
+    void renew_preconditioner(SystemMatrix<T>& system, const DeviceCsr<W>& matrix, Renewal renewal) {
+        if (m && renewal == Renewal::keep && !settings.preconditioner.borrows_matrix) return;
         this->notes.clear();
         this->choices.clear();
-        const MethodKind& kind = recipe.method;
-        if (border) subject.is_hermitian();  // it takes all ranks, and later only some may ask
-        const std::function<bool()> is_symmetric = [&] { return subject.is_hermitian(); };
-        const std::function<void()> checkpoint = subject.checkpoint != nullptr ? *subject.checkpoint : [] {};
-        const Ingredients<W> given{device,
-                                   matrix,
-                                   border,
-                                   *a,
-                                   subject.sizes.largest * matrix_scale,
-                                   kind.needs_symmetry,
-                                   kind.is_flexible    ? Latitude::any
-                                   : kind.on_the_right ? Latitude::none
-                                                       : Latitude::rounding,
-                                   subject.extras.modes,
-                                   subject.extras.preconditioner,
-                                   is_symmetric,
-                                   checkpoint,
-                                   recipe.options,
-                                   this->notes,
-                                   this->choices};
+        const MethodKind& kind = settings.method;
+        if (off_diagonal) system.is_hermitian();  // it takes all ranks, and later only some may ask
+        const std::function<bool()> is_symmetric = [&] { return system.is_hermitian(); };
+        const std::function<void()> checkpoint = system.checkpoint != nullptr ? *system.checkpoint : [] {};
+        const SetupContext<W> given{device,
+                                    matrix,
+                                    off_diagonal,
+                                    *a,
+                                    system.sizes.largest * matrix_scale,
+                                    kind.needs_symmetry,
+                                    kind.is_flexible    ? Latitude::any
+                                    : kind.on_the_right ? Latitude::none
+                                                        : Latitude::rounding,
+                                    system.extras.modes,
+                                    system.extras.preconditioner,
+                                    is_symmetric,
+                                    checkpoint,
+                                    settings.options,
+                                    this->notes,
+                                    this->choices};
         if (m && renewal != Renewal::rebuild && m->update_values(given)) return;
         m.reset();
-        m = recipe.preconditioner.make.for_scalar<W>()(given);
+        m = settings.preconditioner.make.for_scalar<W>()(given);
     }
 
-    void take(Subject<T>& subject, Renewal renewal) override {
+    void take(SystemMatrix<T>& system, Renewal renewal) override {
         stepper.reset();
         method.reset();
         a_m.reset();
-        rows = subject.a.rows;
-        rows_of_all = subject.rows_of_all;
-        const DeviceCsr<W> matrix = matrix_of(subject);
+        rows = system.a.rows;
+        global_rows = system.global_rows;
+        const DeviceCsr<W> matrix = matrix_of(system);
         a.reset();
-        if constexpr (!is_single<W>) a = subject.free_operator;
-        pacing = a || border ? Pacing::unrecorded : recipe.preconditioner.pacing;
+        if constexpr (!is_single<W>) a = system.free_operator;
+        pacing = a || off_diagonal ? Pacing::unrecorded : settings.preconditioner.pacing;
         if (!a && !(stored && stored->update_values(matrix))) {
             stored.reset();
-            stored = store(device, matrix, recipe.options, this->storage);
+            stored = store(device, matrix, settings.options, this->storage);
         }
-        if (!a) a = with_border<W>(stored, border);
-        renew_preconditioner(subject, matrix, renewal);
-        if (m->varies() && !recipe.method.is_flexible)
+        if (!a) a = with_off_diagonal<W>(stored, off_diagonal);
+        renew_preconditioner(system, matrix, renewal);
+        if (m->varies() && !settings.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
-        if (recipe.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
+        if (settings.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
     }
 
     Vectors<T> prepare(int columns) override {
@@ -118,8 +118,8 @@ struct KrylovCorrector : Corrector<T> {
         matrix.reserve(columns);
         m->reserve(columns);
         progress = device.zeros<Progress>(columns);
-        method = recipe.method.make.for_scalar<W>()(
-            {matrix, *m, e.view, r.view, progress.data(), recipe.options, rows_of_all});
+        method = settings.method.make.for_scalar<W>()(
+            {matrix, *m, e.view, r.view, progress.data(), settings.options, global_rows});
         stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
         return true_r.view;
     }
@@ -141,12 +141,12 @@ struct KrylovCorrector : Corrector<T> {
             run.step_limit = lesser(run.step_limit, method->cycle_length());
             if (run.step_limit == 0) continue;
             if (is_single<W>)
-                run.trusted_fall = recipe.method.resumes ? trusted_fall_if_resumed : trusted_fall_if_restarted;
+                run.trusted_fall = settings.method.resumes ? trusted_fall_if_resumed : trusted_fall_if_restarted;
             // In exact arithmetic `rows` steps are enough, so a run that takes far more has lost its way.
-            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * rows_of_all + 50));
+            if (is_single<W>) run.step_limit = int(lesser<Offset>(run.step_limit, 2 * global_rows + 50));
             // The method works on a residual of about 1, so its inner products stay in range whatever the units of b.
             const bool resumes =
-                run.beginning == Beginning::resume && recipe.method.resumes && run.norm * scale.value[c] > 1e-10;
+                run.beginning == Beginning::resume && settings.method.resumes && run.norm * scale.value[c] > 1e-10;
             if (!resumes) scale.value[c] = normalizer(run.norm);
             if (!resumes && run.beginning == Beginning::resume) run.beginning = Beginning::restart;
             into.value[c] = scale.value[c];
@@ -178,7 +178,7 @@ struct KrylovCorrector : Corrector<T> {
         if (!found) return found;
         // Without a preconditioner the user means A itself, not the multiple of it that the method saw.
         double factor = a_m ? a_m->left_out : 1;
-        if (recipe.preconditioner.name == "none") factor /= matrix_scale * magnitude(m->as_diagonal()->uniform);
+        if (settings.preconditioner.name == "none") factor /= matrix_scale * magnitude(m->as_diagonal()->uniform);
         found->smallest_eigenvalue *= factor;
         found->largest_eigenvalue *= factor;
         return found;
@@ -188,12 +188,13 @@ struct KrylovCorrector : Corrector<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single) {
-    if (in_single) return std::make_unique<KrylovCorrector<T, Narrow<T>>>(device, recipe);
-    return std::make_unique<KrylovCorrector<T, T>>(device, recipe);
+std::unique_ptr<InnerSolver<T>> make_inner_solver(Device& device, const InnerSettings& settings, bool in_single) {
+    if (in_single) return std::make_unique<KrylovInnerSolver<T, Narrow<T>>>(device, settings);
+    return std::make_unique<KrylovInnerSolver<T, T>>(device, settings);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Corrector<T>> make_corrector<T>(Device&, const Recipe&, bool);
+#define INSTANTIATE(T) \
+    template std::unique_ptr<InnerSolver<T>> make_inner_solver<T>(Device&, const InnerSettings&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

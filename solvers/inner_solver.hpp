@@ -11,7 +11,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-struct Recipe {
+struct InnerSettings {
     Options options;
     MethodKind method;
     PreconditionerKind preconditioner;
@@ -28,9 +28,9 @@ struct Extras {
 
 /// The caller's matrix, and what is known about it.
 template <class T>
-class Subject {
+class SystemMatrix {
 public:
-    Subject(Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
+    SystemMatrix(Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
         : a(matrix), extras(std::move(given)), device_(&device) {
         if (extras.matrix_free.apply) {
             free_operator = std::make_shared<CallbackOperator<T>>(device, extras.matrix_free);
@@ -41,10 +41,10 @@ public:
         }
         if (!extras.halo) return;
         a = columns_of(device, matrix, 0, matrix.rows);
-        border = {extras.halo, columns_of(device, matrix, matrix.rows, matrix.columns - matrix.rows)};
+        off_diagonal = {extras.halo, columns_of(device, matrix, matrix.rows, matrix.columns - matrix.rows)};
         first_row = extras.halo->first_row[device.ranks->rank];
-        rows_of_all = extras.halo->rows_of_all();
-        nonzeros_of_all = Offset(merged(device.ranks, double(matrix.nonzeros())));
+        global_rows = extras.halo->global_rows();
+        global_nonzeros = Offset(allreduce(device.ranks, double(matrix.nonzeros())));
     }
 
     /// It takes a pass over the matrix, so it is found out only when needed.
@@ -53,12 +53,12 @@ public:
         return *is_hermitian_;
     }
     [[nodiscard]] std::optional<Asymmetry<T>> asymmetry(double tolerance) const {
-        return free_operator ? std::nullopt : find_asymmetry(*device_, a, border, sizes, tolerance);
+        return free_operator ? std::nullopt : find_asymmetry(*device_, a, off_diagonal, sizes, tolerance);
     }
 
     DeviceCsr<T> a;  ///< on several ranks, the block of this one
-    Border<T> border;
-    Offset first_row = 0, rows_of_all = a.rows, nonzeros_of_all = a.nonzeros();
+    OffDiagonalBlock<T> off_diagonal;
+    Offset first_row = 0, global_rows = a.rows, global_nonzeros = a.nonzeros();
     RowSizes sizes;
     Extras<T> extras;
     std::shared_ptr<Operator<T>> free_operator;         ///< of a system that has no matrix
@@ -73,16 +73,16 @@ private:
 enum class Renewal { keep, refresh, rebuild };
 
 template <class T>
-class Corrector {
+class InnerSolver {
 public:
-    Corrector() = default;
-    Corrector(const Corrector&) = delete;
-    Corrector& operator=(const Corrector&) = delete;
-    virtual ~Corrector() = default;
+    InnerSolver() = default;
+    InnerSolver(const InnerSolver&) = delete;
+    InnerSolver& operator=(const InnerSolver&) = delete;
+    virtual ~InnerSolver() = default;
 
     /// Sets up for this matrix, keeping what it can from an earlier one with the same pattern.
     /// Throws `Failure` if the matrix defeats it.
-    virtual void take(Subject<T>& subject, Renewal renewal) = 0;
+    virtual void take(SystemMatrix<T>& system, Renewal renewal) = 0;
     /// Makes room for exactly this many columns, and returns where their residuals go.
     virtual Vectors<T> prepare(int columns) = 0;
     /// Solves A e = r as far as each run asks and the precision allows, and adds e to x.
@@ -95,8 +95,8 @@ public:
     Options::Values choices;  ///< of the preconditioner
 };
 
-/// The recipe must outlive the result.
+/// The settings must outlive the result.
 template <class T>
-std::unique_ptr<Corrector<T>> make_corrector(Device& device, const Recipe& recipe, bool in_single);
+std::unique_ptr<InnerSolver<T>> make_inner_solver(Device& device, const InnerSettings& settings, bool in_single);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -5,8 +5,8 @@
 #include "core/hash.hpp"
 #include "solvers/floating.hpp"
 #include "solvers/residual.hpp"
-#include "sparse/row_writer.hpp"
 #include "sparse/algebra/transpose.hpp"
+#include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -19,8 +19,8 @@ constexpr double given_tolerance = 1e-5;
 
 template <class T>
 double norm_of(Device& device, const T* x, Index rows) {
-    return merged_terms(device.ranks, device.sum<SafeSquares>(
-                                          rows, [=] KRYLITE_FN(Index i) { return SafeSquares::of(magnitude(x[i])); }))
+    return allreduce(device.ranks, device.sum<SafeSquares>(
+                                       rows, [=] KRYLITE_FN(Index i) { return SafeSquares::of(magnitude(x[i])); }))
         .root();
 }
 
@@ -36,7 +36,7 @@ Block<T> orthonormalized(Device& device, Input<T> given) {
         for (int turn = 0; turn < 2 * c; ++turn) {
             const T* q = basis.view.column(turn % c);
             const T along =
-                merged_terms(device.ranks, device.sum<T>(rows, [=] KRYLITE_FN(Index i) { return inner(q[i], v[i]); }));
+                allreduce(device.ranks, device.sum<T>(rows, [=] KRYLITE_FN(Index i) { return inner(q[i], v[i]); }));
             device.for_each(rows, [=] KRYLITE_FN(Index i) { v[i] -= along * q[i]; });
         }
         const double after = norm_of(device, v, rows);
@@ -84,24 +84,24 @@ Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, Subject<T>& subject) {
-    const DeviceCsr<T>& a = subject.a;
-    const Input<T> given = subject.extras.modes.null.view;
-    if (subject.free_operator && !given) return nullptr;
-    const FloatingRegions<T> regions = given ? FloatingRegions<T>{checked_basis(device, a, subject.sizes, given)}
-                                             : floating_regions(device, a, subject.border);
+std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, SystemMatrix<T>& system) {
+    const DeviceCsr<T>& a = system.a;
+    const Input<T> given = system.extras.modes.null.view;
+    if (system.free_operator && !given) return nullptr;
+    const FloatingRegions<T> regions = given ? FloatingRegions<T>{checked_basis(device, a, system.sizes, given)}
+                                             : floating_regions(device, a, system.off_diagonal);
     const DeviceCsr<T>& basis = regions.constants;
     if (basis.columns == 0) return nullptr;
     auto found = std::make_unique<NullSpace>(device, basis);
     found->is_given = bool(given);
     found->given_matrix_ = a;
-    found->border_ = subject.border;
+    found->off_diagonal_ = system.off_diagonal;
     if (regions.imbalance > balanced_in_double) {
         found->imbalance = regions.imbalance;
-        subject.a = rebalanced(device, a, subject.border, basis);
+        system.a = rebalanced(device, a, system.off_diagonal, basis);
     }
-    if (subject.free_operator || subject.border) {
-        found->is_two_sided = subject.is_hermitian();
+    if (system.free_operator || system.off_diagonal) {
+        found->is_two_sided = system.is_hermitian();
         return found;
     }
     const Array<T> sample = sample_of_range(device, a.view());
@@ -148,10 +148,10 @@ template <class T>
 bool NullSpace<T>::has_row_sums(const T* b) const {
     if (is_given) return false;
     const MatrixView<T> a = given_matrix_.view();
-    const MatrixView<T> border = border_.entries.view();
+    const MatrixView<T> off_diagonal = off_diagonal_.entries.view();
     const PatternView floating = basis_.pattern();
     const auto other = find_first(device_, a.rows, [=] KRYLITE_FN(Index i) {
-        const T sum = row_total(a, border, i).sum;
+        const T sum = row_total(a, off_diagonal, i).sum;
         return floating.length(i) > 0 && !(magnitude(b[i] - sum) <= 1e-3 * magnitude(sum));
     });
     return !on_any(device_.ranks, other.has_value());

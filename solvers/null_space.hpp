@@ -13,7 +13,7 @@ class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
     /// A matrix that floats but for its rounding is replaced by the singular one that it was rounded from.
-    static std::unique_ptr<NullSpace> of(Device& device, Subject<T>& subject);
+    static std::unique_ptr<NullSpace> of(Device& device, SystemMatrix<T>& system);
     /// The columns of `basis` are orthonormal.
     NullSpace(Device& device, const DeviceCsr<T>& basis);
 
@@ -38,7 +38,7 @@ private:
     Device& device_;
     DeviceCsr<T> basis_;
     DeviceCsr<T> given_matrix_;
-    Border<T> border_;
+    OffDiagonalBlock<T> off_diagonal_;
     Stored<T> adjoint_;
     Block<T> weights_;
 };

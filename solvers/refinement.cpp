@@ -16,15 +16,15 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
     for (std::size_t c = 0; c < answers.size(); ++c) {
         Answer& answer = answers[c];
         const Column& column = job.columns[c];
-        const bool is_at_floor = is_setback(answer.status) && column.referee.is_excused(answer.residual);
+        const bool is_at_floor = is_setback(answer.status) && column.criterion.is_excused(answer.residual);
         answer.is_checked = column.takes_part() && column.load > 0 && !answer.no_solution &&
                             (answer.status == Status::converged || is_at_floor);
         if (!answer.is_checked) continue;
         const Conditioning conditioning{.contrast = error_norm_->contrast(),
-                                        .dominance = subject_.sizes.off_diagonal_weight,
+                                        .dominance = system_.sizes.off_diagonal_weight,
                                         .iterations = answer.iterations,
-                                        .reduces_smooth_error = means_.recipe().preconditioner.reduces_smooth_error};
-        answer.check = ErrorCheck(column.referee.error_tolerance(), conditioning);
+                                        .reduces_smooth_error = chain_.settings().preconditioner.reduces_smooth_error};
+        answer.check = ErrorCheck(column.criterion.error_tolerance(), conditioning);
     }
     const auto is_open = [](const Answer& answer) { return answer.check.is_open(); };
     if (!job.r && std::ranges::any_of(answers, is_open)) recompute(job);
@@ -33,7 +33,7 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
             if (!is_open(answers[c])) continue;
             const Input<T> guess = job.guess ? job.guess.slice(c, 1) : Input<T>{};
             answers[c].check.assess(
-                error_norm_->fit(subject_, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
+                error_norm_->fit(system_, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
         }
         if (std::ranges::none_of(answers, is_open)) break;
         refine(job, answers);
@@ -41,8 +41,8 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
     for (std::size_t c = 0; c < answers.size(); ++c) {
         Answer& answer = answers[c];
         if (!answer.is_checked) continue;
-        const Referee& referee = job.columns[c].referee;
-        const bool is_small = referee.meets_plain_test(answer.residual) || referee.may_yield_to_rounding();
+        const StoppingCriterion& criterion = job.columns[c].criterion;
+        const bool is_small = criterion.meets_plain_test(answer.residual) || criterion.may_yield_to_rounding();
         if (answer.check.has_passed() && is_small) {
             answer.status = Status::converged;
         } else if (answer.check.has_passed() || answer.status == Status::converged) {
@@ -63,19 +63,19 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
 
     Job step{defect, correction, job.monitor, job.observer, job.start};
     step.refined = job.x;
-    step.weighing.divisor = error_norm_->row_weights(subject_, shape.columns);
+    step.weighing.divisor = error_norm_->row_weights(system_, shape.columns);
     const std::vector<Norms> before = recompute(step);
-    const double root_of_rows = std::sqrt(double(subject_.rows_of_all));
+    const double root_of_rows = std::sqrt(double(system_.global_rows));
     unsigned taking_part = 0;
     for (int c = 0; c < shape.columns; ++c) {
         const Answer& answer = answers[c];
         Column& outer = job.columns[c];
-        const Targets targets{.plain = greater(before[c].plain, outer.referee.target()) / 2,
+        const Targets targets{.plain = greater(before[c].plain, outer.criterion.target()) / 2,
                               .weighted = answer.check.is_open() ? answer.check.fall() * before[c].weighted : 0,
                               .are_provisional = true};
         step.weighing.negligible.value[c] = targets.plain / (4 * root_of_rows);
         step.weighing.negligible_weighted.value[c] = 1e-4 * targets.weighted / root_of_rows;
-        step.columns.push_back({.referee = Referee(rules_, before[c], targets, answer.iterations),
+        step.columns.push_back({.criterion = StoppingCriterion(rules_, before[c], targets, answer.iterations),
                                 .load = outer.load,
                                 .sits_out = !answer.check.is_open(),
                                 .history = std::move(outer.history)});
@@ -94,8 +94,8 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
         if (column.sits_out) continue;
         const Norms after = keep_best(step, c);
         const double fall = after.weighted > 0 ? after.weighted / before[c].weighted : 0;
-        answer.iterations = column.referee.iterations();
-        answer.status = column.failure ? column.failure->status : *column.referee.verdict();
+        answer.iterations = column.criterion.iterations();
+        answer.status = column.failure ? column.failure->status : *column.criterion.verdict();
         answer.check.take_correction({.size = error_norm_->of(c, correction.slice(c, 1)),
                                       .fall = fall,
                                       .is_complete = answer.status == Status::converged,
@@ -103,9 +103,9 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
         const bool has_gained = answer.status == Status::converged || fall < 0.1;
         if (!has_gained || (answer.status != Status::converged && !is_setback(answer.status))) answer.check.give_up();
         // At the floor that rounding sets, any change of x may cost it a tolerance that it has just met.
-        const Referee& referee = job.columns[c].referee;
+        const StoppingCriterion& criterion = job.columns[c].criterion;
         const bool is_fragile =
-            referee.meets_plain_test(answer.residual) && 4 * answer.residual.rounding > referee.target();
+            criterion.meets_plain_test(answer.residual) && 4 * answer.residual.rounding > criterion.target();
         if (has_gained && !(answer.check.has_passed() && is_fragile))
             add_to<T>(device_, job.x.slice(c, 1), correction.slice(c, 1));
     }

@@ -52,12 +52,12 @@ struct CompensatedResidual {
 }  // namespace
 
 template <class T>
-Residual<T>::Residual(Device& device, const Subject<T>& subject)
-    : a_(subject.free_operator ? subject.free_operator
-                               : with_border<T>(store_in_place(device, subject.a), subject.border)),
-      matrix_(subject.a),
-      border_(subject.border),
-      row_size_(subject.sizes.of_row),
+Residual<T>::Residual(Device& device, const SystemMatrix<T>& system)
+    : a_(system.free_operator ? system.free_operator
+                              : with_off_diagonal<T>(store_in_place(device, system.a), system.off_diagonal)),
+      matrix_(system.a),
+      off_diagonal_(system.off_diagonal),
+      row_size_(system.sizes.of_row),
       sums_(device.array<NormSums>(max_columns)) {}
 
 template <class T>
@@ -103,12 +103,13 @@ template <class T>
 std::vector<Norms> Residual<T>::recompute_exactly(Input<T> b, Input<T> x, Vectors<T> r) {
     Device& device = a_->device;
     const MatrixView<T> a = matrix_.view();
-    const MatrixView<T> border = border_.entries.view();
+    const MatrixView<T> off_diagonal = off_diagonal_.entries.view();
     PerColumn<double> rounding{};
     for (int c = 0; c < b.shape.columns; ++c) {
         Array<T> ghosts;
-        if (border_) {
-            const std::vector<T> fetched = border_.halo->fetch(*device.ranks, device.download(x.column(c), a.rows));
+        if (off_diagonal_) {
+            const std::vector<T> fetched =
+                off_diagonal_.halo->fetch(*device.ranks, device.download(x.column(c), a.rows));
             ghosts = device.copy_of(fetched.data(), std::ssize(fetched));
             device.wait();
         }
@@ -116,11 +117,11 @@ std::vector<Norms> Residual<T>::recompute_exactly(Input<T> b, Input<T> x, Vector
         const auto of_row = [=] KRYLITE_FN(Index i) {
             CompensatedResidual<T> row{{real_part(b[{i, c}])}, {imaginary_part(b[{i, c}])}};
             row.subtract_row(a, i, x.column(c));
-            if (border.rows > 0) row.subtract_row(border, i, ghost);
+            if (off_diagonal.rows > 0) row.subtract_row(off_diagonal, i, ghost);
             r[{i, c}] = row.total();
             return SafeSquares::of(epsilon<T> * row.magnitudes);
         };
-        rounding.value[c] = merged_terms(device.ranks, device.sum<SafeSquares>(a.rows, of_row, matrix_.walk())).root();
+        rounding.value[c] = allreduce(device.ranks, device.sum<SafeSquares>(a.rows, of_row, matrix_.walk())).root();
     }
     std::vector<Norms> norms = norms_of(r);
     for (int c = 0; c < b.shape.columns; ++c) norms[c].rounding = rounding[c];

@@ -40,7 +40,7 @@ struct Weighing {
 template <class T>
 class Residual {
 public:
-    Residual(Device& device, const Subject<T>& subject);
+    Residual(Device& device, const SystemMatrix<T>& system);
 
     void reserve(int columns) { a_->reserve(columns); }
 
@@ -58,7 +58,7 @@ private:
 
     std::shared_ptr<Operator<T>> a_;
     DeviceCsr<T> matrix_;
-    Border<T> border_;
+    OffDiagonalBlock<T> off_diagonal_;
     Array<double> row_size_;
     Array<NormSums> sums_;
 };

@@ -40,12 +40,12 @@ KRYLITE_INLINE double isolation_from(double leak, bool may_float) {
 }
 
 template <class T>
-Contrast contrast_of(Device& device, const Subject<T>& subject, const double* diagonal, const Index* part,
+Contrast contrast_of(Device& device, const SystemMatrix<T>& system, const double* diagonal, const Index* part,
                      bool has_null_space) {
-    const MatrixView<T> a = subject.a.view();
-    const MatrixView<T> border = subject.border.entries.view();
-    // A part is taken to go on across a rank's border, and may be held there.
-    const bool may_be_held_elsewhere = has_null_space || bool(subject.border);
+    const MatrixView<T> a = system.a.view();
+    const MatrixView<T> off_diagonal = system.off_diagonal.entries.view();
+    // A part is taken to go on across a rank's off-diagonal block, and may be held there.
+    const bool may_be_held_elsewhere = has_null_space || bool(system.off_diagonal);
     // Extremes of binary exponents, by the part's lowest row. The largest are kept as their negatives.
     constexpr Index none = 4000;
     const Array<Index> exponents = tabulate<Index>(device, 3 * Offset{a.rows}, [] KRYLITE_FN(Offset) { return none; });
@@ -58,8 +58,8 @@ Contrast contrast_of(Device& device, const Subject<T>& subject, const double* di
         for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
             if (part[a.column[k]] == part[i]) sum += a.value[k];
         }
-        for (Offset k = 0; border.rows > 0 && k < border.length(i); ++k) {
-            const T entry = border.value[border.begin(i) + k];
+        for (Offset k = 0; off_diagonal.rows > 0 && k < off_diagonal.length(i); ++k) {
+            const T entry = off_diagonal.value[off_diagonal.begin(i) + k];
             if (magnitude(entry) >= weakest_in_part * diagonal[i]) sum += entry;
         }
         const auto lower = [](Index* extreme, Index value) {
@@ -77,11 +77,11 @@ Contrast contrast_of(Device& device, const Subject<T>& subject, const double* di
 }
 
 template <class T>
-KRYLITE_ON_DEVICE bool has_only_diagonal(const MatrixView<T>& a, const MatrixView<T>& border, Index i) {
+KRYLITE_ON_DEVICE bool has_only_diagonal(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i) {
     for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
         if (a.column[k] != i && !(a.value[k] == T(0))) return false;
     }
-    return absolute_sum(border, i) == 0;
+    return absolute_sum(off_diagonal, i) == 0;
 }
 
 struct DiagonalRange {
@@ -94,7 +94,7 @@ double spread_of(Device& device, const MatrixView<T>& a, const double* diagonal)
         if (diagonal[i] == 0 || has_only_diagonal(a, {}, i)) return DiagonalRange{};
         return DiagonalRange{diagonal[i], 1 / diagonal[i]};
     });
-    const DiagonalRange range = merged_terms(device.ranks, own, Ranks::Merge::largest);
+    const DiagonalRange range = allreduce(device.ranks, own, Ranks::Merge::largest);
     return range.largest * range.inverse_of_smallest;
 }
 
@@ -131,9 +131,10 @@ struct LargeSets {
 };
 
 template <class T>
-KRYLITE_ON_DEVICE int label_by_diagonal(const MatrixView<T>& a, const MatrixView<T>& border, Index i, double diagonal) {
+KRYLITE_ON_DEVICE int label_by_diagonal(const MatrixView<T>& a, const MatrixView<T>& off_diagonal, Index i,
+                                        double diagonal) {
     if (diagonal == 0) return zero_diagonal_label;
-    if (has_only_diagonal(a, border, i)) return prescribed_label;
+    if (has_only_diagonal(a, off_diagonal, i)) return prescribed_label;
     return label_of_unit_diagonal + int(std::rint(double(::ilogb(diagonal)) / octaves_per_label));
 }
 
@@ -154,7 +155,7 @@ std::vector<Segment> segments_in_use(Device& device, const Array<std::uint8_t>& 
         ++own.sampled[sampled];
         ++own.sample_size;
     }
-    const Census census = merged_terms(device.ranks, own);
+    const Census census = allreduce(device.ranks, own);
 
     std::vector<Segment> segments;
     for (int k = 0; k < Segments::most_labels; ++k) {
@@ -171,18 +172,18 @@ std::vector<Segment> segments_in_use(Device& device, const Array<std::uint8_t>& 
 }  // namespace
 
 template <class T>
-Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_space) {
-    const RowSizes& sizes = subject.sizes;
+Segments segments_of(Device& device, const SystemMatrix<T>& system, bool has_null_space) {
+    const RowSizes& sizes = system.sizes;
     Segments segments;
-    if (subject.rows_of_all == 0) return segments;
+    if (system.global_rows == 0) return segments;
     segments.contrast = {.spread = sizes.largest / sizes.smallest,
                          .isolation = isolation_from(sizes.largest_sum, has_null_space)};
-    if (!subject.border && is_plainly_one_part(sizes)) return segments;
-    const MatrixView<T> a = subject.a.view();
+    if (!system.off_diagonal && is_plainly_one_part(sizes)) return segments;
+    const MatrixView<T> a = system.a.view();
     const Array<double> diagonals =
         tabulate<double>(device, a.rows, [=] KRYLITE_FN(Index i) { return magnitude(a.at(i, i)); });
     const double* diagonal = diagonals.data();
-    const Array<Index> parts = regions_of(device, subject.a, [=] KRYLITE_FN(Index i, Offset k) {
+    const Array<Index> parts = regions_of(device, system.a, [=] KRYLITE_FN(Index i, Offset k) {
         const Index j = a.column[k];
         const double least = weakest_in_part * greater(diagonal[i], diagonal[j]);
         const bool is_strong = lesser(diagonal[i], diagonal[j]) > 0 && magnitude(a.value[k]) >= least;
@@ -190,9 +191,9 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     });
     const Index* part = parts.data();
     const bool is_split = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return part[i] != 0; }).has_value();
-    if (!subject.border && !is_split) return segments;
-    const Contrast of_parts = contrast_of(device, subject, diagonal, part, has_null_space);
-    segments.contrast = merged_terms(device.ranks, of_parts, Ranks::Merge::largest);
+    if (!system.off_diagonal && !is_split) return segments;
+    const Contrast of_parts = contrast_of(device, system, diagonal, part, has_null_space);
+    segments.contrast = allreduce(device.ranks, of_parts, Ranks::Merge::largest);
     // Constraints tie rows together that no entry links, so then all of the diagonal is compared.
     if (sizes.has_zero_diagonal)
         segments.contrast.isolation = greater(segments.contrast.isolation, spread_of(device, a, diagonal));
@@ -202,9 +203,9 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     LargeSets large_fields;
     std::vector<int> field_of_part;
     // Sets are not followed from rank to rank, so on several only the diagonal sorts the rows.
-    if (!subject.border) {
+    if (!system.off_diagonal) {
         large_parts = LargeSets(sample_of(device, parts));
-        fields = regions_of(device, subject.a, [=] KRYLITE_FN(Index i, Offset k) {
+        fields = regions_of(device, system.a, [=] KRYLITE_FN(Index i, Offset k) {
             const Index j = a.column[k];
             const double entry = magnitude(a.value[k]);
             const bool is_like_diagonal =
@@ -221,12 +222,13 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
         }
     }
     const Index* field = fields.data();
-    const MatrixView<T> border = subject.border.entries.view();
+    const MatrixView<T> off_diagonal = system.off_diagonal.entries.view();
     segments.label = tabulate<std::uint8_t>(device, a.rows, [=] KRYLITE_FN(Index i) {
         const int of_part = large_parts.number_of(part[i]);
         if (of_part >= 0) return std::uint8_t(of_part);
         const int of_field = large_fields.number_of(field[i]);
-        return std::uint8_t(of_field >= 0 ? first_field + of_field : label_by_diagonal(a, border, i, diagonal[i]));
+        return std::uint8_t(of_field >= 0 ? first_field + of_field
+                                          : label_by_diagonal(a, off_diagonal, i, diagonal[i]));
     });
     segments.all = segments_in_use(device, segments.label, field_of_part);
     if (segments.all.size() <= 1) {
@@ -236,7 +238,7 @@ Segments segments_of(Device& device, const Subject<T>& subject, bool has_null_sp
     return segments;
 }
 
-#define INSTANTIATE(T) template Segments segments_of(Device&, const Subject<T>&, bool);
+#define INSTANTIATE(T) template Segments segments_of(Device&, const SystemMatrix<T>&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -1,4 +1,4 @@
-// The stopping rules. The referee sees only recomputed residuals.
+// The stopping rules. The stopping criterion sees only recomputed residuals.
 #pragma once
 
 #include <optional>
@@ -11,7 +11,7 @@ namespace krylite {
 
 constexpr Option precision_option{
     .key = "precision",
-    .fallback = "double",
+    .default_value = "double",
     .words = "double|mixed|single",
     .help = "Of the iterations; mixed is single that goes over to double by itself where single falls short"};
 
@@ -57,10 +57,10 @@ inline bool is_setback(std::optional<Status> verdict) {
 }
 
 /// Follows one right-hand side through the runs of a method.
-class Referee {
+class StoppingCriterion {
 public:
     /// `iterations` have been spent before.
-    Referee(const StoppingRules& rules, const Norms& b, const Targets& targets, int iterations = 0)
+    StoppingCriterion(const StoppingRules& rules, const Norms& b, const Targets& targets, int iterations = 0)
         : rules_(rules), b_(b), targets_(targets), iterations_(iterations) {}
 
     /// Judges the residual left by a run of `steps` iterations. If `last_run` is `running`, it is that of a fresh

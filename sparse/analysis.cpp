@@ -61,7 +61,7 @@ KRYLITE_ON_DEVICE SampledEntry examine(const MatrixView<T>& a, SampledRow& row, 
         if (a.column[k] != j - lag) row.same_shape[lag - 1] = false;
         if (a.column[k] != j - lag || !(a.value[k] == value)) row.same_values[lag - 1] = false;
     }
-    return {j, is_near, is_brief(j == i ? T(0) : value)};
+    return {j, is_near, is_bfloat16(j == i ? T(0) : value)};
 }
 
 }  // namespace
@@ -147,7 +147,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
                                link > 0 ? size / link : DBL_MAX};
         },
         matrix.walk());
-    const RowExtremes found = merged_terms(device.ranks, own, Ranks::Merge::largest);
+    const RowExtremes found = allreduce(device.ranks, own, Ranks::Merge::largest);
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
     return {sizes,
             found.largest,

@@ -23,8 +23,8 @@ struct SampledRow {
 
 struct SampledEntry {
     Index column;
-    bool is_near;   ///< to a column of the row before, so that x there is likely to be in cache
-    bool is_brief;  ///< in single precision: it is on the diagonal, or half precision holds it exactly
+    bool is_near;      ///< to a column of the row before, so that x there is likely to be in cache
+    bool is_bfloat16;  ///< in single precision: it is on the diagonal, or half precision holds it exactly
 };
 
 struct Profile {

@@ -9,7 +9,7 @@ namespace krylite::KRYLITE_DEVICE {
 template <class W>
 struct WorkingCopy {
     DeviceCsr<W> a;
-    Border<W> border;
+    OffDiagonalBlock<W> off_diagonal;
     double scale = 1;  ///< by which the entries were multiplied, so that they fit in W
 };
 
@@ -22,13 +22,16 @@ DeviceCsr<W> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
 
 /// Nothing is copied if W is T.
 template <class W, class T>
-WorkingCopy<W> working_copy(Device& device, const DeviceCsr<T>& a, const Border<T>& border, double largest_entry) {
+WorkingCopy<W> working_copy(Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+                            double largest_entry) {
     if constexpr (std::is_same_v<W, T>) {
-        return {a, border};
+        return {a, off_diagonal};
     } else {
         const double scale = normalizer(largest_entry);
         return {narrowed<W>(device, a, scale),
-                border ? Border<W>{border.halo, narrowed<W>(device, border.entries, scale)} : Border<W>{}, scale};
+                off_diagonal ? OffDiagonalBlock<W>{off_diagonal.halo, narrowed<W>(device, off_diagonal.entries, scale)}
+                             : OffDiagonalBlock<W>{},
+                scale};
     }
 }
 

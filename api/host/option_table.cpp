@@ -3,9 +3,9 @@
 #include "io/dump.hpp"
 
 #include "precond/preconditioner.hpp"
+#include "solvers/automatic/plans.hpp"
 #include "solvers/krylov/method.hpp"
 #include "solvers/stopping.hpp"
-#include "solvers/automatic/plans.hpp"
 #include "sparse/formats/plan.hpp"
 
 namespace krylite {
@@ -13,7 +13,7 @@ namespace krylite {
 OptionTable solver_option_table() {
     OptionTable all{{.key = "device",
                      .kind = Option::Kind::device,
-                     .fallback = "auto",
+                     .default_value = "auto",
                      .words = "auto|cpu|cuda",
                      .help = "Where to solve; auto takes the GPU if there is one, except for one small krylite solve"},
                     precision_option,

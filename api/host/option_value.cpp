@@ -3,10 +3,10 @@
 #include <cmath>
 #include <limits>
 
-#include "core/error.hpp"
-#include "problems/formula.hpp"
 #include "api/schema.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "problems/formula.hpp"
 
 namespace krylite::io {
 namespace {
@@ -44,7 +44,7 @@ std::optional<std::string> canonical_number(const Option& option, std::string_vi
 std::optional<std::string> canonical_gpu(std::string_view word) {
     constexpr std::string_view prefix = "cuda:";
     if (!word.starts_with(prefix)) return std::nullopt;
-    const Option ordinal{.key = "", .kind = Kind::integer, .fallback = "", .help = ""};
+    const Option ordinal{.key = "", .kind = Kind::integer, .default_value = "", .help = ""};
     const std::optional<std::string> number = canonical_number(ordinal, word.substr(prefix.size()));
     if (!number) return std::nullopt;
     return std::string(prefix) + *number;
@@ -90,6 +90,8 @@ std::string canonical_value(const Option& option, std::string_view value) {
             break;
         case Kind::device:
             canonical = canonical_gpu(word);
+            break;
+        case Kind::part:
             break;
     }
     if (canonical) return *canonical;

@@ -22,7 +22,7 @@ Options::Options(std::initializer_list<std::pair<std::string_view, std::string_v
 
 Options& Options::set(std::string_view key, std::string_view value) {
     const Option option = option_for(key);
-    if (value.empty() && option.fallback.empty()) {
+    if (value.empty() && option.default_value.empty()) {
         values_.erase(std::string(key));
     } else {
         values_.insert_or_assign(std::string(key), io::canonical_value(option, value));

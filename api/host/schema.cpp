@@ -5,9 +5,9 @@
 #include <limits>
 
 #include "api/option_table.hpp"
-#include "core/error.hpp"
 #include "apps/run/outputs.hpp"
 #include "apps/run/problem.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace krylite::io {

@@ -6,10 +6,10 @@
 #include <map>
 #include <sstream>
 
-#include "core/error.hpp"
-#include "io/input_file.hpp"
 #include "api/schema.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
+#include "io/input_file.hpp"
 #include "io/yaml_quotes.hpp"
 
 namespace krylite {

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "apps/inspect/layouts.hpp"
-#include "core/matrix_data.hpp"
 #include "apps/inspect/statistics.hpp"
+#include "core/matrix_data.hpp"
 
 namespace krylite::io {
 

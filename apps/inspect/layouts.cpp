@@ -4,10 +4,10 @@
 #include <array>
 #include <optional>
 
+#include "apps/run/stopwatch.hpp"
 #include "core/error.hpp"
 #include "core/host_arrays.hpp"
 #include "core/matrix_data.hpp"
-#include "apps/run/stopwatch.hpp"
 #include "core/text.hpp"
 
 namespace krylite::io {

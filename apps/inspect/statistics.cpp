@@ -5,8 +5,8 @@
 #include <bit>
 #include <limits>
 
-#include "io/matrix/assemble.hpp"
 #include "core/host_arrays.hpp"
+#include "io/matrix/assemble.hpp"
 
 namespace krylite::io {
 namespace {

@@ -33,7 +33,7 @@ Csr<T> renumbered(const Csr<T>& a, const std::vector<Index>& order) {
 
 }  // namespace
 
-Offset from_first_rank(Ranks& ranks, Offset number) { return Offset(merged(&ranks, ranks.rank == 0 ? number : 0)); }
+Offset from_first_rank(Ranks& ranks, Offset number) { return Offset(allreduce(&ranks, ranks.rank == 0 ? number : 0)); }
 
 Distribution Distribution::even(Ranks& ranks, Offset rows, Offset granule) {
     Distribution made{&ranks};

@@ -1,8 +1,8 @@
 // Which rank has which rows, and the way of matrices and vectors from rank 0 and back.
 #pragma once
 
-#include "core/ranks.hpp"
 #include "core/matrix_data.hpp"
+#include "core/ranks.hpp"
 
 namespace krylite::io {
 

@@ -63,7 +63,7 @@ void on_each_rank(Ranks* ranks, const std::function<void()>& work) {
         failure = Error(Fault::machine, error.what());
     }
     const int seniority = ranks->size - ranks->rank;
-    const auto speaker = int(merged(ranks, failure ? seniority : 0, Ranks::Merge::largest));
+    const auto speaker = int(allreduce(ranks, failure ? seniority : 0, Ranks::Merge::largest));
     if (speaker == 0) return;
     const std::string own =
         failure && speaker == seniority ? char(failure->fault()) + std::string(failure->what()) : "";

@@ -58,10 +58,10 @@ void merge_choices(Ranks& ranks, Options& config, const Options& asked) {
 
 void merge_reports(Ranks& ranks, Report& report, const Options& asked) {
     report.ranks = ranks.size;
-    report.rows = Offset(merged(&ranks, double(report.rows)));
-    report.nonzeros = Offset(merged(&ranks, double(report.nonzeros)));
-    report.peak_bytes = std::size_t(merged(&ranks, double(report.peak_bytes), Ranks::Merge::largest));
-    report.seconds = merged_terms(&ranks, report.seconds, Ranks::Merge::largest);
+    report.rows = Offset(allreduce(&ranks, double(report.rows)));
+    report.nonzeros = Offset(allreduce(&ranks, double(report.nonzeros)));
+    report.peak_bytes = std::size_t(allreduce(&ranks, double(report.peak_bytes), Ranks::Merge::largest));
+    report.seconds = allreduce(&ranks, report.seconds, Ranks::Merge::largest);
     merge_notes(ranks, report.notes);
     merge_choices(ranks, report.config, asked);
 }

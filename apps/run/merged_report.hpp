@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/ranks.hpp"
 #include "apps/run/report.hpp"
+#include "core/ranks.hpp"
 
 namespace krylite::io {
 

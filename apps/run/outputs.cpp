@@ -5,13 +5,13 @@
 #include <list>
 #include <map>
 
+#include "api/schema.hpp"
 #include "core/error.hpp"
 #include "io/endings.hpp"
 #include "io/matrix/matrix_writer.hpp"
+#include "io/mesh/vtk.hpp"
 #include "io/output_file.hpp"
 #include "io/packer.hpp"
-#include "api/schema.hpp"
-#include "io/mesh/vtk.hpp"
 #include "problems/equation.hpp"
 
 namespace krylite::io {
@@ -22,14 +22,16 @@ namespace fs = std::filesystem;
 constexpr Option solution_option{
     .key = "output.solution",
     .kind = Option::Kind::path,
-    .fallback = "",
+    .default_value = "",
     .help = "Where to write x: as .npy, .npz, .petsc, .vtu or .vti by its ending, or else as Matrix Market"};
 constexpr Option history_option{.key = "output.history",
                                 .kind = Option::Kind::path,
-                                .fallback = "",
+                                .default_value = "",
                                 .help = "Where to write the relative residual of each iteration, as CSV"};
-constexpr Option report_option{
-    .key = "output.report", .kind = Option::Kind::path, .fallback = "", .help = "Where to write the report, as JSON"};
+constexpr Option report_option{.key = "output.report",
+                               .kind = Option::Kind::path,
+                               .default_value = "",
+                               .help = "Where to write the report, as JSON"};
 
 fs::path identity_of(const fs::path& path) {
     std::error_code unreadable;  // whoever opens the file reports that

@@ -3,9 +3,9 @@
 
 #include <filesystem>
 
-#include "core/option.hpp"
 #include "apps/run/problem.hpp"
 #include "apps/run/report.hpp"
+#include "core/option.hpp"
 
 namespace krylite::io {
 

@@ -4,12 +4,12 @@
 #include <limits>
 #include <numeric>
 
+#include "apps/run/launch.hpp"
 #include "core/error.hpp"
 #include "core/host_arrays.hpp"
-#include "apps/run/launch.hpp"
-#include "io/matrix/matrix_forms.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/triangle.hpp"
 #include "problems/box.hpp"
 #include "problems/differences/differences.hpp"
@@ -23,46 +23,46 @@ namespace keys = problems::keys;
 
 constexpr Option matrix_option{.key = "problem.matrix",
                                .kind = Option::Kind::path,
-                               .fallback = "",
+                               .default_value = "",
                                .help =
                                    "The matrix: Matrix Market, Harwell-Boeing, PETSc binary, .npz, .npy or triplets; "
                                    "plain, compressed or in an archive"};
 constexpr Option mirror_option{
     .key = "problem.mirror",
     .kind = Option::Kind::boolean,
-    .fallback = "",
+    .default_value = "",
     .words = "symmetric|hermitian",
     .help = "Whether to complete a matrix of which only one triangle is stored. Solving such a file needs an answer"};
 constexpr Option petsc_option{.key = "problem.petsc_values",
-                              .fallback = "auto",
+                              .default_value = "auto",
                               .words = "auto|single|double|complex_single|complex_double",
                               .help = "The type of the values in PETSc files, which those do not record"};
 constexpr Option rhs_option{.key = "problem.rhs",
                             .kind = Option::Kind::path,
-                            .fallback = "ones",
+                            .default_value = "ones",
                             .words = "ones|row_sums|matrix_file|equation",
                             .help =
                                 "The right-hand side. With row_sums, x is all ones. If this key is not given and "
                                 "the matrix file or the equation has a right-hand side, that is used"};
 constexpr Option guess_option{.key = "problem.initial_guess",
                               .kind = Option::Kind::path,
-                              .fallback = "zeros",
+                              .default_value = "zeros",
                               .words = "zeros|matrix_file",
                               .help = "Where the iteration starts"};
 
 constexpr Option null_option{
     .key = "problem.null_space",
     .kind = Option::Kind::path,
-    .fallback = "",
+    .default_value = "",
     .help = "Vectors that A sends to zero, one a column. A constant on each floating region is found without this"};
 constexpr Option near_null_option{.key = "problem.near_null_space",
                                   .kind = Option::Kind::path,
-                                  .fallback = "",
+                                  .default_value = "",
                                   .help = "Vectors that A makes small, one a column, for amg's coarse levels to keep"};
 constexpr Option coordinates_option{
     .key = "problem.coordinates",
     .kind = Option::Kind::path,
-    .fallback = "",
+    .default_value = "",
     .help = "For elasticity, a row of 2 or 3 coordinates for each node, from which amg takes the rigid-body modes"};
 
 PetscValues petsc_values(const Options& options) {

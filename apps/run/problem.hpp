@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "core/option.hpp"
 #include "apps/run/distribution.hpp"
+#include "core/option.hpp"
 #include "io/matrix/matrix_file.hpp"
 #include "krylite/solver.hpp"
 #include "problems/discretisation.hpp"

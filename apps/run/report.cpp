@@ -6,9 +6,9 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "problems/mesh/mesh.hpp"
 #include "api/schema.hpp"
 #include "core/text.hpp"
+#include "problems/mesh/mesh.hpp"
 
 namespace krylite::io {
 namespace {

@@ -4,8 +4,8 @@
 #include <filesystem>
 #include <tuple>
 
-#include "core/matrix_data.hpp"
 #include "apps/run/report.hpp"
+#include "core/matrix_data.hpp"
 #include "krylite/solver.hpp"
 
 namespace krylite::io {

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "core/hash.hpp"
 #include "api/schema.hpp"
+#include "core/hash.hpp"
 
 namespace krylite::study {
 namespace {

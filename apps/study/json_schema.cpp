@@ -2,10 +2,10 @@
 
 #include <nlohmann/json.hpp>
 
-#include "problems/formula.hpp"
 #include "api/schema.hpp"
 #include "apps/study/plan.hpp"
 #include "core/text.hpp"
+#include "problems/formula.hpp"
 
 namespace krylite::study {
 namespace {
@@ -46,10 +46,10 @@ Json value_schema(const Option& option) {
         const Json formula = any_of({of_type("number"), of_type("string")});
         forms.insert(forms.end(), {formula, list_of(formula)});
     }
-    if (option.fallback.empty()) forms.push_back(of_type("null"));
+    if (option.default_value.empty()) forms.push_back(of_type("null"));
     Json schema = any_of(forms);
     schema["description"] = option.help;
-    if (!option.fallback.empty()) schema["default"] = typed(option, option.fallback);
+    if (!option.default_value.empty()) schema["default"] = typed(option, option.default_value);
     return schema;
 }
 

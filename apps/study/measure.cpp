@@ -5,9 +5,9 @@
 #include <chrono>
 #include <limits>
 
-#include "apps/run/problem.hpp"
 #include "apps/inspect/product_bench.hpp"
 #include "apps/inspect/product_check.hpp"
+#include "apps/run/problem.hpp"
 #include "apps/run/run.hpp"
 #include "apps/run/stopwatch.hpp"
 

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
-#include "core/error.hpp"
-#include "io/input_file.hpp"
 #include "api/schema.hpp"
-#include "core/text.hpp"
 #include "api/yaml_config.hpp"
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "io/input_file.hpp"
 
 namespace krylite::study {
 namespace {
@@ -19,21 +19,21 @@ constexpr std::size_t longest_name = 200;
 constexpr std::string_view title_key = "study.title";
 
 constexpr Option task_option{.key = "study.task",
-                             .fallback = "solve",
+                             .default_value = "solve",
                              .words = "solve|product",
                              .help = "Whether each run solves the system, or times the product A x alone"};
 constexpr Option repeats_option{.key = "study.repeats",
                                 .kind = Option::Kind::integer,
-                                .fallback = "3",
+                                .default_value = "3",
                                 .high = 1000,
                                 .help = "Set-ups and solves after the first, whose median times are reported"};
 constexpr Option residual_option{.key = "study.true_residual",
                                  .kind = Option::Kind::boolean,
-                                 .fallback = "false",
+                                 .default_value = "false",
                                  .help = "Recompute b - A x at each iteration, in one more solve that is not timed"};
 constexpr Option error_option{.key = "study.error",
                               .kind = Option::Kind::boolean,
-                              .fallback = "false",
+                              .default_value = "false",
                               .help = "Compare each iterate with a far more exact solution of the same system"};
 
 struct Choice {
@@ -73,7 +73,7 @@ public:
         } else {
             add_cases("", base, axes);
         }
-        const auto value = [&](const Option& option) { return study_key(option.key, option.fallback); };
+        const auto value = [&](const Option& option) { return study_key(option.key, option.default_value); };
         const Procedure procedure{value(task_option) == "product", std::stoi(value(repeats_option)),
                                   value(residual_option) == "true", value(error_option) == "true"};
         const std::string text(fs::is_regular_file(file_) ? io::InputFile(file_).peek(1 << 20) : "");

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <list>
 
-#include "core/error.hpp"
-#include "io/output_file.hpp"
 #include "apps/run/outputs.hpp"
 #include "apps/study/fingerprint.hpp"
 #include "apps/study/measure.hpp"
 #include "apps/study/tables.hpp"
+#include "core/error.hpp"
+#include "io/output_file.hpp"
 
 namespace krylite {
 namespace study {

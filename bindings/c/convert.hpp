@@ -56,7 +56,7 @@ SparseView<T> view_of(const krylite_matrix& a, Ranks* ranks) {
     if (a.layout < KRYLITE_CSR || a.layout > KRYLITE_TRIPLETS) throw bad_input("there is no layout {}", a.layout);
     return {.layout = Layout(a.layout),
             .rows = a.rows,
-            .columns = ranks != nullptr ? Offset(merged(ranks, double(a.rows))) : a.rows,
+            .columns = ranks != nullptr ? Offset(allreduce(ranks, double(a.rows))) : a.rows,
             .row = indices_of(a.row, "row"),
             .column = indices_of(a.column, "column"),
             .value = span_of<T>(a.value, "value"),

@@ -123,12 +123,12 @@ void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
 template void Device::sort_by_key(Array<Index>&, Array<Index>&, int);
 template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int);
 
-Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
-               bool /*is_recorded*/)
-    : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes), recording_{work} {}
+Replay::Replay(Device& device, StopMask stop_mask, const std::function<void()>& work, const void* state,
+               std::size_t state_bytes, bool /*is_recorded*/)
+    : device_(device), stop_mask_(stop_mask), state_(state), state_bytes_(state_bytes), recording_{work} {}
 
 void Replay::queue() {
-    const Gated gated(device_, gate_);
+    const Masked masked(device_, stop_mask_);
     recording_.work();
 }
 

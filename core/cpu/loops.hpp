@@ -85,7 +85,7 @@ KRYLITE_HOT Terms<Sums> sum_rows(Index first, Index last, int column, const Stat
 
 template <class I, class Body>
 void Device::for_each(I count, Body body, double walk) {
-    if (gate.closed()) return;
+    if (stop_mask.closed()) return;
     const Chunks chunks{count};
     chunks.run(Offset(count) * (2 + Offset(walk) / 8) / 4, [&](int chunk) {
         const Body local = body;
@@ -118,7 +118,7 @@ template <class State, class Body>
 void Device::for_each_entry(Shape shape, const State* state, Body body) {
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
-        if (gate.closed(c)) continue;
+        if (stop_mask.closed(c)) continue;
         const auto seen = seen_in_loop(state[c]);
         chunks.run(shape.rows,
                    [&](int chunk) { visit_rows(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, seen, body); });
@@ -141,7 +141,7 @@ void Device::sum_entries(Shape shape, const State* state, Body body, Finish fini
     using Sums = decltype(body(seen_in_loop(*state), Entry{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
-        if (gate.closed(c)) continue;
+        if (stop_mask.closed(c)) continue;
         const auto seen = seen_in_loop(state[c]);
         finish(c, over_ranks(*this, chunks.merge<Sums>(shape.rows, [&](int chunk) {
                    return sum_rows<Sums>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, seen, body);

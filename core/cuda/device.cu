@@ -29,30 +29,31 @@ cudaMemoryType memory_type_of(const void* address) {
 }
 
 /// CUDA stages ordinary host memory on one thread, at a sixth of the bus's speed.
-void copy_by_ferry(Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
-    Ferry& ferry = device.native.ferry;
-    // Large holds are faster, but pinning them takes milliseconds.
+void copy_by_staging(Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
+    StagingBuffers& staging = device.native.staging;
+    // Large buffers are faster, but pinning them takes milliseconds.
     const std::size_t size =
-        greater(ferry.hold_bytes, bytes > 12 * Ferry::most_hold ? Ferry::most_hold : Ferry::least_hold);
-    if (size > ferry.hold_bytes) {
+        greater(staging.bytes_each,
+                bytes > 12 * StagingBuffers::most_bytes ? StagingBuffers::most_bytes : StagingBuffers::least_bytes);
+    if (size > staging.bytes_each) {
         device.wait();
-        for (auto& landed : ferry.landed) landed = make_event();
-        ferry.memory = std::static_pointer_cast<char>(device.allocate_on_host(Ferry::holds * size));
-        ferry.hold_bytes = size;
+        for (auto& landed : staging.landed) landed = make_event();
+        staging.memory = std::static_pointer_cast<char>(device.allocate_on_host(StagingBuffers::count * size));
+        staging.bytes_each = size;
     }
-    // A load that comes down is taken out when its hold's turn comes again.
-    const std::size_t lag = goes_up ? 0 : Ferry::holds * size;
+    // A load that comes down is taken out when its buffer's turn comes again.
+    const std::size_t lag = goes_up ? 0 : StagingBuffers::count * size;
     for (std::size_t first = 0; first < bytes + lag; first += size) {
-        const std::size_t turn = first / size % Ferry::holds;
-        char* hold = ferry.memory.get() + turn * size;
+        const std::size_t turn = first / size % StagingBuffers::count;
+        char* buffer = staging.memory.get() + turn * size;
         const auto size_at = [=](std::size_t place) { return lesser(size, bytes - place); };
-        check(cudaEventSynchronize(ferry.landed[turn].get()));
-        if (goes_up) copy_in_parallel(hold, from + first, size_at(first));
-        if (!goes_up && first >= lag) copy_in_parallel(to + first - lag, hold, size_at(first - lag));
+        check(cudaEventSynchronize(staging.landed[turn].get()));
+        if (goes_up) copy_in_parallel(buffer, from + first, size_at(first));
+        if (!goes_up && first >= lag) copy_in_parallel(to + first - lag, buffer, size_at(first - lag));
         if (first >= bytes) continue;
-        check(cudaMemcpyAsync(goes_up ? to + first : hold, goes_up ? hold : from + first, size_at(first),
+        check(cudaMemcpyAsync(goes_up ? to + first : buffer, goes_up ? buffer : from + first, size_at(first),
                               cudaMemcpyDefault, device.native.stream()));
-        check(cudaEventRecord(ferry.landed[turn].get(), device.native.stream()));
+        check(cudaEventRecord(staging.landed[turn].get(), device.native.stream()));
     }
 }
 
@@ -148,11 +149,11 @@ void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.ge
 void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
     if (bytes == 0) return;
     if (native.builder != nullptr) return native.builder->add_copy(to, from, bytes);
-    if (bytes >= 2 * Ferry::least_hold) {
+    if (bytes >= 2 * StagingBuffers::least_bytes) {
         const cudaMemoryType source = memory_type_of(from), target = memory_type_of(to);
         const bool goes_up = source == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
         if (goes_up || (source == cudaMemoryTypeDevice && target == cudaMemoryTypeUnregistered))
-            return copy_by_ferry(*this, static_cast<char*>(to), static_cast<const char*>(from), bytes, goes_up);
+            return copy_by_staging(*this, static_cast<char*>(to), static_cast<const char*>(from), bytes, goes_up);
     }
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
 }
@@ -163,14 +164,14 @@ void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
     check(cudaMemsetAsync(to, byte, bytes, native.stream()));
 }
 
-Replay::Replay(Device& device, Gate gate, const std::function<void()>& work, const void* state, std::size_t state_bytes,
-               bool is_recorded)
-    : device_(device), gate_(gate), state_(state), state_bytes_(state_bytes) {
+Replay::Replay(Device& device, StopMask stop_mask, const std::function<void()>& work, const void* state,
+               std::size_t state_bytes, bool is_recorded)
+    : device_(device), stop_mask_(stop_mask), state_(state), state_bytes_(state_bytes) {
     recording_.work = work;
     if (!is_recorded) return;
     GraphBuilder builder(device.native.can_overlap);
     {
-        const Gated gated(device, gate_);
+        const Masked masked(device, stop_mask_);
         const Override building(device.native.builder, &builder);
         work();
     }
@@ -188,7 +189,7 @@ void Replay::queue() {
     if (recording_.graph) {
         check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
     } else {
-        const Gated gated(device_, gate_);
+        const Masked masked(device_, stop_mask_);
         recording_.work();
     }
     auto* mailbox = reinterpret_cast<int*>(native.mailboxes.get() + box * Native::mailbox_bytes);

@@ -7,7 +7,7 @@ namespace krylite::on_gpu {
 
 /// What every kernel takes first.
 struct Pass {
-    Gate gate;
+    StopMask stop_mask;
     Scratch* scratch;
 
     /// A kernel may be launched while the one before it still runs, so it must call this before any access.
@@ -57,7 +57,7 @@ template <class... Parameters, class... Arguments>
 void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, const Arguments&... arguments) {
     if (grid.blocks.x == 0) return;
     Native& native = device.native;
-    const Pass pass{device.gate, native.scratch.get()};
+    const Pass pass{device.stop_mask, native.scratch.get()};
     if (native.builder != nullptr) {
         std::tuple<Pass, Parameters...> values(pass, arguments...);
         auto addresses = std::apply([](auto&... value) { return std::array{static_cast<void*>(&value)...}; }, values);

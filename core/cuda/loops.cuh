@@ -8,7 +8,7 @@ namespace krylite::on_gpu {
 template <class I, class Body>
 __global__ void __launch_bounds__(block_size) for_each_kernel(Pass pass, I count, const __grid_constant__ Body body) {
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     for (Offset i = Offset(blockIdx.x) * blockDim.x + threadIdx.x; i < count; i += Offset(gridDim.x) * blockDim.x)
         body(I(i));
 }
@@ -41,7 +41,7 @@ __global__ void __launch_bounds__(block_size)
     pass.begin();
     const int column = blockIdx.y;
     const auto state = seen_in_loop(State(states[column]));
-    if (pass.gate.closed(column)) return;
+    if (pass.stop_mask.closed(column)) return;
     pass.for_tiles(rows, block_size, [&](unsigned first) {
         if (first + threadIdx.x < rows) body(state, Entry{Index(first + threadIdx.x), column});
     });
@@ -57,7 +57,7 @@ __global__ void __launch_bounds__(block_size)
     pass.begin();
     const int column = blockIdx.y;
     const auto state = seen_in_loop(State(states[column]));
-    if (pass.gate.closed(column)) return;
+    if (pass.stop_mask.closed(column)) return;
     using Sums = decltype(body(state, Entry{}));
     Terms<Sums> terms{};
     pass.for_tiles(rows, block_size, [&](unsigned first) {

@@ -41,13 +41,13 @@ struct Scratch {
 };
 
 /// Pinned memory, through which large copies of ordinary host memory pass in turns.
-struct Ferry {
-    static constexpr int holds = 3;
-    static constexpr std::size_t least_hold = std::size_t{4} << 20, most_hold = std::size_t{16} << 20;
+struct StagingBuffers {
+    static constexpr int count = 3;
+    static constexpr std::size_t least_bytes = std::size_t{4} << 20, most_bytes = std::size_t{16} << 20;
 
     std::shared_ptr<char> memory;  ///< made on first use
-    std::size_t hold_bytes = 0;
-    std::array<Owned<cudaEvent_t>, holds> landed;
+    std::size_t bytes_each = 0;
+    std::array<Owned<cudaEvent_t>, count> landed;
 };
 
 struct Native {
@@ -62,7 +62,7 @@ struct Native {
     std::shared_ptr<char> mailboxes;  ///< pinned host memory, one box for each round in flight
     std::array<Owned<cudaEvent_t>, rounds_in_flight> delivered;
     std::shared_ptr<double> answer;  ///< pinned, for a sum that the host waits for
-    Ferry ferry;
+    StagingBuffers staging;
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
     GraphBuilder* builder = nullptr;  ///< while work goes into a graph, in place of the queue

@@ -126,7 +126,7 @@ krylite_status krylite_get_result(krylite_solver* solver, int index, krylite_res
 krylite_status krylite_get_spectrum(krylite_solver* solver, krylite_spectrum* spectrum);
 /* After the set-up, `auto` is resolved. The text lasts until the next call of this or of krylite_get_notes. */
 krylite_status krylite_get_option(krylite_solver* solver, const char* key, const char** value);
-/* Every liberty taken, one a line. The text lasts likewise. */
+/* The notes on what the solver did unasked, one a line. The text lasts likewise. */
 krylite_status krylite_get_notes(krylite_solver* solver, const char** notes);
 
 #pragma GCC visibility pop

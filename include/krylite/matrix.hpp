@@ -54,7 +54,7 @@ private:
 struct StorageReport {
     Options::Values choices;         ///< the `storage` keys, every `auto` resolved
     std::string reason;              ///< why `auto` took this format; empty if it was named
-    std::vector<std::string> notes;  ///< liberties taken
+    std::vector<std::string> notes;  ///< what was done unasked
     std::size_t bytes = 0;           ///< what one product reads of the matrix
     double padding = 0;              ///< stored zeros as a share of the non-zeros
 };

@@ -73,7 +73,7 @@ public:
 
     /// The options with every `auto` resolved: they can be used again as they are.
     [[nodiscard]] Options config() const;
-    /// Every liberty taken: a substitution, a shift, a reordering, a fallback.
+    /// What the solver did unasked: a substitution, a shift, a reordering, a fallback.
     [[nodiscard]] std::vector<std::string> notes() const;
     /// From the coefficients of the last solve (its first right-hand side), if that was by CG or GMRES and took a step.
     [[nodiscard]] std::optional<Spectrum> spectrum() const;

@@ -5,8 +5,8 @@
 #include <span>
 
 #include "core/error.hpp"
-#include "io/line_reader.hpp"
 #include "core/text.hpp"
+#include "io/line_reader.hpp"
 
 namespace krylite::io {
 namespace {

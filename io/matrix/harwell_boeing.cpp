@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/matrix/fortran_fields.hpp"
 #include "io/matrix/matrix_forms.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

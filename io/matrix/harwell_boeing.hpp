@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 
 namespace krylite::io {
 

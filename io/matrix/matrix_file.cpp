@@ -3,15 +3,15 @@
 #include <algorithm>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/matrix/foreign_formats.hpp"
 #include "io/matrix/harwell_boeing.hpp"
-#include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/market/matrix_market.hpp"
+#include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/npy.hpp"
 #include "io/matrix/npz.hpp"
 #include "io/matrix/octave_text.hpp"
 #include "io/matrix/plain_text.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

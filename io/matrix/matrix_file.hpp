@@ -3,8 +3,8 @@
 
 #include <filesystem>
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 #include "io/matrix/petsc/petsc_binary.hpp"
 
 namespace krylite::io {

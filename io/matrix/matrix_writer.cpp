@@ -1,12 +1,12 @@
 #include "io/matrix/matrix_writer.hpp"
 
 #include "core/error.hpp"
-#include "io/matrix/matrix_forms.hpp"
+#include "core/text.hpp"
 #include "io/matrix/market/matrix_market.hpp"
+#include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/npy.hpp"
 #include "io/matrix/npz.hpp"
 #include "io/matrix/petsc/petsc_binary.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

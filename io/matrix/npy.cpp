@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/matrix/matrix_forms.hpp"
 #include "core/text.hpp"
+#include "io/matrix/matrix_forms.hpp"
 
 namespace krylite::io {
 namespace {

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 #include "io/packer.hpp"
 
 namespace krylite::io {

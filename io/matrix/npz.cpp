@@ -3,9 +3,9 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/matrix/assemble.hpp"
 #include "io/matrix/npy.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

@@ -1,8 +1,8 @@
 // Zip archives of NumPy arrays, as scipy.sparse.save_npz and numpy.savez write them.
 #pragma once
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 #include "io/packer.hpp"
 
 namespace krylite::io {

@@ -4,9 +4,9 @@
 #include <map>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/line_reader.hpp"
 #include "io/matrix/matrix_forms.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

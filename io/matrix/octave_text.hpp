@@ -2,8 +2,8 @@
 // its values.
 #pragma once
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 
 namespace krylite::io {
 

@@ -1,9 +1,9 @@
 #include "io/matrix/plain_text.hpp"
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/line_reader.hpp"
 #include "io/matrix/matrix_forms.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

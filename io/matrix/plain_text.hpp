@@ -1,8 +1,8 @@
 // Tables of numbers with no header, as MATLAB's `save -ascii`, NumPy's `savetxt` and spreadsheets write them.
 #pragma once
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 
 namespace krylite::io {
 

@@ -7,9 +7,9 @@
 #include <limits>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "io/input_file.hpp"
 #include "io/line_reader.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 

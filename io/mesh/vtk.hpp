@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "problems/grid.hpp"
 #include "io/output_file.hpp"
+#include "problems/grid.hpp"
 
 namespace krylite::io {
 

@@ -12,7 +12,7 @@ class InOrder final : public Preconditioner<T> {
 public:
     using Preconditioner<T>::device;
 
-    InOrder(const Ingredients<T>& given, const Array<Index>& order, MakePreconditioner<T> make)
+    InOrder(const SetupContext<T>& given, const Array<Index>& order, MakePreconditioner<T> make)
         : Preconditioner<T>(given.device),
           order_(order),
           place_(inverse_of(device, order)),
@@ -20,7 +20,7 @@ public:
         make_room(1);
     }
 
-    bool update_values(const Ingredients<T>& given) override { return inner_->update_values(ordered(given)); }
+    bool update_values(const SetupContext<T>& given) override { return inner_->update_values(ordered(given)); }
     [[nodiscard]] bool varies() const override { return inner_->varies(); }
     void reserve(int columns) override { make_room(columns), inner_->reserve(columns); }
     void apply(Input<T> x, Vectors<T> y) override {
@@ -34,7 +34,7 @@ private:
         for (Block<T>* vector : {&in_, &out_}) *vector = device.template block<T>({Index(order_.size()), columns});
     }
 
-    [[nodiscard]] Ingredients<T> ordered(Ingredients<T> given) const {
+    [[nodiscard]] SetupContext<T> ordered(SetupContext<T> given) const {
         given.a = permute(device, given.a, order_, order_);
         return given;
     }
@@ -47,13 +47,13 @@ private:
 }  // namespace
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_in_order(const Ingredients<T>& given, const Array<Index>& order,
+std::unique_ptr<Preconditioner<T>> make_in_order(const SetupContext<T>& given, const Array<Index>& order,
                                                  MakePreconditioner<T> make) {
     return std::make_unique<InOrder<T>>(given, order, make);
 }
 
-#define INSTANTIATE(T)                                                                                    \
-    template std::unique_ptr<Preconditioner<T>> make_in_order(const Ingredients<T>&, const Array<Index>&, \
+#define INSTANTIATE(T)                                                                                     \
+    template std::unique_ptr<Preconditioner<T>> make_in_order(const SetupContext<T>&, const Array<Index>&, \
                                                               MakePreconditioner<T>);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -32,7 +32,7 @@ bool has_one_sign(Device& device, const DeviceCsr<T>& matrix) {
 
 /// Dropping entries can ruin a pivot even of a definite matrix. A large enough diagonal always mends that.
 template <class T>
-Factors<T> factorize(const Ingredients<T>& given, const OrderedMatrix<T>& ordered, std::string_view title,
+Factors<T> factorize(const SetupContext<T>& given, const OrderedMatrix<T>& ordered, std::string_view title,
                      bool signs_matter) {
     Device& device = given.device;
     std::optional<Index> first_bad;
@@ -57,12 +57,12 @@ Factors<T> factorize(const Ingredients<T>& given, const OrderedMatrix<T>& ordere
 }
 
 template <class T>
-Factors<T> factorize_lu(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
+Factors<T> factorize_lu(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
     return factorize(given, ordered, "ILU(0)", given.must_be_definite && has_one_sign(given.device, ordered.a));
 }
 
 template <class T>
-Factors<T> factorize_cholesky(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
+Factors<T> factorize_cholesky(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
     if (!given.is_symmetric()) {
         throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix. Try preconditioner.type=ilu0."};
     }
@@ -77,13 +77,13 @@ Factors<T> factorize_cholesky(const Ingredients<T>& given, const OrderedMatrix<T
 }  // namespace
 
 PreconditionerKind ilu0_preconditioner() {
-    return {"ilu0", {ordering_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ilu0", {ordering_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
                 return make_two_sweeps(given, factorize_lu<T>);
             }};
 }
 
 PreconditionerKind ic0_preconditioner() {
-    return {"ic0", {ordering_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ic0", {ordering_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
                 return make_two_sweeps(given, factorize_cholesky<T>);
             }};
 }

@@ -15,41 +15,41 @@ using Kind = FactoringPlan::Kind;
 
 constexpr Option levels_option{.key = "preconditioner.fill_levels",
                                .kind = Option::Kind::integer,
-                               .fallback = "1",
+                               .default_value = "1",
                                .high = 1000,
                                .help = "The k of iluk: how many generations of fill it keeps"};
 constexpr Option tolerance_option{.key = "preconditioner.drop_tolerance",
                                   .kind = Option::Kind::real,
-                                  .fallback = "0.001",
+                                  .default_value = "0.001",
                                   .high = 1,
                                   .help = "ilut drops entries below this share of their pivot"};
 constexpr Option fill_option{.key = "preconditioner.fill_limit",
                              .kind = Option::Kind::real,
-                             .fallback = "10",
+                             .default_value = "10",
                              .low = 1,
                              .high = 1e6,
                              .help = "The factors of ilut have at most this many times the entries of the matrix"};
 constexpr Option pivot_option{
     .key = "preconditioner.pivot_threshold",
     .kind = Option::Kind::real,
-    .fallback = "0.01",
+    .default_value = "0.01",
     .high = 1,
     .help = "ilut and lu exchange columns where the diagonal is below this share of its row; 1 is partial pivoting"};
 constexpr Option scaling_option{.key = "preconditioner.scaling",
                                 .kind = Option::Kind::boolean,
-                                .fallback = "true",
+                                .default_value = "true",
                                 .help = "iluk, ilut and lu judge entries after equilibrating the rows and columns"};
 constexpr Option matching_option{
     .key = "preconditioner.matching",
     .kind = Option::Kind::boolean,
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto",
     .help =
         "iluk, ilut and lu first move large entries onto the diagonal; auto does so where the diagonal is weak, "
         "unless the method needs symmetry"};
 constexpr Option flops_option{.key = "preconditioner.max_flops",
                               .kind = Option::Kind::real,
-                              .fallback = "none",
+                              .default_value = "none",
                               .words = "none",
                               .help = "lu does not start if it would take more operations than this"};
 
@@ -107,7 +107,7 @@ Factors<T> upload_values(Device& device, HostFactors<Wide<T>>& found, std::strin
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_factored(const Ingredients<T>& given, Kind kind) {
+std::unique_ptr<Preconditioner<T>> make_factored(const SetupContext<T>& given, Kind kind) {
     Device& device = given.device;
     const DeviceCsr<T>& a = given.a;
     FactoringPlan plan = plan_for(kind, given.options, given.must_be_definite);

@@ -1,9 +1,9 @@
 #include "precond/factorization/two_sweeps.hpp"
 
 #include "precond/factorization/factoring.hpp"
+#include "sparse/algebra/permute.hpp"
 #include "sparse/ordering/cuthill_mckee.hpp"
 #include "sparse/ordering/multicolor.hpp"
-#include "sparse/algebra/permute.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -33,14 +33,14 @@ struct OnPatternOfA : TwoSweeps<T> {
     OnPatternOfA(Device& owner, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
         : TwoSweeps<T>(owner, ordered, rows, rows), factorize(how), order(rows) {}
 
-    void take_values(const Ingredients<T>& given, const DeviceCsr<T>& ordered) {
+    void take_values(const SetupContext<T>& given, const DeviceCsr<T>& ordered) {
         const Factors<T> factors = factorize(given, {ordered, this->sweeps->schedule(), order});
         if (own_precision_option.is(given.options, "double")) return this->set_values(ordered, factors);
         if (this->sweeps->set_rounded_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data()))
             given.notes.emplace_back("the preconditioner's factors are kept in single precision");
     }
 
-    bool update_values(const Ingredients<T>& given) override {
+    bool update_values(const SetupContext<T>& given) override {
         settle_ordering(given, "natural");
         take_values(given, order.empty() ? given.a : permute(given.device, given.a, order, order));
         return true;
@@ -59,7 +59,7 @@ Array<Index> order_named(Device& device, const Pattern& a, std::string_view orde
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize) {
+std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given, Factorize<T> factorize) {
     Device& device = given.device;
     const Array<Index> order = order_named(device, given.a, settle_ordering(given, "natural"));
     const DeviceCsr<T> ordered = order.empty() ? given.a : permute(device, given.a, order, order);
@@ -77,7 +77,7 @@ std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pa
 }
 
 #define INSTANTIATE(T)                                                                                  \
-    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>&, Factorize<T>);   \
+    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>&, Factorize<T>);  \
     template std::unique_ptr<Preconditioner<T>> sweeps_with(Device&, const Pattern&, const Factors<T>&, \
                                                             const Array<Index>&, const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)

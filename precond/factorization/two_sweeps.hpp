@@ -8,7 +8,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 constexpr Option ordering_option{
     .key = "preconditioner.ordering",
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto|natural|multicolor|rcm|amd",
     .help =
         "The order of the rows in ssor and the incomplete factors; auto is amd for ilut and natural for the rest. "
@@ -19,7 +19,7 @@ Array<Index> order_named(Device& device, const Pattern& a, std::string_view orde
 
 /// The ordering to use, which is also reported.
 template <class T>
-std::string settle_ordering(const Ingredients<T>& given, const char* if_auto) {
+std::string settle_ordering(const SetupContext<T>& given, const char* if_auto) {
     std::string ordering = ordering_option.is(given.options, "auto") ? if_auto : ordering_option.text(given.options);
     given.choices.emplace(ordering_option.key, ordering);
     if (ordering != "natural") given.notes.push_back("the preconditioner takes the rows in " + ordering + " order");
@@ -46,12 +46,12 @@ struct OrderedMatrix {
 };
 
 template <class T>
-using Factorize = Factors<T> (*)(const Ingredients<T>&, const OrderedMatrix<T>&);
+using Factorize = Factors<T> (*)(const SetupContext<T>&, const OrderedMatrix<T>&);
 
 /// For factors on the pattern of A. The order and the sweeps' schedules are made once; `factorize` runs again for new
 /// values.
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_two_sweeps(const Ingredients<T>& given, Factorize<T> factorize);
+std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given, Factorize<T> factorize);
 
 /// For finished factors of A(rows, columns).
 template <class T>

@@ -25,6 +25,6 @@ Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough);
 Graph strong_part_of(Device& device, const Graph& graph);
 
 /// Roots three strong edges apart, each with the nodes around it. Wider, as smoothed aggregation needs.
-Aggregates gather_around_roots(Device& device, const Graph& graph, const Graph& strong);
+Aggregates mis2_aggregates(Device& device, const Graph& graph, const Graph& strong);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -15,14 +15,14 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 constexpr Option aggregation_option{.key = "preconditioner.aggregation",
-                                    .fallback = "auto",
+                                    .default_value = "auto",
                                     .words = "auto|plain|smoothed",
                                     .help =
                                         "In amg, plain sets up faster and smoothed solves faster; auto is smoothed for "
                                         "a near-null space, for many solves, and where plain is slow without symmetry"};
 constexpr Option sweeps_option{.key = "preconditioner.sweeps",
                                .kind = Option::Kind::integer,
-                               .fallback = "2",
+                               .default_value = "2",
                                .low = 1,
                                .high = 8,
                                .help = "Smoothing steps in amg before each coarse correction, and after it"};
@@ -35,7 +35,7 @@ struct DiagonalRange {
 };
 
 template <class T>
-bool takes_single(const Ingredients<T>& given) {
+bool takes_single(const SetupContext<T>& given) {
     if (!own_precision_option.is(given.options, "auto")) return own_precision_option.is(given.options, "single");
     if (given.latitude == Latitude::none) return false;
     const MatrixView<T> a = given.a.view();
@@ -44,7 +44,7 @@ bool takes_single(const Ingredients<T>& given) {
         const double size = magnitude(a.at(i, i)), slack = a.length(i) == 1 ? 1e-10 : 1;
         return DiagonalRange{slack * size, size > 0 ? slack / size : 0};
     });
-    const DiagonalRange range = merged_terms(given.device.ranks, own, Ranks::Merge::largest);
+    const DiagonalRange range = allreduce(given.device.ranks, own, Ranks::Merge::largest);
     return range.largest * range.inverse_of_smallest < widest_single_diagonal;
 }
 
@@ -59,26 +59,26 @@ struct Multigrid : Preconditioner<T> {
     Multigrid(Device& owner, WorkingCopy<W> copy, const Nodes<W>& nodes, HierarchyPlan plan)
         : Preconditioner<T>(owner),
           scale(copy.scale),
-          hierarchy(device, std::move(copy.a), std::move(copy.border), nodes, plan) {}
+          hierarchy(device, std::move(copy.a), std::move(copy.off_diagonal), nodes, plan) {}
 
-    static WorkingCopy<W> finest(const Ingredients<T>& given, [[maybe_unused]] HierarchyPlan plan) {
-        WorkingCopy<W> copy = working_copy<W>(given.device, given.a, given.border, given.largest_entry);
+    static WorkingCopy<W> finest(const SetupContext<T>& given, [[maybe_unused]] HierarchyPlan plan) {
+        WorkingCopy<W> copy = working_copy<W>(given.device, given.a, given.off_diagonal, given.largest_entry);
         if constexpr (std::is_same_v<T, double> && is_single<W>) {
             // The rounding pays only over many cycles, and only DIA gains by it.
-            if (plan.is_smoothed && copy.a.mean_length() < 10) round_to_brief(given.device, copy.a);
+            if (plan.is_smoothed && copy.a.mean_length() < 10) round_to_bfloat16(given.device, copy.a);
         }
         return copy;
     }
 
-    void report(const Ingredients<T>& given) const {
+    void report(const SetupContext<T>& given) const {
         given.notes.push_back(hierarchy.description());
         given.choices.emplace(aggregation_option.key, hierarchy.plan.is_smoothed ? "smoothed" : "plain");
         given.choices.emplace(own_precision_option.key, is_single<W> ? "single" : "double");
         given.choices.emplace(block_size_option.key, std::to_string(hierarchy.levels.front().node_size));
     }
 
-    bool update_values(const Ingredients<T>& given) override {
-        if (given.border || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
+    bool update_values(const SetupContext<T>& given) override {
+        if (given.off_diagonal || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
         WorkingCopy<W> copy = finest(given, hierarchy.plan);
         scale = copy.scale;
@@ -112,22 +112,22 @@ struct Multigrid : Preconditioner<T> {
 };
 
 template <class T>
-Nodes<T> nodes_of(const Ingredients<T>& given) {
+Nodes<T> nodes_of(const SetupContext<T>& given) {
     const Modes<Wide<T>>& modes = given.modes;
     int size = block_size_option.integer(given.options, modes.node_size);
     if (size == 0) {
         const int own = block_size_of(given.device, given.a);
-        size = int(merged(given.device.ranks, own, Ranks::Merge::largest));
+        size = int(allreduce(given.device.ranks, own, Ranks::Merge::largest));
         if (on_any(given.device.ranks, own != size && given.a.rows > 0)) size = 1;
     }
     if (given.a.rows % size != 0)
         throw bad_input("{} is {}, which does not divide the {} rows", block_size_option.key, size, given.a.rows);
     // One null vector is nearly always the constant, which needs no help.
-    return {size, modes.small.view || modes.null.view.shape.columns < 2 ? modes.small : modes.null};
+    return {size, modes.near_null.view || modes.null.view.shape.columns < 2 ? modes.near_null : modes.null};
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_multigrid(const SetupContext<T>& given) {
     const Nodes<T> nodes = nodes_of(given);
     const bool is_symmetric = given.is_symmetric();
     // Plain aggregation needs Krylov steps on its coarse levels, and so a flexible method.
@@ -136,7 +136,7 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
             ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any &&
                                    !has_hubs(longest_row_of(given.device, given.a), given.a.mean_length()))
             : aggregation_option.is(given.options, "smoothed");
-    const bool is_smoothed = wants_smoothed && !given.border;
+    const bool is_smoothed = wants_smoothed && !given.off_diagonal;
     if (wants_smoothed && !is_smoothed) given.notes.emplace_back("on several ranks multigrid takes plain aggregation");
     if (!is_smoothed && nodes.modes.view)
         given.notes.emplace_back("plain aggregation makes no use of the near-null space");
@@ -154,9 +154,9 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const Ingredients<T>& given) {
 #ifndef __CUDACC__
 /// In a poor numbering each of the CPU's sweeps would miss its caches. Another would split the nodes of a system.
 template <class T>
-Array<Index> better_order(const Ingredients<T>& given) {
+Array<Index> better_order(const SetupContext<T>& given) {
     const Array<Index> order = inner_order_of(given.stored);
-    if (order.empty() || given.border) return {};
+    if (order.empty() || given.off_diagonal) return {};
     const Nodes<T> nodes = nodes_of(given);
     return nodes.size == 1 && !nodes.modes.view ? order : Array<Index>{};
 }

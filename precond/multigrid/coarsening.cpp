@@ -60,18 +60,18 @@ struct Plain : Coarsening<T> {
     }
 
     DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& /*relaxation*/) override {
-        DeviceCsr<T> result = contract(device, a, groups, coarse ? &*coarse : nullptr);
+        DeviceCsr<T> result = galerkin_product(device, a, groups, coarse ? &*coarse : nullptr);
         coarse = static_cast<const Pattern&>(result);
         return result;
     }
 
-    Border<T> coarsen_border(const Border<T>& border) override {
+    OffDiagonalBlock<T> coarsen_off_diagonal(const OffDiagonalBlock<T>& off_diagonal) override {
         Ranks& ranks = *device.ranks;
         const std::vector<Offset> first_row = first_rows_of(ranks, groups.count());
         std::vector<Offset> global;
         for (const Index group : device.download(groups.of_row.data(), groups.of_row.size()))
             global.push_back(group == no_group ? no_group : first_row[ranks.rank] + group);
-        global = border.halo->fetch(ranks, global);
+        global = off_diagonal.halo->fetch(ranks, global);
         std::vector<Offset> ghosts = global;
         std::erase(ghosts, no_group);
         const auto halo = make_halo(device, first_row, ghosts);
@@ -85,7 +85,7 @@ struct Plain : Coarsening<T> {
         const Groups ghost_groups =
             groups_of(device, device.copy_of(of_ghost.data(), std::ssize(of_ghost)), Index(halo->ghosts.size()));
         return {halo, multiply(device, summation_of<T>(device, groups),
-                               multiply(device, border.entries, indicator_of<T>(device, ghost_groups)))};
+                               multiply(device, off_diagonal.entries, indicator_of<T>(device, ghost_groups)))};
     }
 };
 

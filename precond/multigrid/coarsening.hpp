@@ -19,7 +19,7 @@ struct Nodes {
 /// A level's smoother: its diagonal D, and the spectral radius of D A.
 template <class T>
 struct Relaxation {
-    Array<T> pace;
+    Array<T> inverse_l1;
     double radius = 1;
 };
 
@@ -37,8 +37,8 @@ public:
     /// Brings the transfers up to date with `a`, and returns R A P.
     virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) = 0;
 
-    /// The next level's border. Aggregates stay within their rank.
-    virtual Border<T> coarsen_border(const Border<T>& /*border*/) { return {}; }
+    /// The next level's off-diagonal block. Aggregates stay within their rank.
+    virtual OffDiagonalBlock<T> coarsen_off_diagonal(const OffDiagonalBlock<T>& /*off_diagonal*/) { return {}; }
 
     /// Makes the transfers sum over each group, and spread over it.
     void transfer_by(Device& device, const Groups& groups);

@@ -14,14 +14,14 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
 
     // The iterate changes sides an even number of times, and so ends in x.
     Vectors<T> now = x, other = level.spare.view;
-    const T* pace = level.relaxation.pace.data();
+    const T* inverse_l1 = level.relaxation.inverse_l1.data();
     const auto sweeps = int(level.weights.size());
     const auto relax = [&](double weight) {
-        level.a->relax(now, b, pace, Real<T>(weight), other);
+        level.a->relax(now, b, inverse_l1, Real<T>(weight), other);
         std::swap(now, other);
     };
     const auto first_weight = Real<T>(level.weights.front());
-    for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { x[i] = first_weight * (pace[i.row] * b[i]); });
+    for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { x[i] = first_weight * (inverse_l1[i.row] * b[i]); });
     for (int k = 1; k < sweeps; ++k) relax(level.weights[k]);
 
     if (level.below) {
@@ -30,10 +30,10 @@ void Hierarchy<T>::cycle(std::size_t depth, Vectors<T> x) {
         level.below->restriction->apply(other, next.b.view);
         solve(depth + 1);
         // A correction that is constant on each aggregate comes out too small.
-        const double boost = plan.is_smoothed ? 1 : next.takes_krylov_steps || next.inverse ? 1.4 : 1.6;
-        level.below->prolongation->apply_and_add(T(Real<T>(boost)), next.x.view, T(1), now, other);
+        const double over_correction = plan.is_smoothed ? 1 : next.takes_krylov_steps || next.inverse ? 1.4 : 1.6;
+        level.below->prolongation->apply_and_add(T(Real<T>(over_correction)), next.x.view, T(1), now, other);
     } else {
-        level.a->relax(now, b, pace, Real<T>(level.weights.front()), other);
+        level.a->relax(now, b, inverse_l1, Real<T>(level.weights.front()), other);
     }
     std::swap(now, other);
     for (int k = sweeps - 1; k >= 0; --k) relax(level.weights[k]);

@@ -13,7 +13,7 @@ constexpr int rounds = 4;
 constexpr int ignored_bits = 21;
 constexpr float least_share = 0.25F;
 
-struct Suitors {
+struct HandshakeMatching {
     MatrixView<float> edges;
     const float* mass;
     const Index* leader;
@@ -63,17 +63,17 @@ Aggregates pair_up(Device& device, const Graph& graph) {
     const Array<Index> offers = device.array<Index>(size);
     Index* leader = leaders.data();
     Index* offer = offers.data();
-    const Suitors suitors{graph.edges.view(), mass, leader};
+    const HandshakeMatching matching{graph.edges.view(), mass, leader};
     for (int round = 0; round < rounds; ++round) {
         device.for_each(
-            size, [=] KRYLITE_FN(Index i) { offer[i] = leader[i] == unpaired ? suitors.choose(i, false) : no_group; },
+            size, [=] KRYLITE_FN(Index i) { offer[i] = leader[i] == unpaired ? matching.choose(i, false) : no_group; },
             round == 0 ? graph.edges.walk() : 0);
         device.for_each(size, [=] KRYLITE_FN(Index i) {
             if (offer[i] != no_group && offer[offer[i]] == i) leader[i] = lesser(i, offer[i]);
         });
     }
     device.for_each(size, [=] KRYLITE_FN(Index i) {
-        const Index host = leader[i] == unpaired ? suitors.choose(i, true) : i;
+        const Index host = leader[i] == unpaired ? matching.choose(i, true) : i;
         offer[i] = host == no_group ? i : leader[host];
     });
     return aggregates_led_by(device, offers);
@@ -85,7 +85,7 @@ Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough) {
     Aggregates whole = pair_up(device, graph);
     Aggregates latest = whole;
     for (int pass = 1; pass < passes && whole.count > enough; ++pass) {
-        graph = contract(device, graph, groups_of(device, latest.of_node, latest.count));
+        graph = galerkin_product(device, graph, groups_of(device, latest.of_node, latest.count));
         latest = pair_up(device, graph);
         Index* of_node = whole.of_node.data();
         const Index* of_pair = latest.of_node.data();

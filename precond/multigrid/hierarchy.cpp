@@ -24,15 +24,15 @@ constexpr double noise = 100 * epsilon<T>;
 /// The inverse of each row's absolute sum, with the diagonal's sign. For a Hermitian definite A, its product with A
 /// has no eigenvalue above 1. The unknowns of a system may differ in units, so there the sums weigh that out.
 template <class T>
-Array<T> pace_of(Device& device, const DeviceCsr<T>& matrix, const MatrixView<T> border, const T* diagonal,
-                 const T* size, bool is_system) {
+Array<T> inverse_l1_of(Device& device, const DeviceCsr<T>& matrix, const MatrixView<T> off_diagonal, const T* diagonal,
+                       const T* size, bool is_system) {
     const MatrixView<T> a = matrix.view();
     return tabulate<T>(
         device, a.rows,
         [=] KRYLITE_FN(Index i) {
             const double own = magnitude(diagonal[i]);
             if (size != nullptr && own <= noise<T> * magnitude(size[i])) return T(0);
-            double sum = absolute_sum(border, i);
+            double sum = absolute_sum(off_diagonal, i);
             for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
                 const double other = is_system ? magnitude(diagonal[a.column[k]]) : 0;
                 sum += magnitude(a.value[k]) * (own > 0 && other > 0 ? std::sqrt(float(own / other)) : 1);
@@ -45,23 +45,23 @@ Array<T> pace_of(Device& device, const DeviceCsr<T>& matrix, const MatrixView<T>
 
 /// By power iteration, with a margin.
 template <class T>
-double radius_of(Device& device, Operator<T>& a, const Array<T>& paces) {
+double radius_of(Device& device, Operator<T>& a, const Array<T>& diagonal) {
     constexpr int steps = 12;
-    const auto rows = Index(paces.size());
+    const auto rows = Index(diagonal.size());
     const Array<T> vector =
         tabulate<T>(device, rows, [=] KRYLITE_FN(Index i) { return T(Real<T>(int(scramble(i) % 2001) - 1000)); });
     const Array<T> product = device.array<T>(rows);
-    const T* pace = paces.data();
+    const T* inverse_l1 = diagonal.data();
     T* x = vector.data();
     const T* y = product.data();
     for (int step = 1; step <= steps; ++step) {
         a.apply(as_vectors(x, rows), as_vectors(product.data(), rows));
-        if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = pace[i] * y[i]; });
+        if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = inverse_l1[i] * y[i]; });
     }
-    const double after =
-        merged(device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(pace[i]) * squared(y[i]); }));
-    const double before = merged(device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) {
-        return pace[i] == T(0) ? 0 : squared(x[i]) / magnitude(pace[i]);
+    const double after = allreduce(
+        device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) { return magnitude(inverse_l1[i]) * squared(y[i]); }));
+    const double before = allreduce(device.ranks, device.sum(rows, [=] KRYLITE_FN(Index i) {
+        return inverse_l1[i] == T(0) ? 0 : squared(x[i]) / magnitude(inverse_l1[i]);
     }));
     return after > 0 && before > 0 ? lesser(1.0, 1.1 * std::sqrt(after / before)) : 1;
 }
@@ -78,7 +78,7 @@ std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
 
 /// Gauss-Jordan elimination. A pivot that is only rounding pins its unknown to zero, which suits a singular matrix.
 template <class T>
-Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* pace) {
+Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* inverse_l1) {
     using W = Wide<T>;
     const MatrixView<T> a = matrix.view();
     const Index n = a.rows;
@@ -92,7 +92,7 @@ Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* pace) 
         device.for_each(n * lanes, [=] KRYLITE_FN(Index thread) {
             const Index i = thread / lanes;
             const W pivot = from[k * n + k];
-            const W inverse = magnitude(pivot) * magnitude(pace[k]) > smallest_pivot ? W(1) / pivot : W(0);
+            const W inverse = magnitude(pivot) * magnitude(inverse_l1[k]) > smallest_pivot ? W(1) / pivot : W(0);
             const W factor = i == k ? inverse : -from[i * n + k] * inverse;
             for (Index j = thread % lanes; j < n; j += lanes)
                 to[i * n + j] = (i == k ? W(0) : from[i * n + j]) + factor * from[k * n + j];
@@ -116,11 +116,12 @@ struct Replicated : Operator<T> {
     std::optional<Hierarchy<T>> hierarchy;
     std::vector<T> own;
 
-    Replicated(Device& owner, const DeviceCsr<T>& a, const Border<T>& border, int node_size, HierarchyPlan plan)
-        : Operator<T>(owner), first_row(border.halo->first_row[owner.ranks->rank]), own(a.rows) {
-        const DeviceCsr<T> whole = replicate(device, a, border);
+    Replicated(Device& owner, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal, int node_size,
+               HierarchyPlan plan)
+        : Operator<T>(owner), first_row(off_diagonal.halo->first_row[owner.ranks->rank]), own(a.rows) {
+        const DeviceCsr<T> whole = replicate(device, a, off_diagonal);
         const Override<Ranks*> alone(device.ranks, nullptr);
-        hierarchy.emplace(device, whole, Border<T>{}, Nodes<T>{node_size, {}}, plan);
+        hierarchy.emplace(device, whole, OffDiagonalBlock<T>{}, Nodes<T>{node_size, {}}, plan);
     }
 
     void reserve(int columns) override { hierarchy->reserve(columns); }
@@ -153,31 +154,32 @@ Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagon
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T> nodes, HierarchyPlan given)
+Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes,
+                        HierarchyPlan given)
     : device(owner), plan(given) {
     for (Array<T> sizes;;) {
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
-        level.rows_of_all = border ? border.halo->rows_of_all() : a.rows;
-        level.nonzeros = Offset(merged(device.ranks, double(a.nonzeros() + border.entries.nonzeros())));
-        if (level.rows_of_all > (border ? most_replicated : most_inverted) && levels.size() < most_levels) {
+        level.global_rows = off_diagonal ? off_diagonal.halo->global_rows() : a.rows;
+        level.nonzeros = Offset(allreduce(device.ranks, double(a.nonzeros() + off_diagonal.entries.nonzeros())));
+        if (level.global_rows > (off_diagonal ? most_replicated : most_inverted) && levels.size() < most_levels) {
             level.below = plan.is_smoothed
                               ? smoothed_coarsening(device, a, nodes, plan.is_symmetric)
-                              : plain_coarsening(device, a, nodes, plan.is_symmetric, border ? 0 : most_inverted);
-            const double fewer = merged(device.ranks, level.below->rows);
-            if (fewer == 0 || fewer > 0.75 * double(level.rows_of_all)) level.below.reset();
+                              : plain_coarsening(device, a, nodes, plan.is_symmetric, off_diagonal ? 0 : most_inverted);
+            const double fewer = allreduce(device.ranks, level.below->rows);
+            if (fewer == 0 || fewer > 0.75 * double(level.global_rows)) level.below.reset();
         }
-        take_values(levels.size() - 1, a, border, sizes);
+        take_values(levels.size() - 1, a, off_diagonal, sizes);
         if (!level.below) break;
         a = level.below->coarsen(a, level.relaxation);
-        if (border) border = level.below->coarsen_border(border);
+        if (off_diagonal) off_diagonal = level.below->coarsen_off_diagonal(off_diagonal);
         nodes = std::exchange(level.below->nodes, {});
     }
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
     // are.
     const double most_visits = is_gpu ? lesser(8.0, 2 + double(levels[0].nonzeros) / 2e7) : 8;
     Offset visits = 1;
-    for (std::size_t depth = 1; depth + (border ? 0 : 1) < levels.size() && plan.may_vary; ++depth) {
+    for (std::size_t depth = 1; depth + (off_diagonal ? 0 : 1) < levels.size() && plan.may_vary; ++depth) {
         levels[depth].takes_krylov_steps =
             visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
@@ -187,7 +189,8 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T
 
 /// `sizes` comes from the level above, and goes on to the one below.
 template <class T>
-void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes) {
+void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+                               Array<T>& sizes) {
     Level<T>& level = levels[depth];
     level.rows = a.rows;
     level.a.reset();
@@ -195,20 +198,21 @@ void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const B
         level.stored.reset();
         level.stored = store_for_cycle(device, a);
     }
-    level.a = with_border<T>(level.stored, border);
+    level.a = with_off_diagonal<T>(level.stored, off_diagonal);
     const Array<T> diagonal = diagonal_of(device, a);
     if (depth > 0) sizes = restricted(device, *levels[depth - 1].below, sizes);
-    auto& [pace, radius] = level.relaxation;
-    pace = pace_of(device, a, border.entries.view(), diagonal.data(), depth > 0 ? sizes.data() : nullptr,
-                   level.node_size > 1 && !border);
+    auto& [inverse_l1, radius] = level.relaxation;
+    inverse_l1 = inverse_l1_of(device, a, off_diagonal.entries.view(), diagonal.data(),
+                               depth > 0 ? sizes.data() : nullptr, level.node_size > 1 && !off_diagonal);
     sizes = diagonal;
-    if (level.rows_of_all <= (border ? most_replicated : most_inverted)) {
-        if (border) level.inverse = std::make_unique<Replicated<T>>(device, a, border, level.node_size, plan);
-        if (!border) level.inverse = inverse_of(device, a, pace.data());
+    if (level.global_rows <= (off_diagonal ? most_replicated : most_inverted)) {
+        if (off_diagonal)
+            level.inverse = std::make_unique<Replicated<T>>(device, a, off_diagonal, level.node_size, plan);
+        if (!off_diagonal) level.inverse = inverse_of(device, a, inverse_l1.data());
         return;
     }
     const bool is_bound_loose = plan.is_symmetric && (plan.is_smoothed || level.node_size > 1);
-    radius = is_bound_loose ? radius_of(device, *level.a, pace) : 1;
+    radius = is_bound_loose ? radius_of(device, *level.a, inverse_l1) : 1;
     level.weights = weights_for(plan, radius);
     if (level.below && level.below->is_folded) level.weights.push_back(transfer_damping / radius);
 }
@@ -243,17 +247,17 @@ std::string Hierarchy<T>::description() const {
     std::string rows;
     double nonzeros = 0;
     for (const Level<T>& level : levels) {
-        rows += fmt::format("{}{}", rows.empty() ? "" : ", ", level.rows_of_all);
+        rows += fmt::format("{}{}", rows.empty() ? "" : ", ", level.global_rows);
         nonzeros += double(level.nonzeros);
     }
     return fmt::format("multigrid has levels of {} rows, and an operator complexity of {:.2f}", rows,
                        nonzeros / greater(1.0, double(levels.front().nonzeros)));
 }
 
-#define INSTANTIATE(T)                                                                           \
-    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, Border<T>, Nodes<T>, HierarchyPlan); \
-    template void Hierarchy<T>::update_values(DeviceCsr<T>);                                     \
-    template void Hierarchy<T>::reserve(int);                                                    \
+#define INSTANTIATE(T)                                                                                     \
+    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, OffDiagonalBlock<T>, Nodes<T>, HierarchyPlan); \
+    template void Hierarchy<T>::update_values(DeviceCsr<T>);                                               \
+    template void Hierarchy<T>::reserve(int);                                                              \
     template std::string Hierarchy<T>::description() const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

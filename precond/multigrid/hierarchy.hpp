@@ -19,10 +19,10 @@ struct HierarchyPlan {
 template <class T>
 struct Level {
     Index rows = 0;
-    Offset rows_of_all = 0, nonzeros = 0;  ///< on all ranks
+    Offset global_rows = 0, nonzeros = 0;  ///< on all ranks
     int node_size = 1;
     std::shared_ptr<StoredMatrix<T>> stored;
-    std::shared_ptr<Operator<T>> a;  ///< that, with its border
+    std::shared_ptr<Operator<T>> a;  ///< that, with its off-diagonal block
     Relaxation<T> relaxation;
     std::vector<double> weights;  ///< of its sweeps
     std::unique_ptr<Coarsening<T>> below;
@@ -36,7 +36,7 @@ struct Level {
 template <class T>
 class Hierarchy {
 public:
-    Hierarchy(Device& owner, DeviceCsr<T> a, Border<T> border, Nodes<T> nodes, HierarchyPlan given);
+    Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes, HierarchyPlan given);
 
     /// Keeps the aggregates and the patterns. Only for a single process.
     void update_values(DeviceCsr<T> a);
@@ -57,7 +57,8 @@ public:
     std::vector<Level<T>> levels;
 
 private:
-    void take_values(std::size_t depth, const DeviceCsr<T>& a, const Border<T>& border, Array<T>& sizes);
+    void take_values(std::size_t depth, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+                     Array<T>& sizes);
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -94,7 +94,7 @@ Graph strong_part_of(Device& device, const Graph& graph) {
     return {collect_rows<float>(device, edges.rows, edges.rows, write), graph.mass};
 }
 
-Aggregates gather_around_roots(Device& device, const Graph& graph, const Graph& strong) {
+Aggregates mis2_aggregates(Device& device, const Graph& graph, const Graph& strong) {
     const float* mass = graph.mass.data();
     Array<Index> leaders =
         tabulate<Index>(device, graph.size(), [=] KRYLITE_FN(Index i) { return mass[i] > 0 ? unclaimed : no_group; });

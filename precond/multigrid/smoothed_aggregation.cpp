@@ -3,9 +3,9 @@
 #include "precond/multigrid/aggregation.hpp"
 #include "precond/multigrid/coarsening.hpp"
 #include "precond/multigrid/tentative.hpp"
-#include "sparse/analysis.hpp"
 #include "sparse/algebra/multiply.hpp"
 #include "sparse/algebra/transpose.hpp"
+#include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -14,7 +14,7 @@ namespace {
 template <class T>
 struct Filtered {
     DeviceCsr<T> a;
-    Array<T> pace;
+    Array<T> inverse_l1;
 };
 
 /// Which entries of `pattern` are in `part` too.
@@ -73,12 +73,12 @@ DeviceCsr<T> smoothed(Device& device, Transfer which, const DeviceCsr<T>& tentat
     const MatrixView<T> t = tentative.view();
     const PatternView p = result.pattern();
     T* value = result.value.data();
-    const T* pace = along.pace.data();
+    const T* inverse_l1 = along.inverse_l1.data();
     const int lanes = is_gpu ? lanes_for(result.mean_length(), 2) : 1;
     device.for_each(Offset{p.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
         const auto i = Index(thread / lanes);
         for (Offset k = p.begin(i) + thread % lanes, end = p.end(i); k < end; k += lanes)
-            value[k] = t.at(i, p.column[k]) - weight * (pace[is_p ? i : p.column[k]] * value[k]);
+            value[k] = t.at(i, p.column[k]) - weight * (inverse_l1[is_p ? i : p.column[k]] * value[k]);
     });
     return result;
 }
@@ -112,7 +112,7 @@ struct Smoothed : Coarsening<T> {
     DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) override {
         const auto weight = Real<T>(transfer_damping / relaxation.radius);
         const bool has_modes = !fitted.row_start.empty();
-        Filtered<T> along = strong.empty() ? Filtered<T>{a, relaxation.pace} : filtered(device, a, strong.data());
+        Filtered<T> along = strong.empty() ? Filtered<T>{a, relaxation.inverse_l1} : filtered(device, a, strong.data());
         DeviceCsr<T> p = smoothed(device, Transfer::prolongation, has_modes ? fitted : indicator_of<T>(device, groups),
                                   along, weight);
         const DeviceCsr<T> r =
@@ -135,8 +135,8 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceC
     const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
     const Graph graph = node_graph_of(device, rows, nodes.size);
     const Graph strong = strong_part_of(device, graph);
-    auto step = std::make_unique<Smoothed<T>>(device, rows_of(device, gather_around_roots(device, graph, strong),
-                                                              rows.mass, nodes.size, has_modes ? 1 : nodes.size));
+    auto step = std::make_unique<Smoothed<T>>(device, rows_of(device, mis2_aggregates(device, graph, strong), rows.mass,
+                                                              nodes.size, has_modes ? 1 : nodes.size));
     step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
     step->rows = step->groups.count() * (has_modes ? step->nodes.size : 1);
     if (has_modes) step->fitted = fit_modes<T>(device, step->groups, nodes.modes.view, step->nodes.modes);

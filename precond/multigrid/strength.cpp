@@ -57,7 +57,7 @@ Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool 
     return graph;
 }
 
-Graph contract(Device& device, const Graph& graph, const Groups& groups) {
+Graph galerkin_product(Device& device, const Graph& graph, const Groups& groups) {
     const PatternView members = groups.members.pattern();
     const float* mass = graph.mass.data();
     const Array<float> masses = tabulate<float>(device, members.rows, [=] KRYLITE_FN(Index group) {
@@ -65,13 +65,13 @@ Graph contract(Device& device, const Graph& graph, const Groups& groups) {
         for (Offset m = members.begin(group); m < members.end(group); ++m) sum += mass[members.column[m]];
         return sum;
     });
-    return {contract(device, graph.edges, groups), masses};
+    return {galerkin_product(device, graph.edges, groups), masses};
 }
 
 Graph node_graph_of(Device& device, const Graph& rows, int node_size) {
     if (node_size == 1) return rows;
     const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
-    return contract(device, rows, groups_of(device, node, rows.size() / node_size));
+    return galerkin_product(device, rows, groups_of(device, node, rows.size() / node_size));
 }
 
 #define INSTANTIATE(T) template Graph graph_of(Device&, const DeviceCsr<T>&, bool, bool);

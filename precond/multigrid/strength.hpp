@@ -18,7 +18,7 @@ template <class T>
 Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric);
 
 /// One node for each group.
-Graph contract(Device& device, const Graph& graph, const Groups& groups);
+Graph galerkin_product(Device& device, const Graph& graph, const Groups& groups);
 
 /// One node for each `node_size` rows.
 Graph node_graph_of(Device& device, const Graph& rows, int node_size);

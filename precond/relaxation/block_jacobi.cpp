@@ -132,14 +132,14 @@ struct BlockJacobi : Preconditioner<T> {
 };
 
 template <class T>
-int block_size_for(const Ingredients<T>& given) {
+int block_size_for(const SetupContext<T>& given) {
     if (!block_size_option.is(given.options, "auto")) return block_size_option.integer(given.options);
     const int own = block_size_of(given.device, given.a);
     return own > 1 ? own : usual_block;
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_block_jacobi(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& given) {
     Device& device = given.device;
     const MatrixView<T> a = given.a.view();
     const int size = block_size_for(given);

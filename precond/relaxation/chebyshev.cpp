@@ -14,7 +14,7 @@ namespace {
 
 constexpr Option degree_option{.key = "preconditioner.degree",
                                .kind = Option::Kind::integer,
-                               .fallback = "3",
+                               .default_value = "3",
                                .low = 1,
                                .high = 64,
                                .help = "The degree of chebyshev's polynomial; each degree costs one product"};
@@ -97,7 +97,7 @@ struct Chebyshev : Preconditioner<T> {
 
 /// One over the diagonal, with one sign throughout if the method needs that.
 template <class T>
-Array<T> scaling_for(const Ingredients<T>& given) {
+Array<T> scaling_for(const SetupContext<T>& given) {
     Device& device = given.device;
     const MatrixView<T> a = given.a.view();
     Array<T> scaling = diagonal_of(device, given.a);
@@ -157,18 +157,19 @@ double spectrum_bound(Device& device, const DeviceCsr<T>& a, const T* d) {
 
 /// With equal weights, which need nothing from the neighbours.
 template <class T>
-double bound_over_ranks(const Ingredients<T>& given, const T* d) {
-    const MatrixView<T> a = given.a.view(), border = given.border.entries.view();
-    const double bound = given.device.largest(
-        a.rows, [=] KRYLITE_FN(Index i) { return magnitude(d[i]) * (absolute_sum(a, i) + absolute_sum(border, i)); });
-    return greater(1.0, merged(given.device.ranks, bound, Ranks::Merge::largest));
+double bound_over_ranks(const SetupContext<T>& given, const T* d) {
+    const MatrixView<T> a = given.a.view(), off_diagonal = given.off_diagonal.entries.view();
+    const double bound = given.device.largest(a.rows, [=] KRYLITE_FN(Index i) {
+        return magnitude(d[i]) * (absolute_sum(a, i) + absolute_sum(off_diagonal, i));
+    });
+    return greater(1.0, allreduce(given.device.ranks, bound, Ranks::Merge::largest));
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_chebyshev(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_chebyshev(const SetupContext<T>& given) {
     const Array<T> scaling = scaling_for(given);
-    const double bound =
-        given.border ? bound_over_ranks(given, scaling.data()) : spectrum_bound(given.device, given.a, scaling.data());
+    const double bound = given.off_diagonal ? bound_over_ranks(given, scaling.data())
+                                            : spectrum_bound(given.device, given.a, scaling.data());
     return std::make_unique<Chebyshev<T>>(given.stored, scaling, degree_option.integer(given.options), bound);
 }
 

@@ -26,7 +26,7 @@ struct Scaling : Preconditioner<T> {
 };
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_jacobi(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_jacobi(const SetupContext<T>& given) {
     Device& device = given.device;
     const Index rows = given.a.rows;
     const Array<T> entries = diagonal_of(device, given.a);
@@ -50,7 +50,7 @@ std::unique_ptr<Preconditioner<T>> make_jacobi(const Ingredients<T>& given) {
 
 /// A power of two changes no iterate, and keeps the inner products in range whatever the matrix's units.
 template <class T>
-std::unique_ptr<Preconditioner<T>> make_none(const Ingredients<T>& given) {
+std::unique_ptr<Preconditioner<T>> make_none(const SetupContext<T>& given) {
     return std::make_unique<Scaling<T>>(given.device, T(Real<T>(normalizer(given.largest_entry))));
 }
 

@@ -11,13 +11,13 @@ namespace {
 
 constexpr Option omega_option{.key = "preconditioner.omega",
                               .kind = Option::Kind::real,
-                              .fallback = "1",
+                              .default_value = "1",
                               .low = 0.01,
                               .high = 1.99,
                               .help = "The relaxation of ssor; 1 is symmetric Gauss-Seidel"};
 
 template <class T>
-Factors<T> relax(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
+Factors<T> relax(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
     Device& device = given.device;
     const MatrixView<T> a = ordered.a.view();
     const auto omega = Real<T>(omega_option.real(given.options));
@@ -45,7 +45,7 @@ Factors<T> relax(const Ingredients<T>& given, const OrderedMatrix<T>& ordered) {
 }  // namespace
 
 PreconditionerKind ssor_preconditioner() {
-    return {"ssor", {ordering_option, omega_option, own_precision_option}, []<class T>(const Ingredients<T>& given) {
+    return {"ssor", {ordering_option, omega_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
                 return make_two_sweeps(given, relax<T>);
             }};
 }

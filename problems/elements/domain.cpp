@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
-#include "core/error.hpp"
 #include "api/schema.hpp"
+#include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace krylite::problems {

@@ -4,8 +4,8 @@
 #include <functional>
 #include <memory>
 
-#include "problems/mesh/mesh.hpp"
 #include "problems/equation.hpp"
+#include "problems/mesh/mesh.hpp"
 
 namespace krylite::problems {
 

@@ -5,9 +5,9 @@
 #include "core/error.hpp"
 #include "problems/box.hpp"
 #include "problems/elements/hinges.hpp"
-#include "problems/mesh/meshing.hpp"
 #include "problems/elements/physics.hpp"
 #include "problems/elements/seams.hpp"
+#include "problems/mesh/meshing.hpp"
 
 namespace krylite::problems {
 namespace {

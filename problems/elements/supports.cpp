@@ -3,8 +3,8 @@
 #include <map>
 #include <optional>
 
-#include "core/error.hpp"
 #include "core/disjoint_sets.hpp"
+#include "core/error.hpp"
 #include "problems/elements/hold.hpp"
 
 namespace krylite::problems {

@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "problems/point.hpp"
 #include "krylite/csr.hpp"
+#include "problems/point.hpp"
 
 namespace krylite::io {
 

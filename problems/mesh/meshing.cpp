@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "io/mesh/gmsh.hpp"
 #include "core/host_arrays.hpp"
 #include "core/parallel.hpp"
+#include "io/mesh/gmsh.hpp"
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "problems/mesh/mesh.hpp"
 #include "krylite/options.hpp"
+#include "problems/mesh/mesh.hpp"
 
 namespace krylite::problems {
 

@@ -2,18 +2,18 @@
 #pragma once
 
 #include "core/failure.hpp"
-#include "solvers/inner_solver.hpp"
 #include "solvers/automatic/plans.hpp"
+#include "solvers/inner_solver.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-class Means {
+class FallbackChain {
 public:
-    /// The subject must outlive this.
-    Means(Device& device, Subject<T>& subject, Options options);
+    /// The system matrix must outlive this.
+    FallbackChain(Device& device, SystemMatrix<T>& system, Options options);
 
-    /// Sets up for the subject's present values, from the attempt that the last solve came to.
+    /// Sets up for the system matrix's present values, from the attempt that the last solve came to.
     void take_values();
     /// Gives up single precision or, failing that, the present attempt. False if there is nothing else to try.
     bool move_on(const Setback& setback);
@@ -25,9 +25,9 @@ public:
     [[nodiscard]] bool may_go_double() const;
     [[nodiscard]] int patience() const { return course_.patience(); }
     [[nodiscard]] bool is_in_single() const { return in_single_; }
-    [[nodiscard]] const Recipe& recipe() const { return *recipe_; }
+    [[nodiscard]] const InnerSettings& settings() const { return *settings_; }
     /// Null if the matrix defeated the set-up.
-    [[nodiscard]] Corrector<T>* corrector() const { return corrector_.get(); }
+    [[nodiscard]] InnerSolver<T>* inner_solver() const { return inner_solver_.get(); }
     [[nodiscard]] const std::optional<Failure>& failure() const { return failure_; }
     [[nodiscard]] Options::Values choices() const;
     [[nodiscard]] std::vector<std::string> notes() const;
@@ -37,17 +37,17 @@ private:
     [[nodiscard]] Renewal renewal() const;
 
     Device& device_;
-    Subject<T>& subject_;
+    SystemMatrix<T>& system_;
     Options options_;
     Course course_;
     bool in_single_;
-    std::optional<Recipe> recipe_;
-    std::unique_ptr<Corrector<T>> corrector_;
+    std::optional<InnerSettings> settings_;
+    std::unique_ptr<InnerSolver<T>> inner_solver_;
     std::optional<Failure> failure_;
     std::vector<std::string> notes_;
     int columns_ = 1;
     int fresh_iterations_ = 0, latest_iterations_ = 0;
-    Block<T> spare_;  ///< for residuals when there is no corrector
+    Block<T> spare_;  ///< for residuals when there is no inner solver
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -14,12 +14,12 @@ namespace krylite {
 constexpr Option memory_option{
     .key = "solver.max_bytes",
     .kind = Option::Kind::real,
-    .fallback = "none",
+    .default_value = "none",
     .words = "none",
     .high = 1e18,
     .help = "The most device memory to hold, the matrix included; auto takes leaner choices to keep within it"};
 constexpr Option renewal_option{.key = "preconditioner.update",
-                                .fallback = "auto",
+                                .default_value = "auto",
                                 .words = "auto|keep|refresh|rebuild",
                                 .help =
                                     "What update_values does with the preconditioner; auto refreshes its numbers, and "
@@ -33,7 +33,7 @@ struct Traits {
     Offset nonzeros;
     bool has_hubs;  ///< which would fill the coarse levels of smoothed aggregation
     bool on_gpu;
-    bool is_spread;  ///< over several ranks
+    bool is_distributed;  ///< over several ranks
     bool has_zero_diagonal;
     bool diagonal_has_one_sign;
     double off_diagonal_weight;          ///< at most 1 for a diagonally dominant matrix
@@ -89,10 +89,11 @@ private:
 };
 
 /// Tells from the method's own residuals whether an attempt falls too far behind.
-class Pace {
+class ConvergenceMonitor {
 public:
-    Pace() = default;
-    Pace(double norm, double goal, int patience) : start_(norm), least_(norm), goal_(goal), patience_(patience) {}
+    ConvergenceMonitor() = default;
+    ConvergenceMonitor(double norm, double goal, int patience)
+        : start_(norm), least_(norm), goal_(goal), patience_(patience) {}
 
     /// Takes the residual norm after one more step.
     bool keeps_up(double norm);

@@ -11,7 +11,7 @@ namespace {
 
 constexpr Option rtol_option{.key = "solver.rtol",
                              .kind = Option::Kind::real,
-                             .fallback = "1e-8",
+                             .default_value = "1e-8",
                              .words = "auto",
                              .high = 1,
                              .help =
@@ -19,29 +19,29 @@ constexpr Option rtol_option{.key = "solver.rtol",
                                  "(1e-5 in single precision), and yields where rounding leaves more but x is right"};
 constexpr Option atol_option{.key = "solver.atol",
                              .kind = Option::Kind::real,
-                             .fallback = "0",
+                             .default_value = "0",
                              .help = "Or stop when ||b - A x|| is at most this"};
 constexpr Option stop_option{.key = "solver.stop",
-                             .fallback = "guarded",
+                             .default_value = "guarded",
                              .words = "guarded|plain",
                              .help =
                                  "guarded also asks that x is right to five digits, or to fewer under a looser "
                                  "tolerance; plain tests only the residual"};
 constexpr Option limit_option{.key = "solver.max_iterations",
                               .kind = Option::Kind::integer,
-                              .fallback = "10000",
+                              .default_value = "10000",
                               .high = 2147483647,
                               .help = "Give up after this many iterations"};
 
 constexpr Option seconds_option{.key = "solver.max_seconds",
                                 .kind = Option::Kind::real,
-                                .fallback = "none",
+                                .default_value = "none",
                                 .words = "none",
                                 .help = "Give up when a solve has taken this long"};
 constexpr Option project_option{
     .key = "solver.project_rhs",
     .kind = Option::Kind::boolean,
-    .fallback = "false",
+    .default_value = "false",
     .help = "For a singular matrix, take out the part of b that no x can meet, as pressure solves need"};
 
 constexpr int most_fruitless_runs = 5;
@@ -79,21 +79,21 @@ Targets targets_for(const StoppingRules& rules, const Norms& b) {
             .yield_to_rounding = !rules.has_named_tolerance && rules.atol == 0};
 }
 
-double Referee::error_tolerance() const {
+double StoppingCriterion::error_tolerance() const {
     const double tolerance = five_digits * std::max(1.0, targets_.plain / b_.plain / default_rtol);
     return tolerance < 0.999 ? tolerance : std::numeric_limits<double>::max();
 }
 
-bool Referee::is_excused(const Norms& r) const {
+bool StoppingCriterion::is_excused(const Norms& r) const {
     return r.plain <= r.rounding && (targets_.yield_to_rounding || (rules_.guarded && meets_plain_test(r)));
 }
 
-bool Referee::improves(const Norms& r, double factor) const {
+bool StoppingCriterion::improves(const Norms& r, double factor) const {
     if (meets_plain_test(r) != meets_plain_test(best_)) return meets_plain_test(r);
     return meets_plain_test(r) ? r.weighted < factor * best_.weighted : r.plain < factor * best_.plain;
 }
 
-void Referee::review(const Norms& r, Stop last_run, int steps) {
+void StoppingCriterion::review(const Norms& r, Stop last_run, int steps) {
     const bool is_guess = last_run == running;
     // A run that claims its goal must show a clear gain. A cycle of GMRES may crawl.
     const double factor = last_run == goal_reached ? 0.7 : 0.9999;
@@ -115,7 +115,7 @@ void Referee::review(const Norms& r, Stop last_run, int steps) {
     }
 }
 
-bool Referee::has_met_rounding() const {
+bool StoppingCriterion::has_met_rounding() const {
     if (targets_.are_provisional) return fruitless_runs_ >= 1 && latest_.weighted <= 4 * latest_.rounding;
     // Just above the floor a restart may still get there. Far from a solution, a huge x raises the floor by itself.
     const bool is_out_of_reach = fruitless_runs_ >= 2 || latest_.rounding > 1e3 * target();
@@ -123,7 +123,7 @@ bool Referee::has_met_rounding() const {
     return is_excused(latest_) && is_out_of_reach && is_close;
 }
 
-std::optional<Status> Referee::decide(Stop last_run) const {
+std::optional<Status> StoppingCriterion::decide(Stop last_run) const {
     if (!is_finite(latest_.plain)) return Status::diverged;
     if (meets_plain_test(latest_) && latest_.weighted <= targets_.weighted) return Status::converged;
     if (last_run == interrupted) return Status::cancelled;

@@ -19,7 +19,7 @@ namespace {
 
 constexpr Option restart_option{.key = "solver.restart",
                                 .kind = Option::Kind::integer,
-                                .fallback = "30",
+                                .default_value = "30",
                                 .low = 1,
                                 .high = 5000,
                                 .help = "Steps of GMRES between restarts; each keeps one vector"};
@@ -94,7 +94,7 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     using Recurrence<T, Scalars>::system;
     using Recurrence<T, Scalars>::device;
 
-    int restart = int(greater<Offset>(1, lesser<Offset>(restart_option.integer(system.options), system.rows_of_all)));
+    int restart = int(greater<Offset>(1, lesser<Offset>(restart_option.integer(system.options), system.global_rows)));
     std::vector<std::shared_ptr<void>> memory;
 
     Vectors<T> z = Flexible ? this->new_vector() : Vectors<T>{};
@@ -139,12 +139,12 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
         const Vectors<T> m_u = z;
         if (Flexible) system.m.apply(u, m_u);
         system.a.apply(Flexible ? m_u : u, w);
-        const bool is_spread = device.ranks != nullptr;
+        const bool is_distributed = device.ranks != nullptr;
         project(device, this->scalars.data(), u, w,
                 this->with_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
-                    if (!is_spread) s.end_projection(progress);
+                    if (!is_distributed) s.end_projection(progress);
                 }));
-        if (is_spread) end_projection_over_ranks();
+        if (is_distributed) end_projection_over_ranks();
         combine<T>(
             device, u.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars& s, Entry i, Pair<T> along_basis) {

@@ -5,7 +5,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 constexpr Option method_option{.key = "solver.method",
-                               .fallback = "auto",
+                               .default_value = "auto",
                                .words = "auto" KRYLITE_METHODS(KRYLITE_AS_WORD),
                                .help = "The Krylov method; auto chooses from the matrix and the preconditioner"};
 

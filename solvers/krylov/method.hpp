@@ -19,7 +19,7 @@ struct System {
     Vectors<T> x, r;
     Progress* progress;
     const Options& options;
-    Offset rows_of_all;  ///< on all ranks
+    Offset global_rows;  ///< on all ranks
 };
 
 /// These members only queue work. `step` is recorded once and replayed, so all that changes must be on the device.

@@ -44,7 +44,7 @@ DeviceCsr<T> summation_of(Device& device, const Groups& groups) {
 }
 
 template <class T>
-DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known) {
+DeviceCsr<T> galerkin_product(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known) {
     const PatternView a = matrix.pattern();
     const PatternView members = groups.members.pattern();
     const Array<Index> sizes = device.array<Index>(members.rows);
@@ -62,7 +62,7 @@ DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& 
 #define INSTANTIATE(T)                                             \
     template DeviceCsr<T> indicator_of<T>(Device&, const Groups&); \
     template DeviceCsr<T> summation_of<T>(Device&, const Groups&); \
-    template DeviceCsr<T> contract(Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
+    template DeviceCsr<T> galerkin_product(Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

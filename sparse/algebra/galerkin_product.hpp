@@ -26,7 +26,8 @@ DeviceCsr<T> summation_of(Device& device, const Groups& groups);
 
 /// `known` may be the pattern of an earlier result for the same groups and the same pattern of `matrix`.
 template <class T>
-DeviceCsr<T> contract(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known = nullptr);
+DeviceCsr<T> galerkin_product(Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+                              const Pattern* known = nullptr);
 
 /// Each device's own part of that. `sizes` counts the entries of each group's rows.
 template <class T>

@@ -13,22 +13,22 @@ struct Distributed : Operator<T> {
     using Operator<T>::device;
 
     std::shared_ptr<Operator<T>> local;
-    Border<T> border;
+    OffDiagonalBlock<T> off_diagonal;
     Ranks& ranks = *device.ranks;
-    Array<Index> border_rows;
+    Array<Index> coupled_rows;
     Array<T> out, in;                ///< all columns of a row together
     Array<T> staged_out, staged_in;  ///< the same arrays, unless MPI needs them in host memory
     std::vector<Ranks::Message> sends, receives;
 
-    Distributed(std::shared_ptr<Operator<T>> block, Border<T> given)
-        : Operator<T>(block->device), local(std::move(block)), border(std::move(given)) {}
+    Distributed(std::shared_ptr<Operator<T>> block, OffDiagonalBlock<T> given)
+        : Operator<T>(block->device), local(std::move(block)), off_diagonal(std::move(given)) {}
 
     void reserve(int columns) override {
         local->reserve(columns);
-        const PatternView a = border.entries.pattern();
-        border_rows = select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) > 0; });
-        staged_out = out = device.template array<T>(std::ssize(border.halo->sent) * columns);
-        staged_in = in = device.template array<T>(std::ssize(border.halo->ghosts) * columns);
+        const PatternView a = off_diagonal.entries.pattern();
+        coupled_rows = select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) > 0; });
+        staged_out = out = device.template array<T>(std::ssize(off_diagonal.halo->sent) * columns);
+        staged_in = in = device.template array<T>(std::ssize(off_diagonal.halo->ghosts) * columns);
         if (!is_gpu || ranks.reads_device_memory) return;
         staged_out = {std::static_pointer_cast<T>(device.allocate_on_host(out.bytes())), out.size()};
         staged_in = {std::static_pointer_cast<T>(device.allocate_on_host(in.bytes())), in.size()};
@@ -43,32 +43,32 @@ struct Distributed : Operator<T> {
 
     void send(Input<T> x) {
         const int columns = x.shape.columns;
-        const Index* sent = border.halo->sent_on_device.data();
-        const Offset count = std::ssize(border.halo->sent) * columns;
+        const Index* sent = off_diagonal.halo->sent_on_device.data();
+        const Offset count = std::ssize(off_diagonal.halo->sent) * columns;
         T* packed = out.data();
         device.for_each(count, [=] KRYLITE_FN(Offset k) { packed[k] = x[{sent[k / columns], int(k % columns)}]; });
         if (staged_out.data() != packed) device.copy(staged_out.data(), packed, count);
         device.wait();
-        address(sends, border.halo->targets, staged_out.data(), columns);
-        address(receives, border.halo->sources, staged_in.data(), columns);
+        address(sends, off_diagonal.halo->targets, staged_out.data(), columns);
+        address(receives, off_diagonal.halo->sources, staged_in.data(), columns);
         ranks.start(receives, sends);
     }
 
-    /// y += factor D times the border's product, where D is `pace` or the identity.
-    void receive(T factor, const T* pace, Vectors<T> y) {
+    /// y += factor D times the off-diagonal block's product, where D is `diagonal` or the identity.
+    void receive(T factor, const T* diagonal, Vectors<T> y) {
         ranks.finish();
         const int columns = y.shape.columns;
         if (staged_in.data() != in.data())
-            device.copy(in.data(), staged_in.data(), std::ssize(border.halo->ghosts) * columns);
-        const MatrixView<T> a = border.entries.view();
-        const Index* rows = border_rows.data();
+            device.copy(in.data(), staged_in.data(), std::ssize(off_diagonal.halo->ghosts) * columns);
+        const MatrixView<T> a = off_diagonal.entries.view();
+        const Index* rows = coupled_rows.data();
         const T* ghost = in.data();
-        device.for_each(border_rows.size() * columns, [=] KRYLITE_FN(Offset task) {
+        device.for_each(coupled_rows.size() * columns, [=] KRYLITE_FN(Offset task) {
             const Entry i{rows[task / columns], int(task % columns)};
             T sum = 0;
             for (Offset k = a.begin(i.row); k < a.end(i.row); ++k)
                 sum += a.value[k] * ghost[Offset{a.column[k]} * columns + i.column];
-            y[i] += factor * (pace != nullptr ? pace[i.row] * sum : sum);
+            y[i] += factor * (diagonal != nullptr ? diagonal[i.row] * sum : sum);
         });
     }
 
@@ -101,17 +101,18 @@ std::vector<Placed<T>> entries_of(Device& device, const DeviceCsr<T>& a, Offset 
 }
 
 template <class T>
-std::vector<Placed<T>> entries_of(Device& device, const Border<T>& border) {
-    return entries_of(device, border.entries, border.halo->first_row[device.ranks->rank],
-                      [&](Index j) { return border.halo->ghosts[j]; });
+std::vector<Placed<T>> entries_of(Device& device, const OffDiagonalBlock<T>& off_diagonal) {
+    return entries_of(device, off_diagonal.entries, off_diagonal.halo->first_row[device.ranks->rank],
+                      [&](Index j) { return off_diagonal.halo->ghosts[j]; });
 }
 
 }  // namespace
 
 template <class T>
-std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>> local, const Border<T>& border) {
-    if (!border) return local;
-    const auto whole = std::make_shared<Distributed<T>>(std::move(local), border);
+std::shared_ptr<Operator<T>> with_off_diagonal(std::shared_ptr<Operator<T>> local,
+                                               const OffDiagonalBlock<T>& off_diagonal) {
+    if (!off_diagonal) return local;
+    const auto whole = std::make_shared<Distributed<T>>(std::move(local), off_diagonal);
     whole->reserve(1);
     return whole;
 }
@@ -135,21 +136,22 @@ DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first,
     return part;
 }
 
-// Each rank sends its border to the owners of the mirror entries, who compare.
+// Each rank sends its off-diagonal block to the owners of the mirror entries, who compare.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
-                                           const RowSizes& sizes, double tolerance) {
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local,
+                                           const OffDiagonalBlock<T>& off_diagonal, const RowSizes& sizes,
+                                           double tolerance) {
     std::optional<Asymmetry<T>> own = find_asymmetry(device, local, sizes, tolerance);
-    if (!border) return own;
+    if (!off_diagonal) return own;
     Ranks& ranks = *device.ranks;
-    const Offset first = border.halo->first_row[ranks.rank];
+    const Offset first = off_diagonal.halo->first_row[ranks.rank];
     std::vector<Asymmetry<T>> found;
     if (own) found.push_back({first + own->row, first + own->column, own->value, own->mirror});
 
-    const std::vector<Placed<T>> entries = entries_of(device, border);
+    const std::vector<Placed<T>> entries = entries_of(device, off_diagonal);
     const std::vector<double> size = device.download(sizes.of_row.data(), local.rows);
     std::vector<std::vector<Placed<T>>> out(ranks.size);
-    for (const Placed<T>& entry : entries) out[border.halo->owner_of(entry.column)].push_back(entry);
+    for (const Placed<T>& entry : entries) out[off_diagonal.halo->owner_of(entry.column)].push_back(entry);
     for (const std::vector<Placed<T>>& part : ranks.deal(out)) {
         for (const Placed<T>& theirs : part) {
             const std::pair place(theirs.column, theirs.row);
@@ -164,12 +166,12 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& l
 }
 
 template <class T>
-DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const Border<T>& border) {
-    const Offset first = border.halo->first_row[device.ranks->rank];
+DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const OffDiagonalBlock<T>& off_diagonal) {
+    const Offset first = off_diagonal.halo->first_row[device.ranks->rank];
     std::vector<Placed<T>> entries = entries_of(device, local, first, [=](Index j) { return first + j; });
-    for (const Placed<T>& entry : entries_of(device, border)) entries.push_back(entry);
+    for (const Placed<T>& entry : entries_of(device, off_diagonal)) entries.push_back(entry);
     std::ranges::sort(entries, {}, &Placed<T>::place);
-    const auto rows = Index(border.halo->rows_of_all());
+    const auto rows = Index(off_diagonal.halo->global_rows());
     Csr<T> all{rows, rows, std::vector<Offset>(rows + 1), {}, {}};
     for (const Placed<T>& entry : device.ranks->gather(entries)) {
         all.column.push_back(Index(entry.column));
@@ -182,13 +184,13 @@ DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const Border<T
         device.copy_of(all.value.data(), all.nonzeros())};
 }
 
-#define INSTANTIATE(T)                                                                                 \
-    template std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>>, const Border<T>&); \
-    template DeviceCsr<T> replicate(Device&, const DeviceCsr<T>&, const Border<T>&);
+#define INSTANTIATE(T)                                                                                                 \
+    template std::shared_ptr<Operator<T>> with_off_diagonal(std::shared_ptr<Operator<T>>, const OffDiagonalBlock<T>&); \
+    template DeviceCsr<T> replicate(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T)                                                                           \
-    template DeviceCsr<T> columns_of(Device&, const DeviceCsr<T>&, Index, Index);                       \
-    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const Border<T>&, \
+#define INSTANTIATE_DOUBLE(T)                                                                                     \
+    template DeviceCsr<T> columns_of(Device&, const DeviceCsr<T>&, Index, Index);                                 \
+    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, \
                                                         const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 

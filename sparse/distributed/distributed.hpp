@@ -1,4 +1,4 @@
-// A matrix whose rows are spread over ranks: the local block in any format, and the border.
+// A matrix whose rows are spread over ranks: the local block in any format, and the off-diagonal block.
 #pragma once
 
 #include "sparse/analysis.hpp"
@@ -7,9 +7,10 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-/// `local` itself if there is no border. The exchange of ghosts overlaps the local product.
+/// `local` itself if there is no off-diagonal block. The exchange of ghosts overlaps the local product.
 template <class T>
-std::shared_ptr<Operator<T>> with_border(std::shared_ptr<Operator<T>> local, const Border<T>& border);
+std::shared_ptr<Operator<T>> with_off_diagonal(std::shared_ptr<Operator<T>> local,
+                                               const OffDiagonalBlock<T>& off_diagonal);
 
 /// Columns [first, first + count), numbered from 0.
 template <class T>
@@ -17,11 +18,12 @@ DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first,
 
 /// As `find_asymmetry`, over all ranks, with global numbers.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local, const Border<T>& border,
-                                           const RowSizes& sizes, double tolerance);
+std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local,
+                                           const OffDiagonalBlock<T>& off_diagonal, const RowSizes& sizes,
+                                           double tolerance);
 
 /// All rows on each rank.
 template <class T>
-DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const Border<T>& border);
+DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const OffDiagonalBlock<T>& off_diagonal);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -18,7 +18,7 @@ struct Halo {
     Array<Index> sent_on_device;
     std::vector<Share> sources, targets;
 
-    [[nodiscard]] Offset rows_of_all() const { return first_row.back(); }
+    [[nodiscard]] Offset global_rows() const { return first_row.back(); }
     [[nodiscard]] int owner_of(Offset row) const;
     /// What the owners hold in `own`, one value for each of their rows, for each ghost.
     template <class T>
@@ -40,14 +40,14 @@ std::shared_ptr<const Halo> make_halo(Device& device, std::vector<Offset> first_
 
 /// The entries of a rank's rows in the columns of other ranks. With no halo, there is only one process.
 template <class T>
-struct Border {
+struct OffDiagonalBlock {
     std::shared_ptr<const Halo> halo{};
     DeviceCsr<T> entries{};  ///< a column for each ghost
 
     explicit operator bool() const { return halo != nullptr; }
 };
 
-/// The sum of the magnitudes in a row. The matrix may be a border that is absent.
+/// The sum of the magnitudes in a row. The matrix may be an off-diagonal block that is absent.
 template <class T>
 KRYLITE_ON_DEVICE double absolute_sum(const MatrixView<T>& a, Index i) {
     if (a.rows == 0) return 0;

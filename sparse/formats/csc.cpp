@@ -1,8 +1,8 @@
 // CSC. Each column scatters its products to places of their own, and rows then add them: no atomics, so the bits
 // repeat.
 #include "core/algorithms.hpp"
-#include "sparse/formats/storage.hpp"
 #include "sparse/algebra/transpose.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -1,8 +1,8 @@
 // Dense: every entry, and no indices.
 #include "sparse/formats/dense.hpp"
 
-#include "sparse/row_writer.hpp"
 #include "sparse/formats/storage.hpp"
+#include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

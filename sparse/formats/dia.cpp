@@ -7,20 +7,20 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-/// If `Brief`, a diagonal holds the upper half of each float, and only the main one also has its lower half.
-template <class T, bool Few, bool Brief>
+/// If `Bfloat16`, a diagonal holds the upper half of each float, and only the main one also has its lower half.
+template <class T, bool Few, bool Bfloat16>
 struct DiaLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 5 : 3;
     static constexpr int tiles_per_block = Few ? 2 : 1;
     static constexpr int tiles_per_sum = tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
-    using Value = std::conditional_t<Brief, std::uint16_t, T>;
+    using Value = std::conditional_t<Bfloat16, std::uint16_t, T>;
     Value* diagonal[DiagonalLayout<T, Few>::most] = {};  ///< each is indexed by row
     Value* lower_half = nullptr;
 
     [[nodiscard]] KRYLITE_ON_DEVICE T at(int d, Offset row) const {
-        if constexpr (Brief) {
+        if constexpr (Bfloat16) {
             const std::uint32_t low = load(lower_half + row), mask = this->offset[d] == 0 ? 0xffff : 0;
             return float_of(std::uint32_t(load(diagonal[d] + row)) << 16 | (low & mask));
         } else {
@@ -28,7 +28,7 @@ struct DiaLayout : DiagonalLayout<T, Few> {
         }
     }
     KRYLITE_ON_DEVICE void set(int d, Index row, T value) const {
-        if constexpr (Brief) {
+        if constexpr (Bfloat16) {
             diagonal[d][row] = Value(bits_of(value) >> 16);
             if (this->offset[d] == 0) lower_half[row] = Value(bits_of(value));
         } else {
@@ -41,7 +41,7 @@ struct DiaLayout : DiagonalLayout<T, Few> {
         constexpr int batch = DiagonalLayout<T, Few>::batch;
         this->for_batches(row, [&](int first, const Index(&column)[batch]) {
             T value[batch];
-            if constexpr (Brief) {
+            if constexpr (Bfloat16) {
                 std::uint32_t word[batch];
                 const std::uint32_t low = load(lower_half + row);
                 KRYLITE_UNROLL(batch)
@@ -62,15 +62,15 @@ struct DiaLayout : DiagonalLayout<T, Few> {
     }
 };
 
-template <class T, bool Few, bool Brief>
-struct DiaMatrix : RowMatrix<DiaLayout<T, Few, Brief>> {
-    using RowMatrix<DiaLayout<T, Few, Brief>>::RowMatrix;
+template <class T, bool Few, bool Bfloat16>
+struct DiaMatrix : RowMatrix<DiaLayout<T, Few, Bfloat16>> {
+    using RowMatrix<DiaLayout<T, Few, Bfloat16>>::RowMatrix;
 
     bool is_half = false;
 
     bool absorb(const Diagonal<T>& scale) override {
-        if (is_half || Brief) return false;
-        const DiaLayout<T, Few, Brief> dia = this->layout;
+        if (is_half || Bfloat16) return false;
+        const DiaLayout<T, Few, Bfloat16> dia = this->layout;
         this->device.for_each(dia.rows, [=] KRYLITE_FN(Index i) {
             for (int d = 0; d < dia.count; ++d) dia.set(d, i, dia.at(d, i) * scale[{dia.column_on(d, i), 0}]);
         });
@@ -80,11 +80,11 @@ struct DiaMatrix : RowMatrix<DiaLayout<T, Few, Brief>> {
 };
 
 /// Gives each stored diagonal its memory. Those in `mirrored` share their opposite's, with zeros before its start.
-template <class T, bool Few, bool Brief>
-auto place_diagonals(Device& device, DiaLayout<T, Few, Brief>& dia, const std::vector<Index>& offsets,
+template <class T, bool Few, bool Bfloat16>
+auto place_diagonals(Device& device, DiaLayout<T, Few, Bfloat16>& dia, const std::vector<Index>& offsets,
                      std::uint64_t mirrored) {
-    using Value = typename DiaLayout<T, Few, Brief>::Value;
-    Offset size = Brief ? stride_for(dia.rows) : 0;
+    using Value = typename DiaLayout<T, Few, Bfloat16>::Value;
+    Offset size = Bfloat16 ? stride_for(dia.rows) : 0;
     std::vector<Offset> place(dia.count);
     const auto opposite = [&](int d) { return std::ranges::find(offsets, -offsets[d]) - offsets.begin(); };
     for (int d = dia.count - 1; d >= 0; --d) {
@@ -102,7 +102,7 @@ auto place_diagonals(Device& device, DiaLayout<T, Few, Brief>& dia, const std::v
     return values;
 }
 
-template <bool Few, bool Brief, class T>
+template <bool Few, bool Bfloat16, class T>
 Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     std::uint64_t mirrored = 0;
@@ -110,7 +110,7 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
         const Index offset = plan.diagonals[d];
         if (offset < 0 && std::ranges::binary_search(plan.diagonals, -offset)) mirrored |= std::uint64_t{1} << d;
     }
-    DiaLayout<T, Few, Brief> dia(matrix, plan.diagonals);
+    DiaLayout<T, Few, Bfloat16> dia(matrix, plan.diagonals);
     const auto values = place_diagonals(device, dia, plan.diagonals, mirrored);
 
     // With four threads to a row, a GPU takes whole sectors of both the rows and the diagonals.
@@ -142,11 +142,11 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
         }
     };
     device.for_each(Offset{a.rows} * lanes, fill, matrix.walk() / lanes);
-    if (mirrored != 0 || Brief) device.for_each(Offset{a.rows} * lanes, check_mirrors, matrix.walk() / lanes);
+    if (mirrored != 0 || Bfloat16) device.for_each(Offset{a.rows} * lanes, check_mirrors, matrix.walk() / lanes);
     auto remainder = remainder_of(device, matrix, misfits, true, plan.irregular_share);
     if (!remainder) return nullptr;
     auto stored =
-        std::make_unique<DiaMatrix<T, Few, Brief>>(device, dia, Offset{a.rows} * dia.count, *remainder, values);
+        std::make_unique<DiaMatrix<T, Few, Bfloat16>>(device, dia, Offset{a.rows} * dia.count, *remainder, values);
     stored->is_half = mirrored != 0;
 
     return stored;
@@ -158,7 +158,7 @@ template <class T>
 Stored<T> store_dia(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     const bool few = plan.diagonals.size() <= few_diagonals;
     if constexpr (std::is_same_v<T, float>) {
-        if (plan.is_brief)
+        if (plan.is_bfloat16)
             return few ? store_dia_as<true, true>(device, a, plan) : store_dia_as<false, true>(device, a, plan);
     }
     return few ? store_dia_as<true, false>(device, a, plan) : store_dia_as<false, false>(device, a, plan);

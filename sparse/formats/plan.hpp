@@ -16,48 +16,48 @@ constexpr int most_block_size = 8;
 namespace storage_option {
 
 constexpr Option format{.key = "storage.format",
-                        .fallback = "auto",
+                        .default_value = "auto",
                         .words = "auto|coo|csr|csc|ell|hyb|dia|stencil|sell|bsr|dense",
                         .help = "How the matrix is laid out for products"};
 constexpr Option kernel{.key = "storage.kernel",
-                        .fallback = "auto",
+                        .default_value = "auto",
                         .words =
                             "auto|thread_per_row|warp_per_row|sub_warp|shared_row_tile|shared_column_block|prefetch|"
                             "work_queue|merge_path|cusparse|segmented_scan|scatter|blas",
                         .help = "How a product is shared among the GPU's threads; only csr has more than one kernel"};
 constexpr Option lanes{.key = "storage.lanes",
-                       .fallback = "auto",
+                       .default_value = "auto",
                        .words = "auto|2|4|8|16",
                        .help = "Threads for each row in sub_warp, shared_column_block, prefetch and work_queue"};
 constexpr Option block_threads{.key = "storage.block_threads",
-                               .fallback = "auto",
+                               .default_value = "auto",
                                .words = "auto|64|128|256|512|1024",
                                .help = "Threads in each GPU block, for our csr kernels"};
 constexpr Option ell_width{.key = "storage.ell_width",
                            .kind = Option::Kind::integer,
-                           .fallback = "auto",
+                           .default_value = "auto",
                            .words = "auto",
                            .high = 2147483647,
                            .help = "Entries of each row in the ELL part of hyb"};
 constexpr Option values{
     .key = "storage.values",
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto|full|half|table",
     .help = "What dia and stencil keep: all values, one of each symmetric pair, or a table of distinct rows"};
 constexpr Option column_bits{.key = "storage.column_bits",
-                             .fallback = "auto",
+                             .default_value = "auto",
                              .words = "auto|16|32",
                              .help = "The size of a column index in sell"};
 constexpr Option block_size{.key = "storage.block_size",
                             .kind = Option::Kind::integer,
-                            .fallback = "auto",
+                            .default_value = "auto",
                             .words = "auto",
                             .low = 1,
                             .high = most_block_size,
                             .help = "Rows and columns of a block in bsr"};
 constexpr Option renumber{
     .key = "storage.renumber",
-    .fallback = "auto",
+    .default_value = "auto",
     .words = "auto|none|rcm",
     .help = "Store the matrix in reverse Cuthill-McKee order; auto does so for a badly numbered mesh"};
 
@@ -74,7 +74,7 @@ struct StoragePlan {
     Index width = 0;                 ///< of the longest row that the regular part takes
     Index stored_width = 0;          ///< values that each row keeps
     std::vector<Index> diagonals{};  ///< column minus row, ascending
-    bool is_brief = false;           ///< values beside the diagonal take 16 bits
+    bool is_bfloat16 = false;        ///< values beside the diagonal take 16 bits
 
     double cost = 0;       ///< of one product, as the bytes that could be moved in its time
     std::string reason{};  ///< why `auto` takes it

@@ -7,8 +7,8 @@
 
 #include "core/algorithms.hpp"
 #include "sparse/formats/coo.hpp"
-#include "sparse/row_writer.hpp"
 #include "sparse/formats/storage.hpp"
+#include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -67,7 +67,8 @@ KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const In
     }
 }
 
-/// y = alpha A x + beta w, and perhaps its inner products. With a diagonal `pace`, y = x + pace (alpha A x + beta w).
+/// y = alpha A x + beta w, and perhaps its inner products. With a diagonal `diagonal`, y = x + `diagonal` (alpha A x +
+/// beta w).
 template <class T>
 struct RowJob {
     Input<T> x;
@@ -75,14 +76,14 @@ struct RowJob {
     T alpha = 1;
     T beta = 0;
     Input<T> w{};
-    const T* pace = nullptr;
+    const T* diagonal = nullptr;
     DotRequest<T> dots{};
     RemainderView<T> remainder{};
 
     /// The two tests stand apart on purpose: nested, they cost a GPU's plain product up to 6%.
     [[nodiscard]] KRYLITE_INLINE T combined(T product, Entry i) const {
         const T sum = w ? alpha * product + beta * w[i] : alpha * product;
-        return pace != nullptr ? x[i] + pace[i.row] * sum : sum;
+        return diagonal != nullptr ? x[i] + diagonal[i.row] * sum : sum;
     }
 
     /// The same with its loads made beforehand: y is `factor` times the product, plus `rest`.
@@ -92,8 +93,8 @@ struct RowJob {
     };
     [[nodiscard]] KRYLITE_INLINE Finish finish_of(Entry i) const {
         if (!w) return {alpha, T(0)};
-        if (pace == nullptr) return {alpha, beta * w[i]};
-        return {pace[i.row] * alpha, x[i] + pace[i.row] * (beta * w[i])};
+        if (diagonal == nullptr) return {alpha, beta * w[i]};
+        return {diagonal[i.row] * alpha, x[i] + diagonal[i.row] * (beta * w[i])};
     }
 };
 

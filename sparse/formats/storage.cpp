@@ -1,9 +1,9 @@
 #include "sparse/formats/storage.hpp"
 
 #include "core/error.hpp"
+#include "sparse/algebra/permute.hpp"
 #include "sparse/analysis.hpp"
 #include "sparse/ordering/cuthill_mckee.hpp"
-#include "sparse/algebra/permute.hpp"
 #include "sparse/ordering/renumbering.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

@@ -5,8 +5,8 @@
 
 #include "krylite/matrix.hpp"
 #include "sparse/device_csr.hpp"
-#include "sparse/operator.hpp"
 #include "sparse/formats/plan.hpp"
+#include "sparse/operator.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -6,8 +6,8 @@
 #include <nlohmann/json.hpp>
 #include <numbers>
 
-#include "io/matrix/matrix_file.hpp"
 #include "apps/run/run.hpp"
+#include "io/matrix/matrix_file.hpp"
 #include "tests/support/catch.hpp"
 
 namespace krylite {

@@ -6,16 +6,16 @@
 #include <cstdlib>
 
 #include "api/option_table.hpp"
+#include "apps/run/outputs.hpp"
+#include "apps/run/problem.hpp"
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
-#include "problems/formula.hpp"
-#include "io/mesh/gmsh.hpp"
 #include "io/matrix/harwell_boeing.hpp"
-#include "io/matrix/matrix_file.hpp"
 #include "io/matrix/market/matrix_market.hpp"
-#include "apps/run/outputs.hpp"
+#include "io/matrix/matrix_file.hpp"
 #include "io/matrix/plain_text.hpp"
-#include "apps/run/problem.hpp"
+#include "io/mesh/gmsh.hpp"
+#include "problems/formula.hpp"
 
 // In place of the rest of the library: a small machine, and one key of each kind.
 namespace krylite {
@@ -23,15 +23,15 @@ namespace krylite {
 std::size_t available_host_bytes(const std::filesystem::path&) { return 0; }
 
 OptionTable solver_option_table() {
-    return {{.key = "device", .kind = Option::Kind::device, .fallback = "auto", .help = ""},
-            {.key = "solver.method", .fallback = "auto", .words = "auto|cg|gmres", .help = ""},
-            {.key = "solver.rtol", .kind = Option::Kind::real, .fallback = "1e-8", .help = ""}};
+    return {{.key = "device", .kind = Option::Kind::device, .default_value = "auto", .help = ""},
+            {.key = "solver.method", .default_value = "auto", .words = "auto|cg|gmres", .help = ""},
+            {.key = "solver.rtol", .kind = Option::Kind::real, .default_value = "1e-8", .help = ""}};
 }
 OptionTable io::problem_option_table() {
-    return {{.key = "problem.matrix", .kind = Option::Kind::path, .fallback = "", .help = ""},
-            {.key = "problem.mirror", .kind = Option::Kind::boolean, .fallback = "false", .help = ""},
-            {.key = "problem.boundary.NAME.robin", .fallback = "", .words = io::formula_word, .help = ""},
-            {.key = "problem.grid.points", .kind = Option::Kind::integer, .fallback = "1", .help = ""}};
+    return {{.key = "problem.matrix", .kind = Option::Kind::path, .default_value = "", .help = ""},
+            {.key = "problem.mirror", .kind = Option::Kind::boolean, .default_value = "false", .help = ""},
+            {.key = "problem.boundary.NAME.robin", .default_value = "", .words = io::formula_word, .help = ""},
+            {.key = "problem.grid.points", .kind = Option::Kind::integer, .default_value = "1", .help = ""}};
 }
 OptionTable io::output_option_table() { return {}; }
 

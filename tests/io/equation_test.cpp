@@ -5,8 +5,8 @@
 
 #include "apps/run/run.hpp"
 #include "problems/differences/differences.hpp"
-#include "problems/mesh/meshing.hpp"
 #include "problems/elements/physics.hpp"
+#include "problems/mesh/meshing.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"

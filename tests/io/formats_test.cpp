@@ -4,11 +4,11 @@
 
 #include <random>
 
+#include "apps/run/problem.hpp"
+#include "core/text.hpp"
 #include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/matrix_writer.hpp"
 #include "io/matrix/npy.hpp"
-#include "apps/run/problem.hpp"
-#include "core/text.hpp"
 #include "tests/io/samples.hpp"
 
 namespace krylite::io {

@@ -1,6 +1,6 @@
 // Gmsh files, and equations on their groups.
-#include "io/mesh/gmsh.hpp"
 #include "core/text.hpp"
+#include "io/mesh/gmsh.hpp"
 #include "problems/mesh/meshing.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"

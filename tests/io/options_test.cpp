@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
-#include "apps/run/report.hpp"
 #include "api/schema.hpp"
+#include "apps/run/report.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
 
@@ -52,7 +52,7 @@ TEST_CASE("every key is declared once, with help, and takes its own default") {
         INFO(option.key);
         CHECK(&io::option_named(option.key) == &option);
         CHECK(!option.help.empty());
-        CHECK_NOTHROW(Options().set(option.key, option.fallback));
+        CHECK_NOTHROW(Options().set(option.key, option.default_value));
     }
 }
 

@@ -2,8 +2,8 @@
 
 #include <numbers>
 
-#include "io/output_file.hpp"
 #include "apps/run/outputs.hpp"
+#include "io/output_file.hpp"
 #include "tests/io/equations.hpp"
 #include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"

@@ -4,8 +4,8 @@
 
 #include <bit>
 
-#include "core/hash.hpp"
 #include "apps/inspect/statistics.hpp"
+#include "core/hash.hpp"
 #include "krylite/matrix.hpp"
 #include "tests/support/catch.hpp"
 

@@ -236,7 +236,7 @@ class Solver:
 
     @property
     def notes(self) -> list[str]:
-        """Every liberty taken: a substitution, a shift, a reordering, a fallback."""
+        """What the solver did unasked: a substitution, a shift, a reordering, a fallback."""
         return self._native.notes()
 
     @property

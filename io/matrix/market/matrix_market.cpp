@@ -2,11 +2,11 @@
 #include "io/matrix/market/matrix_market.hpp"
 
 #include "core/error.hpp"
-#include "io/matrix/market/amgx_vectors.hpp"
 #include "core/host_arrays.hpp"
-#include "io/line_reader.hpp"
-#include "io/matrix/market/matrix_market_lines.hpp"
 #include "core/parallel.hpp"
+#include "io/line_reader.hpp"
+#include "io/matrix/market/amgx_vectors.hpp"
+#include "io/matrix/market/matrix_market_lines.hpp"
 
 namespace krylite::io {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-#include "io/input_file.hpp"
 #include "core/matrix_data.hpp"
+#include "io/input_file.hpp"
 #include "io/packer.hpp"
 
 namespace krylite::io {

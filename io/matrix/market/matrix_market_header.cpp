@@ -4,9 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/host_arrays.hpp"
+#include "core/text.hpp"
 #include "io/line_reader.hpp"
 #include "io/matrix/market/matrix_market.hpp"
-#include "core/text.hpp"
 
 namespace krylite::io {
 namespace {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "io/matrix/assemble.hpp"
 #include "io/input_file.hpp"
+#include "io/matrix/assemble.hpp"
 
 namespace krylite::io {
 

@@ -4,8 +4,8 @@
 #include <charconv>
 
 #include "core/error.hpp"
-#include "io/line_reader.hpp"
 #include "core/text.hpp"
+#include "io/line_reader.hpp"
 
 namespace krylite::io {
 namespace {

@@ -13,10 +13,10 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "io/matrix/assemble.hpp"
 #include "core/host_arrays.hpp"
-#include "io/matrix/matrix_forms.hpp"
 #include "core/parallel.hpp"
+#include "io/matrix/assemble.hpp"
+#include "io/matrix/matrix_forms.hpp"
 #include "io/matrix/petsc/petsc_classes.hpp"
 
 namespace krylite::io {

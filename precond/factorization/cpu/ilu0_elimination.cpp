@@ -16,7 +16,7 @@ struct Elimination {
     T* lu;
     T* inverse_pivot;
     Index* upper_length;
-    Real<T> boost;
+    Real<T> over_correction;
     unsigned mask;  ///< columns share a place only if they are further apart than the band is wide
 };
 
@@ -27,7 +27,7 @@ KRYLITE_HOT void eliminate_rows(const Elimination<T> job, const Stretch rows, T*
         const Offset end = a.end(i);
         spread[i & job.mask] = 0;
         for (Offset k = a.begin(i); k < end; ++k) spread[a.column[k] & job.mask] = a.value[k];
-        spread[i & job.mask] = job.boost * spread[i & job.mask];
+        spread[i & job.mask] = job.over_correction * spread[i & job.mask];
         Offset ik = a.begin(i);
         for (; ik < end && a.column[ik] < i; ++ik) {
             const Index k = a.column[ik];

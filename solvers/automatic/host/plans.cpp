@@ -13,7 +13,7 @@ namespace {
 
 constexpr Option many_option{.key = "solver.many_solves",
                              .kind = Option::Kind::boolean,
-                             .fallback = "false",
+                             .default_value = "false",
                              .help = "Many solves will follow, so auto may spend more on the set-up"};
 
 bool is_open(const Options& options, std::string_view key) {
@@ -90,7 +90,7 @@ private:
         if (a_.has_hubs) return {multigrid(false, 100)};
         if (looks_definite()) return {multigrid(is_for_many(), 100)};
         if (is_for_many()) return {multigrid(true, 50), multigrid(false, 100)};
-        if (a_.has_modes || a_.is_spread || !is_open(options_, "preconditioner.aggregation"))
+        if (a_.has_modes || a_.is_distributed || !is_open(options_, "preconditioner.aggregation"))
             return {multigrid(false, 100)};
         if (a_.nonzeros <= Offset{5} * a_.rows) return {multigrid(true, 70), multigrid(false, 100)};
         if (a_.nonzeros < large) return {multigrid(false, 100)};
@@ -270,14 +270,14 @@ bool Course::move_on(const Setback& setback) {
     return true;
 }
 
-double Pace::rate() const {
+double ConvergenceMonitor::rate() const {
     const int steps = steps_ - patience_ / 4;
     return steps > 0 && early_ > 0 ? std::log(early_ / least_) / steps : 0;
 }
 
 // A residual may rise at first, so the first half of the patience is free. The whole way must be gone by twice it,
 // but an attempt that is near the end by then gets as long again.
-bool Pace::keeps_up(double norm) {
+bool ConvergenceMonitor::keeps_up(double norm) {
     least_ = std::min(least_, norm);
     if (++steps_ == patience_ / 4) early_ = least_;
     if (2 * steps_ <= patience_ || patience_ == 0) return true;

@@ -28,7 +28,7 @@ template <class State, class T, class Finish>
 void project(Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
     const Chunks chunks{u.shape.rows};
     for (int c = 0; c < u.shape.columns; ++c) {
-        if (device.gate.closed(c)) continue;
+        if (device.stop_mask.closed(c)) continue;
         const Basis<T> basis = state[c].basis;
         const int count = basis.size + 1;
         chunks.run(chunks.total * count / 4, [&](int chunk) {
@@ -70,7 +70,7 @@ void combine(Device& device, Shape shape, const State* state, Body body, Finish 
     using Sums = decltype(body(*state, Entry{}, Pair<T>{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
-        if (device.gate.closed(c)) continue;
+        if (device.stop_mask.closed(c)) continue;
         finish(c, over_ranks(device, chunks.merge<Sums>(chunks.total * (state[c].basis.size + 4) / 4, [&](int chunk) {
                    return combine_rows<Sums, T>(Index(chunks.begin(chunk)), Index(chunks.end(chunk)), c, state[c],
                                                 body);

@@ -53,7 +53,7 @@ __global__ void __launch_bounds__(block_size, 3)
     pass.begin();
     const int column = blockIdx.y;
     const Basis<T> basis = state[column].basis;
-    if (pass.gate.closed(column)) return;
+    if (pass.stop_mask.closed(column)) return;
     const int warp = threadIdx.x / warp_size;
     const int lane = threadIdx.x % warp_size;
 

@@ -1,4 +1,4 @@
-// Contraction on the CPU, in one pass: each chunk of groups writes its rows to a buffer, and those are then joined.
+// GalerkinRows on the CPU, in one pass: each chunk of groups writes its rows to a buffer, and those are then joined.
 #include "sparse/algebra/galerkin_product.hpp"
 
 #include <omp.h>

@@ -1,4 +1,4 @@
-// Contraction on a GPU. A team holds all the entries of a group's rows in registers, and takes out the lowest column
+// GalerkinRows on a GPU. A team holds all the entries of a group's rows in registers, and takes out the lowest column
 // again and again. That is more arithmetic than a hash table needs, but it never waits for memory.
 #include "sparse/algebra/galerkin_product.hpp"
 

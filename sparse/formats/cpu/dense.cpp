@@ -13,7 +13,7 @@ void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
     using Scalar = std::conditional_t<is_complex<T>, std::complex<Real<T>>, T>;
     using Band = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     using Column = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
-    if (device.gate.closed()) return;
+    if (device.stop_mask.closed()) return;
     const Offset width = x.shape.rows;
     const Chunks bands{y.shape.rows, 16};
     bands.run(bands.total * width / 4, [&](int band) {

@@ -37,7 +37,7 @@ Terms<Dots<T>> dots_of(const RowJob<T>& job, Index first, Index last) {
 
 template <class T>
 void run_tiles(Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries) {
-    if (device.gate.closed()) return;
+    if (device.stop_mask.closed()) return;
     const bool is_plain = !job.w && job.alpha == T(1);
     // All columns take each tile in turn, so the matrix comes from memory once.
     const auto run_rows = [&](Offset first, Offset last) {

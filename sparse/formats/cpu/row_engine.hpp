@@ -1,4 +1,5 @@
-// Included by sparse/formats/row_engine.hpp. On the CPU a layout multiplies a tile, and the engine finishes it from cache.
+// Included by sparse/formats/row_engine.hpp. On the CPU a layout multiplies a tile, and the engine finishes it from
+// cache.
 #pragma once
 
 #include "sparse/cpu/gathered_sums.hpp"

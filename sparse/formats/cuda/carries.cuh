@@ -12,7 +12,7 @@ template <class T>
 __global__ void __launch_bounds__(block_size)
     add_carries_kernel(Pass pass, Offset count, const Index* carry_row, const T* carry, T* y) {
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const Offset piece = Offset(blockIdx.x) * block_size + threadIdx.x;
     const int lane = threadIdx.x % warp_size;
     const Index row = piece < count ? carry_row[piece] : no_carry;

@@ -14,7 +14,7 @@ __global__ void __launch_bounds__(block_size)
     pass.begin();
     const Offset piece = (Offset(blockIdx.x) * block_size + threadIdx.x) / warp_size;
     const int lane = threadIdx.x % warp_size;
-    if (piece * Coo<T>::span >= count || pass.gate.closed()) return;
+    if (piece * Coo<T>::span >= count || pass.stop_mask.closed()) return;
 
     Index row[rounds];
     bool ends_row[rounds];

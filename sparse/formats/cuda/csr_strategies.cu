@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(CsrLayout<T>::block_threads)
     work_queue_kernel(Pass pass, CsrLayout<T> a, const T* x, T* y) {
     constexpr int rounds = 8;
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const unsigned lane = threadIdx.x % warp_size;
     const unsigned teams = warp_size / a.lanes;
     for (;;) {
@@ -55,7 +55,7 @@ __global__ void __launch_bounds__(CsrLayout<T>::block_threads)
     __shared__ T staged[stretch];
     __shared__ Index next_needed[2];
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const MatrixView<T>& a = layout.a;
     const Offset row = (Offset(blockIdx.x) * blockDim.x + threadIdx.x) / layout.lanes;
     const int lane = threadIdx.x % layout.lanes;

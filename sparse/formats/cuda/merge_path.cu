@@ -39,7 +39,7 @@ __global__ void __launch_bounds__(1024, 1)
     pass.begin();
     const Index row = first_row[blockIdx.x];
     const int whole_rows = first_row[blockIdx.x + 1] - row;  // and one more that goes on in the next block
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const int steps = steps_per_thread * blockDim.x;
     const Offset first = Offset(blockIdx.x) * steps - row;
     const int count = int(lesser<Offset>(steps - whole_rows, nonzeros - first));

@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(Layout::block_threads, resident_blocks<Layout,
                 bool sums_up) {
     using Sums = std::conditional_t<What == Forms::all_dots, Dots<T>, Wide<T>>;
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const int lane_bits = __ffs(layout.lanes) - 1;
     const unsigned teams = Layout::has_lanes ? blockDim.x >> lane_bits : Layout::block_threads;
     unsigned slot = blockIdx.x * run * teams + (threadIdx.x >> lane_bits);
@@ -67,7 +67,7 @@ template <class Layout, class T>
 __global__ void __launch_bounds__(block_size)
     columns_kernel(Pass pass, const __grid_constant__ Layout layout, const __grid_constant__ RowJob<T> job) {
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const int columns = job.x.shape.columns;
     const unsigned slot = blockIdx.x * (block_size / layout.lanes) + threadIdx.x / layout.lanes;
     T sum[max_columns] = {};

@@ -197,8 +197,8 @@ private:
                                          [&](const SampledEntry& entry) { return entry.column >= row.row; });
         });
 
-        const bool is_brief = std::ranges::binary_search(diagonals, 0) && a_.mean([&](const SampledRow& row) {
-            return !std::ranges::all_of(a_.entries_of(row), &SampledEntry::is_brief);
+        const bool is_bfloat16 = std::ranges::binary_search(diagonals, 0) && a_.mean([&](const SampledRow& row) {
+            return !std::ranges::all_of(a_.entries_of(row), &SampledEntry::is_bfloat16);
         }) == 0;
         const double run_cost = a_.on_gpu ? 0 : 4;  // of starting a run, for each diagonal, in values read
         for (const std::string values : {"table", "half", "full"}) {
@@ -219,7 +219,7 @@ private:
             add({.format = "dia",
                  .values = values,
                  .diagonals = diagonals,
-                 .is_brief = is_brief,
+                 .is_bfloat16 = is_bfloat16,
                  .cost = values == "table" && new_values > 0.5
                              ? never
                              : rows_ * stored * value_ + chain(count, 7) + remainder(off_diagonals),

@@ -1,5 +1,6 @@
 // A row is cut into pieces of one width, so that no branch depends on its length. Each piece takes the
-// result of the piece before from a register: as the sum so far, or else as the row just solved, which sets the pace.
+// result of the piece before from a register: as the sum so far, or else as the row just solved, which sets the
+// `diagonal`.
 #include <algorithm>
 
 #include "core/algorithms.hpp"

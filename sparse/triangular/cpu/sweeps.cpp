@@ -3,8 +3,8 @@
 
 #include <deque>
 
-#include "sparse/triangular/cpu/sweep.hpp"
 #include "sparse/ordering/renumbering.hpp"
+#include "sparse/triangular/cpu/sweep.hpp"
 
 namespace krylite::on_cpu {
 
@@ -47,8 +47,8 @@ public:
 
     void apply(Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
-            if (device.gate.closed(c)) continue;
-            const Gated alone(device, device.gate.of(c));
+            if (device.stop_mask.closed(c)) continue;
+            const Masked alone(device, device.stop_mask.of(c));
             const Vectors<T> out = column_place_.empty() ? y.slice(c, 1) : as_vectors(inner_.data(), x.shape.rows);
             if (!row_order_.empty()) gather<T>(device, row_order_.data(), x.slice(c, 1), out);
             solve(row_order_.empty() ? x.column(c) : out.data, out.data);

@@ -80,7 +80,7 @@ __global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
     sweep_kernel(Pass pass, MatrixView<T> n, const T* scale, const Index* heralds, int team_size, SweepVectors<T> v) {
     const int lanes = Alone ? 1 : team_size;
     pass.begin();
-    if (pass.gate.closed()) return;
+    if (pass.stop_mask.closed()) return;
     const unsigned block = pass.start_order();
     const Offset slot = (Offset(block) * blockDim.x + threadIdx.x) / lanes;
     const Team team(lanes);

@@ -1,8 +1,8 @@
 // A vector's way from the caller's rows to the first sweep's slots, on to the second's, and back.
 #include "sparse/triangular/sweeps.hpp"
 
-#include "sparse/triangular/cuda/sweep.cuh"
 #include "sparse/ordering/renumbering.hpp"
+#include "sparse/triangular/cuda/sweep.cuh"
 
 namespace krylite::on_gpu {
 
@@ -80,7 +80,7 @@ struct SweepsBySlots : Sweeps<T> {
 
     void apply(Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
-            const Gated alone(device, device.gate.of(c));
+            const Masked alone(device, device.stop_mask.of(c));
             gather<T>(device, last_slot_of_row.data(), sweep(x.slice(c, 1)), y.slice(c, 1));
         }
     }
