@@ -15,18 +15,17 @@ public:
     }
     [[nodiscard]] void* stream() const override { return device_->native.stream(); }
     void join(std::shared_ptr<Ranks> ranks) override {
-        device_->ranks = ranks.get();
-        // They must last as long as the device, which may outlast this.
-        const auto both =
-            std::make_shared<std::pair<std::shared_ptr<Ranks>, std::shared_ptr<Device>>>(std::move(ranks), device_);
-        device_ = {both, both->second.get()};
+        // A view does not own its ranks, and what is made on it may outlast this.
+        const Device joined = device_->with_ranks(ranks.get());
+        const auto both = std::make_shared<std::pair<std::shared_ptr<Ranks>, Device>>(std::move(ranks), joined);
+        device_ = {both, &both->second};
     }
     [[nodiscard]] Ranks* ranks() const override { return device_->ranks; }
     void wait() override { device_->wait(); }
 
     std::shared_ptr<void> allocate(std::size_t bytes) override {
         const Selection selection(device_->native);
-        const auto kept = std::make_shared<std::pair<std::shared_ptr<Device>, std::shared_ptr<void>>>(
+        const auto kept = std::make_shared<std::pair<std::shared_ptr<const Device>, std::shared_ptr<void>>>(
             device_, device_->allocate(bytes));
         return {kept, kept->second.get()};
     }
@@ -67,7 +66,7 @@ private:
         return std::make_shared<DeviceMatrix<T>>(device_, import_csr(*device_, recast<Inner<T>>(a), owner));
     }
 
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Device> device_;
 };
 
 std::shared_ptr<detail::Backend> make_backend(int ordinal, void* stream) {

@@ -24,7 +24,7 @@ CsrView<To> recast(const CsrView<From>& a) {
 
 /// The caller's array itself if the device can read it, or else a copy.
 template <class To, class From>
-Array<To> within_reach(Device& device, std::span<const From> values) {
+Array<To> within_reach(const Device& device, std::span<const From> values) {
     auto* data = reinterpret_cast<To*>(const_cast<From*>(values.data()));
     if (values.empty() || !device.reaches(data)) return device.copy_of<To>(data, std::ssize(values));
     return {std::shared_ptr<To>(std::shared_ptr<To>(), data), std::ssize(values)};
@@ -34,7 +34,7 @@ Array<To> within_reach(Device& device, std::span<const From> values) {
 template <class T>
 class Staging {
 public:
-    explicit Staging(Device& device) : device_(device) {}
+    explicit Staging(const Device& device) : device_(device) {}
 
     Vectors<Inner<T>> bring(const T* data, Shape shape, bool with_contents = true) {
         auto* theirs = reinterpret_cast<Inner<T>*>(const_cast<T*>(data));
@@ -53,7 +53,7 @@ public:
     }
 
 private:
-    Device& device_;
+    Device device_;
     Array<Inner<T>> buffer_;
     Inner<T>* theirs_ = nullptr;
     Offset size_ = 0;
@@ -70,7 +70,7 @@ void refuse_overlap(std::span<const T> in, std::span<T> out) {
 /// Everything made on a device keeps it alive.
 template <class T>
 struct DeviceMatrix final : detail::MatrixBackend<T> {
-    DeviceMatrix(std::shared_ptr<Device> owner, DeviceCsr<Inner<T>> matrix)
+    DeviceMatrix(std::shared_ptr<const Device> owner, DeviceCsr<Inner<T>> matrix)
         : device(std::move(owner)), csr(std::move(matrix)) {
         this->view = recast<T>(
             CsrView<Inner<T>>{csr.rows, csr.columns, csr.row_start.data(), csr.column.data(), csr.value.data()});
@@ -89,17 +89,17 @@ struct DeviceMatrix final : detail::MatrixBackend<T> {
                                            std::span<const Index> column_order) const override;
     [[nodiscard]] MatrixHandle<T> added(T alpha, T beta, const detail::MatrixBackend<T>& other) const override;
 
-    std::shared_ptr<Device> device;
+    std::shared_ptr<const Device> device;
     DeviceCsr<Inner<T>> csr;
     Assembly assembly{csr};            ///< from the caller's order of the values
     std::shared_ptr<const Halo> halo;  ///< on several ranks, where the ghosts are the last columns
 };
 
 template <class T>
-MatrixHandle<T> import_on(const std::shared_ptr<Device>& device, const SparseView<T>& a);
+MatrixHandle<T> import_on(const std::shared_ptr<const Device>& device, const SparseView<T>& a);
 
 template <class T>
-std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<Device>& device,
+std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<const Device>& device,
                                                              const LinearOperator<T>& a, const Options& options,
                                                              const Hints<T>& hints);
 

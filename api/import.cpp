@@ -9,7 +9,7 @@ namespace {
 
 /// The numbers less `base`, each of which must then be in [0, end).
 template <class To, class From>
-Array<To> rebased(Device& device, const Indices& given, int base, Offset end, std::string_view name) {
+Array<To> rebased(const Device& device, const Indices& given, int base, Offset end, std::string_view name) {
     const Array<From> numbers = within_reach<From>(device, std::span(static_cast<const From*>(given.data), given.size));
     const From* from = numbers.data();
     const Array<To> result = device.array<To>(numbers.size());
@@ -25,7 +25,8 @@ Array<To> rebased(Device& device, const Indices& given, int base, Offset end, st
 }
 
 template <class To>
-Array<To> indices_of(Device& device, const Indices& given, Offset size, int base, Offset end, std::string_view name) {
+Array<To> indices_of(const Device& device, const Indices& given, Offset size, int base, Offset end,
+                     std::string_view name) {
     if (Offset(given.size) != size)
         throw bad_input("sizes differ: {} needs {} numbers, but has {}", name, size, given.size);
     if (size > 0 && given.data == nullptr) throw bad_input("{} is a null pointer", name);
@@ -35,7 +36,7 @@ Array<To> indices_of(Device& device, const Indices& given, Offset size, int base
 }
 
 /// Lines are the rows of CSR or the columns of CSC. Their entries may still be in any order.
-Pattern compressed_lines(Device& device, Index lines, Index across, const Indices& starts, const Indices& indices,
+Pattern compressed_lines(const Device& device, Index lines, Index across, const Indices& starts, const Indices& indices,
                          Offset entries, int base, bool are_rows) {
     const char* name = are_rows ? "row" : "column";
     const Pattern pattern{lines, across, indices_of<Offset>(device, starts, Offset{lines} + 1, base, entries + 1, name),
@@ -49,7 +50,7 @@ Pattern compressed_lines(Device& device, Index lines, Index across, const Indice
                     device.read(start + *fault) + base, base, entries + base);
 }
 
-bool is_sorted(Device& device, const Pattern& pattern) {
+bool is_sorted(const Device& device, const Pattern& pattern) {
     const PatternView a = pattern.pattern();
     const auto is_out_of_order = [=] KRYLITE_FN(Index i) {
         for (Offset k = a.begin(i) + 1; k < a.end(i); ++k) {
@@ -61,7 +62,7 @@ bool is_sorted(Device& device, const Pattern& pattern) {
 }
 
 /// Far cheaper than sorting all entries, but only for rows that repeat no column.
-std::optional<Assembly> sort_within_rows(Device& device, const Pattern& given) {
+std::optional<Assembly> sort_within_rows(const Device& device, const Pattern& given) {
     const Assembly sorted{{given.rows, given.columns, given.row_start, device.array<Index>(given.nonzeros())},
                           device.array<Offset>(given.nonzeros())};
     const PatternView a = given.pattern();
@@ -83,7 +84,7 @@ std::optional<Assembly> sort_within_rows(Device& device, const Pattern& given) {
 }
 
 template <class T>
-Assembly assembly_for(Device& device, const SparseView<T>& a) {
+Assembly assembly_for(const Device& device, const SparseView<T>& a) {
     if (lesser(a.rows, a.columns) < 0 || greater(a.rows, a.columns) > INT32_MAX)
         throw bad_input("a matrix cannot be {} x {}: the limit is {} rows or columns", a.rows, a.columns, INT32_MAX);
     if (a.base != 0 && a.base != 1) throw bad_input("the base must be 0 or 1, not {}", a.base);
@@ -108,7 +109,7 @@ Assembly assembly_for(Device& device, const SparseView<T>& a) {
 
 /// The rank's own columns come first, and then the ghosts. Returns the new columns.
 template <class T>
-Array<Index> localize(Device& device, const SparseView<T>& a, std::shared_ptr<const Halo>& halo) {
+Array<Index> localize(const Device& device, const SparseView<T>& a, std::shared_ptr<const Halo>& halo) {
     if (a.layout == Layout::csc) throw bad_input("with a communicator, the rows must come as CSR or triplets");
     if (lesser<Offset>(a.rows, INT32_MAX - a.rows) < 0) throw bad_input("a rank cannot have {} rows", a.rows);
     const std::vector<Offset> first_row = first_rows_of(*device.ranks, Index(a.rows));
@@ -134,8 +135,8 @@ Array<Index> localize(Device& device, const SparseView<T>& a, std::shared_ptr<co
 }
 
 template <class T>
-MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly& assembly, std::span<const T> values,
-                          const std::shared_ptr<const Halo>& halo) {
+MatrixHandle<T> assembled(const std::shared_ptr<const Device>& device, const Assembly& assembly,
+                          std::span<const T> values, const std::shared_ptr<const Halo>& halo) {
     if (std::ssize(values) != assembly.entries()) {
         throw bad_input("sizes differ: the pattern has {} entries, but {} values were given", assembly.entries(),
                         values.size());
@@ -151,7 +152,7 @@ MatrixHandle<T> assembled(const std::shared_ptr<Device>& device, const Assembly&
 }  // namespace
 
 template <class T>
-MatrixHandle<T> import_on(const std::shared_ptr<Device>& device, const SparseView<T>& a) {
+MatrixHandle<T> import_on(const std::shared_ptr<const Device>& device, const SparseView<T>& a) {
     const Selection selection(device->native);
     MatrixHandle<T> matrix;
     agree(device->ranks, [&] {
@@ -173,8 +174,8 @@ MatrixHandle<T> DeviceMatrix<T>::with_values(std::span<const T> values) const {
     return matrix;
 }
 
-#define INSTANTIATE(T)                                                                        \
-    template MatrixHandle<T> import_on(const std::shared_ptr<Device>&, const SparseView<T>&); \
+#define INSTANTIATE(T)                                                                              \
+    template MatrixHandle<T> import_on(const std::shared_ptr<const Device>&, const SparseView<T>&); \
     template MatrixHandle<T> DeviceMatrix<T>::with_values(std::span<const T>) const;
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 

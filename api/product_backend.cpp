@@ -26,9 +26,12 @@ public:
         const Selection selection(device_->native);
         for (std::size_t first = 0; first < count; first += max_columns) {
             const auto width = int(lesser<std::size_t>(max_columns, count - first));
-            if (width > reserved_) stored_->reserve(width), reserved_ = width;
+            if (width > reserved_) {
+                stored_->reserve(*device_, width);
+                reserved_ = width;
+            }
             const Vectors<Inner<T>> out = y_.bring(y.data() + first * rows_, {rows_, width}, beta != T(0));
-            stored_->apply_and_add(to_inner(alpha), x_.bring(x.data() + first * columns_, {columns_, width}),
+            stored_->apply_and_add(*device_, to_inner(alpha), x_.bring(x.data() + first * columns_, {columns_, width}),
                                    to_inner(beta), out, out);
             y_.give_back();
         }
@@ -36,11 +39,11 @@ public:
 
     [[nodiscard]] std::shared_ptr<detail::MatrixBackend<T>> to_matrix() const override {
         const Selection selection(device_->native);
-        return std::make_shared<DeviceMatrix<T>>(device_, stored_->to_csr());
+        return std::make_shared<DeviceMatrix<T>>(device_, stored_->to_csr(*device_));
     }
 
 private:
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Device> device_;
     Index rows_, columns_;
     Stored<Inner<T>> stored_;
     Staging<T> x_, y_;

@@ -8,7 +8,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-Block<Inner<T>> copy_vectors(Device& device, Index rows, std::span<const T> given, std::string_view name) {
+Block<Inner<T>> copy_vectors(const Device& device, Index rows, std::span<const T> given, std::string_view name) {
     // A rank with no rows learns the number of vectors from the others.
     const Offset own = std::ssize(given) / greater(rows, 1);
     const auto count = int(allreduce(device.ranks, double(own), Ranks::Merge::largest));
@@ -20,7 +20,7 @@ Block<Inner<T>> copy_vectors(Device& device, Index rows, std::span<const T> give
 }
 
 template <class T>
-Modes<Inner<T>> modes_of(Device& device, Index rows, const Hints<T>& hints) {
+Modes<Inner<T>> modes_of(const Device& device, Index rows, const Hints<T>& hints) {
     Modes<Inner<T>> modes{copy_vectors(device, rows, hints.null_space, "null space"),
                           copy_vectors(device, rows, hints.near_null_space, "near-null space")};
     if (!on_any(device.ranks, !hints.coordinates.empty())) return modes;
@@ -60,8 +60,9 @@ bool crowds_caches(const Pattern& a, const Options::Values& choices) {
 template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
-    DeviceSolver(std::shared_ptr<Device> device, const DeviceCsr<Inner<T>>& a, const std::shared_ptr<const Halo>& halo,
-                 const LinearOperator<T>& matrix_free, const Options& options, const Hints<T>& hints)
+    DeviceSolver(std::shared_ptr<const Device> device, const DeviceCsr<Inner<T>>& a,
+                 const std::shared_ptr<const Halo>& halo, const LinearOperator<T>& matrix_free, const Options& options,
+                 const Hints<T>& hints)
         : device_(std::move(device)),
           rows_(a.rows),
           driver_(
@@ -120,7 +121,7 @@ public:
     [[nodiscard]] std::vector<std::string> notes() const override { return driver_.notes(); }
 
 private:
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Device> device_;
     Index rows_;
 
     Driver<Inner<T>> driver_;
@@ -143,7 +144,7 @@ std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Opt
 }
 
 template <class T>
-std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<Device>& device,
+std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_ptr<const Device>& device,
                                                              const LinearOperator<T>& a, const Options& options,
                                                              const Hints<T>& hints) {
     const Selection selection(device->native);
@@ -156,7 +157,7 @@ std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_p
     template std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Options&, const Hints<T>&) \
         const;                                                                                                       \
     template std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(                                           \
-        const std::shared_ptr<Device>&, const LinearOperator<T>&, const Options&, const Hints<T>&);
+        const std::shared_ptr<const Device>&, const LinearOperator<T>&, const Options&, const Hints<T>&);
 KRYLITE_FOR_PUBLIC_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

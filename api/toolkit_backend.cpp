@@ -18,7 +18,8 @@ const DeviceCsr<Inner<T>>& operand(const Device& device, const detail::MatrixBac
 
 /// Sums and products of finite numbers can overflow.
 template <class T>
-MatrixHandle<T> checked(const std::shared_ptr<Device>& device, const DeviceCsr<Inner<T>>& result, const char* name) {
+MatrixHandle<T> checked(const std::shared_ptr<const Device>& device, const DeviceCsr<Inner<T>>& result,
+                        const char* name) {
     const MatrixView<Inner<T>> a = result.view();
     const auto fault =
         find_first(*device, result.nonzeros(), [=] KRYLITE_FN(Offset k) { return !is_finite(a.value[k]); });
@@ -28,7 +29,7 @@ MatrixHandle<T> checked(const std::shared_ptr<Device>& device, const DeviceCsr<I
     throw bad_input("entry ({},{}) of {} overflows", i + 1, device->read(a.column + k) + 1, name);
 }
 
-Array<Index> checked_order(Device& device, std::span<const Index> given, Index size, const char* name) {
+Array<Index> checked_order(const Device& device, std::span<const Index> given, Index size, const char* name) {
     if (std::ssize(given) != size)
         throw bad_input("{} has {} numbers, but the matrix needs {}", name, given.size(), size);
     Array<Index> copy = device.copy_of(given.data(), size);
@@ -48,7 +49,7 @@ Array<Index> checked_order(Device& device, std::span<const Index> given, Index s
 template <class T>
 class DeviceMultiplier final : public detail::MultiplierBackend<T> {
 public:
-    DeviceMultiplier(std::shared_ptr<Device> device, Pattern a, Pattern b)
+    DeviceMultiplier(std::shared_ptr<const Device> device, Pattern a, Pattern b)
         : device_(std::move(device)),
           a_(std::move(a)),
           b_(std::move(b)),
@@ -66,7 +67,7 @@ public:
     }
 
 private:
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Device> device_;
     Pattern a_, b_, product_;
 };
 

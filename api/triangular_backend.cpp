@@ -7,7 +7,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-Array<T> inverse_diagonal_of(Device& device, const DeviceCsr<T>& matrix) {
+Array<T> inverse_diagonal_of(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     Array<T> inverses = tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) { return T(1) / a.at(i, i); });
     const T* inverse = inverses.data();
@@ -26,7 +26,7 @@ public:
           sweep_(make_sweeps<Inner<T>>(*device_, a.csr, triangle)),
           b_(*device_),
           x_(*device_) {
-        sweep_->set_values(a.csr, a.csr.value.data(), inverse_diagonal.data());
+        sweep_->set_values(*device_, a.csr, a.csr.value.data(), inverse_diagonal.data());
     }
 
     void solve(std::span<const T> b, std::span<T> x) override {
@@ -37,13 +37,13 @@ public:
         refuse_overlap(b, x);
         const Selection selection(device_->native);
         for (std::size_t first = 0; first < b.size(); first += rows_) {
-            sweep_->apply(b_.bring(b.data() + first, {rows_}), x_.bring(x.data() + first, {rows_}, false));
+            sweep_->apply(*device_, b_.bring(b.data() + first, {rows_}), x_.bring(x.data() + first, {rows_}, false));
             x_.give_back();
         }
     }
 
 private:
-    std::shared_ptr<Device> device_;
+    std::shared_ptr<const Device> device_;
     Index rows_;
     std::unique_ptr<Sweeps<Inner<T>>> sweep_;
     Staging<T> b_, x_;

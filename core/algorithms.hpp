@@ -10,7 +10,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 /// An array of make(0), make(1), ...
 template <class T, class I, class Make>
-Array<T> tabulate(Device& device, I count, Make make, double walk = 0) {
+Array<T> tabulate(const Device& device, I count, Make make, double walk = 0) {
     Array<T> result = device.array<T>(count);
     T* out = result.data();
     device.for_each(count, [=] KRYLITE_FN(I i) { out[i] = make(i); }, walk);
@@ -24,7 +24,7 @@ struct Starts {
 
 /// Where each of `count` pieces of the given sizes starts.
 template <class I, class Size>
-Starts starts_of(Device& device, I count, Size size, double walk = 0) {
+Starts starts_of(const Device& device, I count, Size size, double walk = 0) {
     const Array<Offset> start = tabulate<Offset>(
         device, Offset(count) + 1, [=] KRYLITE_FN(Offset i) { return i < count ? Offset(size(I(i))) : Offset(0); },
         walk);
@@ -33,7 +33,7 @@ Starts starts_of(Device& device, I count, Size size, double walk = 0) {
 
 /// The i for which keep(i) holds, in order.
 template <class I, class Keep>
-Array<I> select_where(Device& device, I count, Keep keep) {
+Array<I> select_where(const Device& device, I count, Keep keep) {
     const Starts kept = starts_of(device, count, keep);
     Array<I> result = device.array<I>(kept.total);
     const Offset* place = kept.start.data();
@@ -45,20 +45,20 @@ Array<I> select_where(Device& device, I count, Keep keep) {
 }
 
 template <class I, class Test>
-std::optional<I> find_first(Device& device, I count, Test test, double walk = 0) {
+std::optional<I> find_first(const Device& device, I count, Test test, double walk = 0) {
     const double from_end =
         device.largest(count, [=] KRYLITE_FN(I i) { return test(i) ? double(count - i) : 0.0; }, walk);
     return from_end > 0 ? std::optional<I>(count - static_cast<I>(from_end)) : std::nullopt;
 }
 
 template <class I>
-Array<I> counting(Device& device, I count) {
+Array<I> counting(const Device& device, I count) {
     return tabulate<I>(device, count, [] KRYLITE_FN(I i) { return i; });
 }
 
 /// place[order[k]] = k.
 template <class I>
-Array<I> inverse_of(Device& device, const Array<I>& order) {
+Array<I> inverse_of(const Device& device, const Array<I>& order) {
     Array<I> place = device.array<I>(order.size());
     const I* in = order.data();
     I* out = place.data();
@@ -68,7 +68,7 @@ Array<I> inverse_of(Device& device, const Array<I>& order) {
 
 /// Sorts `keys`, none of which exceeds `most`, and returns where each came from.
 template <class I = Index, class Key>
-Array<I> sort_with_order(Device& device, Array<Key>& keys, std::uint64_t most) {
+Array<I> sort_with_order(const Device& device, Array<Key>& keys, std::uint64_t most) {
     Array<I> order = counting(device, I(keys.size()));
     device.sort_by_key(keys, order, greater(1, int(std::bit_width(most))));
     return order;
@@ -81,19 +81,19 @@ struct WithoutState {
 };
 
 template <class Body>
-void for_each_entry(Device& device, Shape shape, Body body) {
+void for_each_entry(const Device& device, Shape shape, Body body) {
     device.for_each_entry(shape, device.native.no_state(), WithoutState<Body>{body});
 }
 
 /// y += x.
 template <class T>
-void add_to(Device& device, Vectors<T> y, Input<T> x) {
+void add_to(const Device& device, Vectors<T> y, Input<T> x) {
     for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] += x[i]; });
 }
 
 /// results[column] = the sum of body(entry), in device memory.
 template <class Sums, class Body>
-void sum_entries(Device& device, Shape shape, Members<Sums> results, Body body) {
+void sum_entries(const Device& device, Shape shape, Members<Sums> results, Body body) {
     device.sum_entries(shape, device.native.no_state(), WithoutState<Body>{body},
                        [=] KRYLITE_FN(int column, const Sums& sums) { results[column] = sums; });
 }

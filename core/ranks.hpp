@@ -55,7 +55,8 @@ public:
         return all;
     }
 
-    /// If `work` throws on any rank, this throws the same `Error` or `Failure` on all, and none is left waiting.
+    /// If `work` throws on any rank, this throws the same `Error`, `OutOfMemory` or `Failure` on all, and none is left
+    /// waiting.
     void agree(const std::function<void()>& work);
 
     int rank = 0, size = 1;

@@ -11,17 +11,13 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class CallbackOperator : public Preconditioner<T> {
 public:
-    CallbackOperator(Device& owner, const Callback<T>& callback) : Preconditioner<T>(owner), callback_(callback) {}
+    explicit CallbackOperator(const Callback<T>& callback) : callback_(callback) {}
 
-    void apply(Input<T> x, Vectors<T> y) override {
-        Device& device = this->device;
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const Index rows = x.shape.rows;
-        const StopMask stop_mask = device.stop_mask;
-        // The function may call Krylite on this context, and that work must not stop when one of our columns does.
-        const Masked open(device, {});
         for (int c = 0; c < x.shape.columns; ++c) {
             // Only the CPU can look at the stop mask. On a GPU one call too many is harmless.
-            if (!is_gpu && stop_mask.closed(c)) continue;
+            if (!is_gpu && device.stop_mask.closed(c)) continue;
             if (!is_gpu || !callback_.on_host) {
                 callback_.apply(x.column(c), y.column(c));
                 continue;

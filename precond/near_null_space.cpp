@@ -5,7 +5,7 @@
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-Block<T> rigid_body_modes(Device& device, const Array<double>& coordinates, int dimensions) {
+Block<T> rigid_body_modes(const Device& device, const Array<double>& coordinates, int dimensions) {
     const Block<T> modes = device.block<T>({Index(coordinates.size()), dimensions == 2 ? 3 : 6});
     const Vectors<T> mode = modes.view;
     const double* position = coordinates.data();
@@ -22,7 +22,7 @@ Block<T> rigid_body_modes(Device& device, const Array<double>& coordinates, int 
     return modes;
 }
 
-#define INSTANTIATE(T) template Block<T> rigid_body_modes<T>(Device&, const Array<double>&, int);
+#define INSTANTIATE(T) template Block<T> rigid_body_modes<T>(const Device&, const Array<double>&, int);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -14,6 +14,6 @@ struct Modes {
 
 /// The translations and rotations of nodes at `coordinates`, which lie in the order of the unknowns.
 template <class T>
-Block<T> rigid_body_modes(Device& device, const Array<double>& coordinates, int dimensions);
+Block<T> rigid_body_modes(const Device& device, const Array<double>& coordinates, int dimensions);
 
 }  // namespace krylite::KRYLITE_DEVICE

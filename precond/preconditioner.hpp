@@ -50,7 +50,7 @@ enum class Latitude {
 
 template <class T>
 struct SetupContext {
-    Device& device;
+    const Device& device;
     DeviceCsr<T> a;  ///< on several ranks, the block of this one
     OffDiagonalBlock<T> off_diagonal;
     Operator<T>& stored;  ///< all of A, in its fast format
@@ -70,8 +70,6 @@ struct SetupContext {
 template <class T>
 class Preconditioner : public Operator<T> {
 public:
-    using Operator<T>::Operator;
-
     /// Takes new values on the same pattern. If it returns false, it is built anew instead.
     virtual bool update_values(const SetupContext<T>& /*given*/) { return false; }
 };

@@ -11,7 +11,7 @@ PreconditionerKind user_preconditioner() {
                 if constexpr (is_single<T>) {
                     throw bad_input("a preconditioner of your own needs precision=double");
                 } else {
-                    return std::make_unique<CallbackOperator<T>>(given.device, given.own);
+                    return std::make_unique<CallbackOperator<T>>(given.own);
                 }
             },
             .pacing = Pacing::unrecorded};

@@ -12,7 +12,7 @@ constexpr double harmless_asymmetry = 1e-6;
 
 /// A load on a row that has no entries, for which there is no solution.
 template <class T>
-std::optional<Failure> find_loaded_empty_row(Device& device, const RowSizes& sizes, const T* b, Offset first_row);
+std::optional<Failure> find_loaded_empty_row(const Device& device, const RowSizes& sizes, const T* b, Offset first_row);
 
 /// Such as "broke down".
 std::string_view setback_text(Status status);
@@ -31,7 +31,7 @@ struct Ending {
 
 /// With `may_be_inconsistent`, the matrix is singular and nothing is known of its range.
 template <class T>
-Failure diagnose(SystemMatrix<T>& system, const InnerSettings& settings, const Ending& ending,
+Failure diagnose(const Device& device, SystemMatrix<T>& system, const InnerSettings& settings, const Ending& ending,
                  bool may_be_inconsistent);
 
 }  // namespace krylite::KRYLITE_DEVICE

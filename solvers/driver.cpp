@@ -15,6 +15,12 @@ constexpr int most_shortfalls = 3;
 /// Ends a set-up that the caller no longer waits for.
 struct Interruption {};
 
+/// A checkpoint must not outlast the call whose locals it refers to.
+struct ClearOnExit {
+    const std::function<void()>*& checkpoint;
+    ~ClearOnExit() { checkpoint = nullptr; }
+};
+
 bool is_claimed(const Run& run) { return run.stop == goal_reached || run.stop == check_due; }
 
 /// Whether a run in single precision suggests that it will not get there.
@@ -23,21 +29,21 @@ bool falls_short(const Run& run, const Norms& after) {
 }
 
 template <class T>
-std::optional<ErrorNorm<T>> error_norm_for(Device& device, const SystemMatrix<T>& system, const StoppingRules& rules,
-                                           bool has_null_space) {
+std::optional<ErrorNorm<T>> error_norm_for(const Device& device, const SystemMatrix<T>& system,
+                                           const StoppingRules& rules, bool has_null_space) {
     if (!rules.guarded || system.free_operator) return std::nullopt;
     return ErrorNorm<T>(device, system, has_null_space);
 }
 
 /// For vectors that most solves never touch, and that so cost the CPU no pages.
 template <class T>
-Block<T> unset_block(Device& device, Shape shape) {
+Block<T> unset_block(const Device& device, Shape shape) {
     const Array<T> memory = device.array<T>(stride_for(shape.rows) * shape.columns);
     return {memory, {memory.data(), shape, stride_for(shape.rows)}};
 }
 
 template <class T>
-void clear_empty_rows(Device& device, const RowSizes& sizes, T* b) {
+void clear_empty_rows(const Device& device, const RowSizes& sizes, T* b) {
     const double* size = sizes.of_row.data();
     device.for_each(sizes.of_row.size(), [=] KRYLITE_FN(Offset i) {
         if (size[i] == 0) b[i] = 0;
@@ -47,29 +53,27 @@ void clear_empty_rows(Device& device, const RowSizes& sizes, T* b) {
 }  // namespace
 
 template <class T>
-Driver<T>::Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras)
-    : device_(device),
-      budget_(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options))),
+Driver<T>::Driver(const Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras)
+    : device_(
+          device.with_budget(memory_option.is(options, "none") ? SIZE_MAX : std::size_t(memory_option.real(options)))),
       system_(device, a, std::move(extras)),
       rules_(options),
       null_space_(NullSpace<T>::of(device, system_)),
       residual_(device, system_),
       error_norm_(error_norm_for(device, system_, rules_, null_space_ != nullptr)),
-      chain_(device, system_, options) {
-    const Override budget(device_.budget, budget_);
+      chain_(device_, system_, options) {
     make_room(1);
     chain_.take_values();
 }
 
 template <class T>
 void Driver<T>::update_values(const DeviceCsr<T>& a) {
-    const Override budget(device_.budget, budget_);
     SystemMatrix<T> system(device_, a, system_.extras);
     std::unique_ptr<NullSpace<T>> null_space = NullSpace<T>::of(device_, system);
     Residual<T> residual(device_, system);
-    residual.reserve(best_.view.shape.columns);
+    residual.reserve(device_, best_.view.shape.columns);
     std::optional<ErrorNorm<T>> error_norm = error_norm_for(device_, system, rules_, null_space != nullptr);
-    if (error_norm) error_norm->reserve(best_.view.shape.columns);
+    if (error_norm) error_norm->reserve(device_, best_.view.shape.columns);
     error_norm_ = std::move(error_norm);
     residual_ = std::move(residual);
     system_ = std::move(system);
@@ -81,10 +85,10 @@ void Driver<T>::update_values(const DeviceCsr<T>& a) {
 template <class T>
 void Driver<T>::make_room(int columns) {
     if (best_.view && best_.view.shape.columns == columns) return;
-    residual_.reserve(columns);
+    residual_.reserve(device_, columns);
     if (rules_.projects_rhs) projected_b_ = device_.block<T>({system_.a.rows, columns});
     if (error_norm_) {
-        error_norm_->reserve(columns);
+        error_norm_->reserve(device_, columns);
         for (Block<T>* vector : {&guess_, &defect_, &correction_})
             *vector = unset_block<T>(device_, {system_.a.rows, columns});
     }
@@ -94,7 +98,6 @@ void Driver<T>::make_room(int columns) {
 template <class T>
 std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer,
                                      Clock::time_point start) {
-    const Override budget(device_.budget, budget_);
     has_run_ = false;
     waiver_.reset();
     agree(device_.ranks, [&] {
@@ -114,7 +117,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     }
     if (error_norm_) check_errors(job, answers);
     if (std::ranges::any_of(answers, [](const Answer& answer) { return answer.no_solution.has_value(); })) {
-        const std::vector<Norms> whole = residual_.recompute(b, x, chain_.prepare(b.shape.columns));
+        const std::vector<Norms> whole = residual_.recompute(device_, b, x, chain_.prepare(b.shape.columns));
         for (int c = 0; c < b.shape.columns; ++c) {
             if (answers[c].no_solution) answers[c].residual = whole[c];
         }
@@ -138,8 +141,8 @@ void Driver<T>::iterate(Job& job) {
 template <class T>
 std::vector<Norms> Driver<T>::recompute(Job& job) {
     job.r = chain_.prepare(job.b.shape.columns);
-    if (null_space_) null_space_->remove_from(job.x);
-    std::vector<Norms> norms = residual_.recompute(job.b, job.x, job.r, job.weighing);
+    if (null_space_) null_space_->remove_from(device_, job.x);
+    std::vector<Norms> norms = residual_.recompute(device_, job.b, job.x, job.r, job.weighing);
     // Where rounding in A x may be as large as the tolerance, the verdict must not rest on that product.
     bool is_blurred = false;
     for (std::size_t c = 0; c < norms.size() && error_norm_ && !job.refined; ++c) {
@@ -147,8 +150,8 @@ std::vector<Norms> Driver<T>::recompute(Job& job) {
         const bool is_near_floor = is_finite(norms[c].rounding) && 4 * norms[c].rounding > criterion.target();
         is_blurred = is_blurred || is_near_floor || criterion.has_stalled();
     }
-    if (is_blurred) norms = residual_.recompute_exactly(job.b, job.x, job.r);
-    if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(job.r);
+    if (is_blurred) norms = residual_.recompute_exactly(device_, job.b, job.x, job.r);
+    if (null_space_ && null_space_->is_two_sided) null_space_->remove_from(device_, job.r);
     return norms;
 }
 
@@ -159,11 +162,11 @@ void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers,
     const bool knows_range = null_space_ && null_space_->is_two_sided;
     for (int c = 0; c < b.shape.columns; ++c) {
         Answer& answer = answers[c];
-        const double unmet = knows_range ? null_space_->norm_in(b.slice(c, 1)) : 0;
+        const double unmet = knows_range ? null_space_->norm_in(device_, b.slice(c, 1)) : 0;
         const bool is_unmet = unmet > targets_for(rules_, given[c]).plain;
         // A load that was rounded as coarsely as its matrix is as well balanced as it can be.
         const bool is_rounding = is_unmet && (unmet <= 10 * null_space_->imbalance * given[c].plain ||
-                                              null_space_->has_row_sums(b.column(c)));
+                                              null_space_->has_row_sums(device_, b.column(c)));
         answer.inconsistency = unmet > 0 ? unmet / given[c].plain : 0;
         if (is_unmet && !is_rounding && !rules_.projects_rhs)
             answer.no_solution =
@@ -184,8 +187,9 @@ void Driver<T>::take_out_what_cannot_be_met(Job& job, std::span<Answer> answers,
         job.b = rest;
         if (empty) clear_empty_rows(device_, system_.sizes, rest.column(c));
         // The rounding errors of one pass can outweigh a small remainder.
-        for (int pass = 0; pass < 2 && projects; ++pass) null_space_->remove_from(rest.slice(c, 1));
-        const bool is_all_gone = residual_.norms_of(rest.slice(c, 1)).front().plain <= 8 * epsilon<T> * given[c].plain;
+        for (int pass = 0; pass < 2 && projects; ++pass) null_space_->remove_from(device_, rest.slice(c, 1));
+        const bool is_all_gone =
+            residual_.norms_of(device_, rest.slice(c, 1)).front().plain <= 8 * epsilon<T> * given[c].plain;
         if (is_all_gone) device_.fill_bytes(rest.column(c), 0, system_.a.rows * sizeof(T));
     }
 }
@@ -194,14 +198,14 @@ template <class T>
 std::vector<typename Driver<T>::Answer> Driver<T>::begin(Job& job) {
     const int count = job.b.shape.columns;
     std::vector<Answer> answers(count);
-    std::vector<Norms> loads = residual_.norms_of(job.b);
+    std::vector<Norms> loads = residual_.norms_of(device_, job.b);
     for (int c = 0; c < count; ++c) {
         if (!is_finite(loads[c].plain)) throw bad_input("the right-hand side is not finite (NaN or infinity)");
         answers[c].given_load = loads[c].plain;
     }
     const T* given = job.b.data;
     take_out_what_cannot_be_met(job, answers, loads);
-    if (job.b.data != given) loads = residual_.norms_of(job.b);
+    if (job.b.data != given) loads = residual_.norms_of(device_, job.b);
     for (int c = 0; c < count; ++c) {
         if (loads[c].plain == 0) device_.fill_bytes(job.x.column(c), 0, system_.a.rows * sizeof(T));
         job.columns.push_back({StoppingCriterion(rules_, loads[c], targets_for(rules_, loads[c]))});
@@ -334,7 +338,8 @@ bool Driver<T>::move_on(Job& job, const Setback& setback, int column) {
         if (!is_wanted(job, column)) throw Interruption{};
         asked = Clock::now();
     };
-    const Override listening(system_.checkpoint, device_.ranks == nullptr ? &listen : nullptr);
+    system_.checkpoint = device_.ranks == nullptr ? &listen : nullptr;
+    const ClearOnExit listening{system_.checkpoint};
     try {
         return chain_.move_on(setback);
     } catch (const Interruption&) {
@@ -401,7 +406,7 @@ Norms Driver<T>::keep_best(Job& job, int column) {
     const bool was_cut_short =
         criterion.verdict() == Status::iteration_limit || criterion.verdict() == Status::cancelled;
     const bool has_least_error = was_cut_short && chain_.inner_solver() && chain_.settings().method.minimizes_error &&
-                                 (system_.is_hermitian() || !system_.asymmetry(harmless_asymmetry));
+                                 (system_.is_hermitian(device_) || !system_.asymmetry(device_, harmless_asymmetry));
     if (criterion.latest_is_best() || criterion.verdict() == Status::converged || has_least_error)
         return criterion.latest();
     device_.copy(job.x.slice(column, 1), best_.view.slice(column, 1));
@@ -431,11 +436,11 @@ Result Driver<T>::conclude(Job& job, int column, const Answer& answer) {
                             .b = own.criterion.b(),
                             .meets_plain_test = meets_plain_test,
                             .error = is_in_doubt ? std::optional(result.estimated_error) : std::nullopt};
-        failure = diagnose(system_, chain_.settings(), ending, null_space_ && !null_space_->is_two_sided);
+        failure = diagnose(device_, system_, chain_.settings(), ending, null_space_ && !null_space_->is_two_sided);
     }
     if (failure) {
         result.status = failure->status;
-        result.message = failure->message;
+        result.message = failure->message();
     } else if (!meets_plain_test) {
         waiver_ = fmt::format("rounding keeps the relative residual at {:.1e}, but x is right to about {:.0e}",
                               result.relative_residual, result.estimated_error);

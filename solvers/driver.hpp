@@ -14,7 +14,7 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class Driver {
 public:
-    Driver(Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras);
+    Driver(const Device& device, const DeviceCsr<T>& a, const Options& options, Extras<T> extras);
 
     /// Up to `max_columns` right-hand sides, in device memory.
     std::vector<Result> solve(Input<T> b, Vectors<T> x, const Monitor& monitor, const Observer<T>& observer,
@@ -99,8 +99,7 @@ private:
     void check_errors(Job& job, std::span<Answer> answers);
     void refine(Job& job, std::span<Answer> answers);
 
-    Device& device_;
-    std::size_t budget_;
+    Device device_;  ///< with the budget
     SystemMatrix<T> system_;
     StoppingRules rules_;
     std::unique_ptr<NullSpace<T>> null_space_;

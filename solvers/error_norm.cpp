@@ -42,7 +42,7 @@ struct FieldExtent {
 
 /// A value of x in the segment, the same on all ranks.
 template <class T>
-T value_in(Device& device, const std::uint8_t* label, int wanted, Input<T> x) {
+T value_in(const Device& device, const std::uint8_t* label, int wanted, Input<T> x) {
     std::optional<Index> row = x.shape.rows > 0 ? std::optional<Index>(0) : std::nullopt;
     if (label != nullptr)
         row = find_first(device, x.shape.rows, [=] KRYLITE_FN(Index i) { return label[i] == wanted; });
@@ -58,7 +58,7 @@ struct Column {
 };
 
 template <class T>
-Extent extent_of(Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, T inside) {
+Extent extent_of(const Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, T inside) {
     const auto own = device.largest<Extent>(rows, [=] KRYLITE_FN(Index i) {
         if (label != nullptr && label[i] != wanted) return Extent{};
         const T distance = v.x[i] - inside;
@@ -81,7 +81,7 @@ struct Totals {
 /// Of the magnitudes in a segment, with each row of b divided by its largest entry. They are in units of `size`, so
 /// that they cannot overflow.
 template <class T>
-Totals totals_of(Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, double size) {
+Totals totals_of(const Device& device, Index rows, const std::uint8_t* label, int wanted, Column<T> v, double size) {
     const double unit = 1 / size;
     return allreduce(device.ranks, device.sum<Totals>(rows, [=] KRYLITE_FN(Index i) {
         if ((label != nullptr && label[i] != wanted) || v.row_size[i] == 0) return Totals{};
@@ -97,7 +97,7 @@ struct ConstantFit {
 
 /// Whether b is A times a constant, as in many a test. All that varies in x is then its error.
 template <class T>
-bool has_constant_solution(Device& device, const SystemMatrix<T>& system, const T* b) {
+bool has_constant_solution(const Device& device, const SystemMatrix<T>& system, const T* b) {
     const MatrixView<T> a = system.a.view();
     const MatrixView<T> off_diagonal = system.off_diagonal.entries.view();
     const auto own = device.sum<ConstantFit<T>>(a.rows, [=] KRYLITE_FN(Index i) {
@@ -119,20 +119,20 @@ bool has_constant_solution(Device& device, const SystemMatrix<T>& system, const 
 }  // namespace
 
 template <class T>
-ErrorNorm<T>::ErrorNorm(Device& device, const SystemMatrix<T>& system, bool has_null_space)
-    : device_(&device), segments_(segments_of(device, system, has_null_space)), rows_(system.a.rows) {}
+ErrorNorm<T>::ErrorNorm(const Device& device, const SystemMatrix<T>& system, bool has_null_space)
+    : segments_(segments_of(device, system, has_null_space)), rows_(system.a.rows) {}
 
 template <class T>
-void ErrorNorm<T>::reserve(int columns) {
+void ErrorNorm<T>::reserve(const Device& device, int columns) {
     sizes_.resize(columns);
     if (segments_.all.size() == 1) return;
-    sizes_on_device_ = device_->array<SegmentSizes>(columns);
-    weights_ = device_->block<double>({rows_, columns});
+    sizes_on_device_ = device.array<SegmentSizes>(columns);
+    weights_ = device.block<double>({rows_, columns});
 }
 
 template <class T>
-BackwardError ErrorNorm<T>::fit(const SystemMatrix<T>& system, int column, Input<T> b, Input<T> x, Input<T> guess,
-                                Input<T> r) {
+BackwardError ErrorNorm<T>::fit(const Device& device, const SystemMatrix<T>& system, int column, Input<T> b, Input<T> x,
+                                Input<T> guess, Input<T> r) {
     const Column<T> vectors{b.data, x.data, guess.data, r.data, system.sizes.of_row.data()};
     const std::uint8_t* label = segments_.label.data();
     SegmentSizes& sizes = sizes_[column];
@@ -140,8 +140,8 @@ BackwardError ErrorNorm<T>::fit(const SystemMatrix<T>& system, int column, Input
     FieldExtent whole;
     Extent extent{};
     for (const Segment& segment : segments_.all) {
-        const T inside = value_in(*device_, label, segment.label, x);
-        extent = extent_of(*device_, rows_, label, segment.label, vectors, inside);
+        const T inside = value_in(device, label, segment.label, x);
+        extent = extent_of(device, rows_, label, segment.label, vectors, inside);
         sizes.magnitude[segment.label] = extent.magnitude;
         for (FieldExtent* field : {&fields[segment.field], &whole}) {
             field->magnitude = greater(field->magnitude, extent.magnitude);
@@ -152,13 +152,13 @@ BackwardError ErrorNorm<T>::fit(const SystemMatrix<T>& system, int column, Input
         }
     }
     const bool is_constant =
-        whole.variation() < 0.01 * whole.magnitude && has_constant_solution(*device_, system, b.data);
+        whole.variation() < 0.01 * whole.magnitude && has_constant_solution(device, system, b.data);
     double finest_share = 1;
     Totals all{};  // of all fields together, since one that others drive may have little load of its own
     for (const Segment& segment : segments_.all) {
         const FieldExtent& field = fields[segment.field];
         const Totals totals =
-            totals_of(*device_, rows_, label, segment.label, vectors, greater(field.magnitude, DBL_MIN));
+            totals_of(device, rows_, label, segment.label, vectors, greater(field.magnitude, DBL_MIN));
         all.x += totals.x;
         all.load += totals.load;
         double& size = sizes.magnitude[segment.label];
@@ -178,15 +178,15 @@ BackwardError ErrorNorm<T>::fit(const SystemMatrix<T>& system, int column, Input
     BackwardError backward{
         .whole = greater(extent.residual, DBL_EPSILON * sizes.magnitude[0]) / sizes.scale[0],
         .above_rounding = greater(0.0, extent.residual - rounding * sizes.magnitude[0]) / sizes.scale[0]};
-    if (segments_.all.size() > 1) backward = weigh_rows(system, column, r);
+    if (segments_.all.size() > 1) backward = weigh_rows(device, system, column, r);
     backward.amplification = all.x / greater(all.load, DBL_MIN);
     return backward;
 }
 
 template <class T>
-BackwardError ErrorNorm<T>::weigh_rows(const SystemMatrix<T>& system, int column, Input<T> r) {
+BackwardError ErrorNorm<T>::weigh_rows(const Device& device, const SystemMatrix<T>& system, int column, Input<T> r) {
     const SegmentSizes* sizes = sizes_on_device_.data() + column;
-    device_->copy(sizes_on_device_.data() + column, &sizes_[column], 1);
+    device.copy(sizes_on_device_.data() + column, &sizes_[column], 1);
     const MatrixView<T> a = system.a.view();
     const std::uint8_t* label = segments_.label.data();
     double* weights = weights_.view.column(column);
@@ -204,19 +204,19 @@ BackwardError ErrorNorm<T>::weigh_rows(const SystemMatrix<T>& system, int column
         return BackwardError{.whole = greater(residual, DBL_EPSILON * largest_term) / weight,
                              .above_rounding = (residual - rounding * largest_term) / weight};
     };
-    const auto own = device_->largest<BackwardError>(a.rows, of_row, system.a.walk());
-    return allreduce(device_->ranks, own, Ranks::Merge::largest);
+    const auto own = device.largest<BackwardError>(a.rows, of_row, system.a.walk());
+    return allreduce(device.ranks, own, Ranks::Merge::largest);
 }
 
 template <class T>
-double ErrorNorm<T>::of(int column, Input<T> correction) {
+double ErrorNorm<T>::of(const Device& device, int column, Input<T> correction) {
     const std::uint8_t* label = segments_.label.data();
     const SegmentSizes* sizes = label != nullptr ? sizes_on_device_.data() + column : nullptr;
     const double only_scale = sizes_[column].scale[0];
-    const double own = device_->largest(rows_, [=] KRYLITE_FN(Index i) {
+    const double own = device.largest(rows_, [=] KRYLITE_FN(Index i) {
         return magnitude(correction.data[i]) / (label != nullptr ? sizes->scale[label[i]] : only_scale);
     });
-    return allreduce(device_->ranks, own, Ranks::Merge::largest);
+    return allreduce(device.ranks, own, Ranks::Merge::largest);
 }
 
 template <class T>

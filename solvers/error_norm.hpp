@@ -16,23 +16,23 @@ struct SegmentSizes {
 template <class T>
 class ErrorNorm {
 public:
-    ErrorNorm(Device& device, const SystemMatrix<T>& system, bool has_null_space);
+    ErrorNorm(const Device& device, const SystemMatrix<T>& system, bool has_null_space);
 
     /// Makes room for exactly this many columns.
-    void reserve(int columns);
+    void reserve(const Device& device, int columns);
     /// Fits one column's norm to x, and measures its residual r. All are single vectors, and the guess may be absent.
-    BackwardError fit(const SystemMatrix<T>& system, int column, Input<T> b, Input<T> x, Input<T> guess, Input<T> r);
+    BackwardError fit(const Device& device, const SystemMatrix<T>& system, int column, Input<T> b, Input<T> x,
+                      Input<T> guess, Input<T> r);
     /// Of a correction to the x that the column's norm was fitted to.
-    double of(int column, Input<T> correction);
+    double of(const Device& device, int column, Input<T> correction);
 
     /// What each row makes of an x of the size that matters, up to a factor for each column.
     [[nodiscard]] Input<double> row_weights(const SystemMatrix<T>& system, int columns) const;
     [[nodiscard]] Contrast contrast() const { return segments_.contrast; }
 
-    BackwardError weigh_rows(const SystemMatrix<T>& system, int column, Input<T> r);
+    BackwardError weigh_rows(const Device& device, const SystemMatrix<T>& system, int column, Input<T> r);
 
 private:
-    Device* device_;
     Segments segments_;
     Index rows_;
     std::vector<SegmentSizes> sizes_;  ///< of each column

@@ -93,7 +93,7 @@ KRYLITE_ON_DEVICE Balance balance_of(const MatrixView<T>& a, const MatrixView<T>
 
 /// The lowest row of a floating region sums to zero and has no lower neighbour. Most matrices have no such row.
 template <class T>
-bool may_float(Device& device, const MatrixView<T>& a) {
+bool may_float(const Device& device, const MatrixView<T>& a) {
     const auto may_be_lowest = [=] KRYLITE_FN(Index i) {
         for (Offset k = a.begin(i); k < a.end(i) && a.column[k] < i; ++k) {
             if (!(a.value[k] == T(0))) return false;
@@ -105,7 +105,7 @@ bool may_float(Device& device, const MatrixView<T>& a) {
 
 /// A column of ones for each region whose lowest row is chosen.
 template <class T, class IsChosen>
-DeviceCsr<T> indicators(Device& device, const Array<Index>& regions, IsChosen is_chosen) {
+DeviceCsr<T> indicators(const Device& device, const Array<Index>& regions, IsChosen is_chosen) {
     const auto rows = Index(regions.size());
     const Index* region = regions.data();
     const Starts chosen = starts_of(device, rows, [=] KRYLITE_FN(Index i) { return region[i] == i && is_chosen(i); });
@@ -117,7 +117,7 @@ DeviceCsr<T> indicators(Device& device, const Array<Index>& regions, IsChosen is
 }
 
 template <class T>
-double largest_entry(Device& device, const DeviceCsr<T>& a) {
+double largest_entry(const Device& device, const DeviceCsr<T>& a) {
     const T* value = a.value.data();
     const double own = device.largest(a.nonzeros(), [=] KRYLITE_FN(Offset k) { return magnitude(value[k]); });
     return greater(DBL_MIN, allreduce(device.ranks, own, Ranks::Merge::largest));
@@ -125,7 +125,8 @@ double largest_entry(Device& device, const DeviceCsr<T>& a) {
 
 /// Sets is_held[lowest row] for each of the candidates whose row sums are more than rounding.
 template <class T>
-void hold_unbalanced(Device& device, const DeviceCsr<T>& matrix, const DeviceCsr<double>& candidates, Index* is_held) {
+void hold_unbalanced(const Device& device, const DeviceCsr<T>& matrix, const DeviceCsr<double>& candidates,
+                     Index* is_held) {
     const MatrixView<T> a = matrix.view();
     const double unit = largest_entry(device, matrix);
     constexpr int terms = Terms<Balance>::count;
@@ -141,7 +142,7 @@ void hold_unbalanced(Device& device, const DeviceCsr<T>& matrix, const DeviceCsr
     });
     const DeviceCsr<double> members = transpose(device, candidates, false);
     const Stored<double> summation = store_in_place(device, members);
-    for (int t = 0; t < terms; ++t) summation->apply(of_row.slice(t, 1), of_region.slice(t, 1));
+    for (int t = 0; t < terms; ++t) summation->apply(device, of_row.slice(t, 1), of_region.slice(t, 1));
     const PatternView rows = members.pattern();
     device.for_each(candidates.columns, [=] KRYLITE_FN(Index region) {
         Terms<Balance> balance{};
@@ -151,7 +152,7 @@ void hold_unbalanced(Device& device, const DeviceCsr<T>& matrix, const DeviceCsr
 }
 
 template <class T>
-DeviceCsr<T> constants_on_regions(Device& device, const DeviceCsr<T>& matrix) {
+DeviceCsr<T> constants_on_regions(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     if (!may_float(device, a)) return {};
     const Array<Index> regions =
@@ -179,7 +180,8 @@ DeviceCsr<T> constants_on_regions(Device& device, const DeviceCsr<T>& matrix) {
 }
 
 template <class T>
-DeviceCsr<T> constant_over_ranks(Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal) {
+DeviceCsr<T> constant_over_ranks(const Device& device, const DeviceCsr<T>& matrix,
+                                 const OffDiagonalBlock<T>& off_diagonal) {
     const MatrixView<T> a = matrix.view();
     const MatrixView<T> outer = off_diagonal.entries.view();
     const auto held = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !nearly_sums_to_zero(a, outer, i); });
@@ -197,7 +199,7 @@ DeviceCsr<T> constant_over_ranks(Device& device, const DeviceCsr<T>& matrix, con
 }  // namespace
 
 template <class T>
-FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& matrix,
+FloatingRegions<T> floating_regions(const Device& device, const DeviceCsr<T>& matrix,
                                     const OffDiagonalBlock<T>& off_diagonal) {
     const DeviceCsr<T> constants =
         off_diagonal ? constant_over_ranks(device, matrix, off_diagonal) : constants_on_regions(device, matrix);
@@ -213,7 +215,7 @@ FloatingRegions<T> floating_regions(Device& device, const DeviceCsr<T>& matrix,
 }
 
 template <class T>
-DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal,
+DeviceCsr<T> rebalanced(const Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal,
                         const Pattern& constants) {
     const DeviceCsr<T> result{matrix, device.copy_of(matrix.value.data(), matrix.nonzeros())};
     const MatrixView<T> a = matrix.view();
@@ -227,9 +229,9 @@ DeviceCsr<T> rebalanced(Device& device, const DeviceCsr<T>& matrix, const OffDia
     return result;
 }
 
-#define INSTANTIATE(T)                                                                                      \
-    template FloatingRegions<T> floating_regions(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&); \
-    template DeviceCsr<T> rebalanced(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, const Pattern&);
+#define INSTANTIATE(T)                                                                                            \
+    template FloatingRegions<T> floating_regions(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&); \
+    template DeviceCsr<T> rebalanced(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, const Pattern&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

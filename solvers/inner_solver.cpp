@@ -20,7 +20,7 @@ constexpr double widest_single_range = 1e12;
 /// T is the caller's type, and W the one in which matrix, preconditioner and method work.
 template <class T, class W>
 struct KrylovInnerSolver : InnerSolver<T> {
-    Device& device;
+    Device device;
     const InnerSettings& settings;
     Index rows = 0;
     Offset global_rows = 0;
@@ -39,15 +39,15 @@ struct KrylovInnerSolver : InnerSolver<T> {
     Block<W> recovered;  ///< for the iterate within a run
     PerColumn<double> scale{};
 
-    KrylovInnerSolver(Device& owner, const InnerSettings& given) : device(owner), settings(given) {}
+    KrylovInnerSolver(const Device& owner, const InnerSettings& given) : device(owner), settings(given) {}
 
     DeviceCsr<W> matrix_of(const SystemMatrix<T>& system) {
         const RowSizes& sizes = system.sizes;
         if (is_single<W> && sizes.largest > widest_single_range * sizes.smallest) {
             throw Failure{Status::rounding_limit,
-                          fmt::format("the rows differ in size by {:.0e}, which is too much for single precision. "
-                                      "Try precision=double.",
-                                      sizes.largest / sizes.smallest)};
+                          fmt::format("the rows differ in size by {:.0e}, which is too much for single precision",
+                                      sizes.largest / sizes.smallest),
+                          "Try precision=double."};
         }
         const WorkingCopy<W> copy = working_copy<W>(device, system.a, system.off_diagonal, sizes.largest);
         off_diagonal = copy.off_diagonal, matrix_scale = copy.scale;
@@ -59,8 +59,8 @@ struct KrylovInnerSolver : InnerSolver<T> {
         this->notes.clear();
         this->choices.clear();
         const MethodKind& kind = settings.method;
-        if (off_diagonal) system.is_hermitian();  // it takes all ranks, and later only some may ask
-        const std::function<bool()> is_symmetric = [&] { return system.is_hermitian(); };
+        if (off_diagonal) system.is_hermitian(device);  // it takes all ranks, and later only some may ask
+        const std::function<bool()> is_symmetric = [&] { return system.is_hermitian(device); };
         const std::function<void()> checkpoint = system.checkpoint != nullptr ? *system.checkpoint : [] {};
         const SetupContext<W> given{device,
                                     matrix,
@@ -93,15 +93,15 @@ struct KrylovInnerSolver : InnerSolver<T> {
         a.reset();
         if constexpr (!is_single<W>) a = system.free_operator;
         pacing = a || off_diagonal ? Pacing::unrecorded : settings.preconditioner.pacing;
-        if (!a && !(stored && stored->update_values(matrix))) {
+        if (!a && !(stored && stored->update_values(device, matrix))) {
             stored.reset();
             stored = store(device, matrix, settings.options, this->storage);
         }
-        if (!a) a = with_off_diagonal<W>(stored, off_diagonal);
+        if (!a) a = with_off_diagonal<W>(device, stored, off_diagonal);
         renew_preconditioner(system, matrix, renewal);
         if (m->varies() && !settings.method.is_flexible)
             throw bad_input("this preconditioner needs solver.method fcg or fgmres");
-        if (settings.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(*a, *m, rows);
+        if (settings.method.on_the_right) a_m = std::make_unique<RightPreconditioned<W>>(device, *a, *m, rows);
     }
 
     Vectors<T> prepare(int columns) override {
@@ -115,19 +115,20 @@ struct KrylovInnerSolver : InnerSolver<T> {
             true_r = r;
         }
         Operator<W>& matrix = a_m ? static_cast<Operator<W>&>(*a_m) : *a;
-        matrix.reserve(columns);
-        m->reserve(columns);
+        matrix.reserve(device, columns);
+        m->reserve(device, columns);
         progress = device.zeros<Progress>(columns);
         method = settings.method.make.for_scalar<W>()(
-            {matrix, *m, e.view, r.view, progress.data(), settings.options, global_rows});
-        stepper = std::make_unique<Stepper>(device, progress, [this] { method->step(); }, pacing);
+            device, {matrix, *m, e.view, r.view, progress.data(), settings.options, global_rows});
+        stepper =
+            std::make_unique<Stepper>(device, progress, [this](const Device& masked) { method->step(masked); }, pacing);
         return true_r.view;
     }
 
     /// sum = x + e, in the caller's units. It may overwrite `spare`.
     void add_correction(Input<T> x, PerColumn<double> back, Vectors<W> spare, Vectors<T> sum) {
-        method->finish();
-        const Input<W> correction = a_m ? a_m->recover(e.view, spare) : e.view;
+        method->finish(device);
+        const Input<W> correction = a_m ? a_m->recover(device, e.view, spare) : e.view;
         for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) {
             sum[i] = back[i.column] > 0 ? x[i] + back[i.column] * T(correction[i]) : x[i];
         });
@@ -157,12 +158,12 @@ struct KrylovInnerSolver : InnerSolver<T> {
         for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { scaled[i] = W(into[i.column] * residual[i]); });
 
         stepper->reset(runs, into);
-        method->start();
+        method->start(device);
         if (iterate) {
             if (recovered.view.shape.columns != x.shape.columns || !recovered.view)
                 recovered = device.block<W>(x.shape);
             Stepper(
-                device, progress, [this] { method->step(); }, Pacing::unrecorded)
+                device, progress, [this](const Device& masked) { method->step(masked); }, Pacing::unrecorded)
                 .run(runs, into, [&](int column, double norm) {
                     add_correction(x, back, recovered.view, iterate);
                     return watcher(column, norm);
@@ -174,7 +175,7 @@ struct KrylovInnerSolver : InnerSolver<T> {
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {
-        std::optional<Spectrum> found = method ? method->spectrum() : std::nullopt;
+        std::optional<Spectrum> found = method ? method->spectrum(device) : std::nullopt;
         if (!found) return found;
         // Without a preconditioner the user means A itself, not the multiple of it that the method saw.
         double factor = a_m ? a_m->left_out : 1;
@@ -188,13 +189,13 @@ struct KrylovInnerSolver : InnerSolver<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<InnerSolver<T>> make_inner_solver(Device& device, const InnerSettings& settings, bool in_single) {
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const Device& device, const InnerSettings& settings, bool in_single) {
     if (in_single) return std::make_unique<KrylovInnerSolver<T, Narrow<T>>>(device, settings);
     return std::make_unique<KrylovInnerSolver<T, T>>(device, settings);
 }
 
 #define INSTANTIATE(T) \
-    template std::unique_ptr<InnerSolver<T>> make_inner_solver<T>(Device&, const InnerSettings&, bool);
+    template std::unique_ptr<InnerSolver<T>> make_inner_solver<T>(const Device&, const InnerSettings&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -30,10 +30,10 @@ struct Extras {
 template <class T>
 class SystemMatrix {
 public:
-    SystemMatrix(Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
-        : a(matrix), extras(std::move(given)), device_(&device) {
+    SystemMatrix(const Device& device, const DeviceCsr<T>& matrix, Extras<T> given)
+        : a(matrix), extras(std::move(given)) {
         if (extras.matrix_free.apply) {
-            free_operator = std::make_shared<CallbackOperator<T>>(device, extras.matrix_free);
+            free_operator = std::make_shared<CallbackOperator<T>>(extras.matrix_free);
             sizes.largest = 1;
             sizes.diagonal_has_one_sign = extras.matrix_free.is_definite;
         } else {
@@ -48,12 +48,12 @@ public:
     }
 
     /// It takes a pass over the matrix, so it is found out only when needed.
-    bool is_hermitian() {
-        if (!is_hermitian_) is_hermitian_ = free_operator ? extras.matrix_free.is_definite : !asymmetry(1e-12);
+    bool is_hermitian(const Device& device) {
+        if (!is_hermitian_) is_hermitian_ = free_operator ? extras.matrix_free.is_definite : !asymmetry(device, 1e-12);
         return *is_hermitian_;
     }
-    [[nodiscard]] std::optional<Asymmetry<T>> asymmetry(double tolerance) const {
-        return free_operator ? std::nullopt : find_asymmetry(*device_, a, off_diagonal, sizes, tolerance);
+    [[nodiscard]] std::optional<Asymmetry<T>> asymmetry(const Device& device, double tolerance) const {
+        return free_operator ? std::nullopt : find_asymmetry(device, a, off_diagonal, sizes, tolerance);
     }
 
     DeviceCsr<T> a;  ///< on several ranks, the block of this one
@@ -65,7 +65,6 @@ public:
     const std::function<void()>* checkpoint = nullptr;  ///< a long set-up calls it often, and it throws to end that
 
 private:
-    Device* device_;
     std::optional<bool> is_hermitian_;
 };
 
@@ -97,6 +96,6 @@ public:
 
 /// The settings must outlive the result.
 template <class T>
-std::unique_ptr<InnerSolver<T>> make_inner_solver(Device& device, const InnerSettings& settings, bool in_single);
+std::unique_ptr<InnerSolver<T>> make_inner_solver(const Device& device, const InnerSettings& settings, bool in_single);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -18,7 +18,7 @@ constexpr double balanced_in_double = 1e-14;
 constexpr double given_tolerance = 1e-5;
 
 template <class T>
-double norm_of(Device& device, const T* x, Index rows) {
+double norm_of(const Device& device, const T* x, Index rows) {
     return allreduce(device.ranks, device.sum<SafeSquares>(
                                        rows, [=] KRYLITE_FN(Index i) { return SafeSquares::of(magnitude(x[i])); }))
         .root();
@@ -26,7 +26,7 @@ double norm_of(Device& device, const T* x, Index rows) {
 
 /// Two passes of Gram-Schmidt.
 template <class T>
-Block<T> orthonormalized(Device& device, Input<T> given) {
+Block<T> orthonormalized(const Device& device, Input<T> given) {
     const Index rows = given.shape.rows;
     Block<T> basis = device.block<T>(given.shape);
     device.copy(basis.view, given);
@@ -50,7 +50,7 @@ Block<T> orthonormalized(Device& device, Input<T> given) {
 }
 
 template <class T>
-DeviceCsr<T> checked_basis(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, Input<T> given) {
+DeviceCsr<T> checked_basis(const Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes, Input<T> given) {
     const Block<T> orthonormal = orthonormalized(device, given);
     const Input<T> n = orthonormal.view;
     const MatrixView<T> a = matrix.view();
@@ -72,7 +72,7 @@ DeviceCsr<T> checked_basis(Device& device, const DeviceCsr<T>& matrix, const Row
 
 /// A times a scrambled vector.
 template <class T>
-Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
+Array<T> sample_of_range(const Device& device, const MatrixView<T>& a) {
     return tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) {
         T sum = 0;
         for (Offset k = a.begin(i); k < a.end(i); ++k)
@@ -84,7 +84,7 @@ Array<T> sample_of_range(Device& device, const MatrixView<T>& a) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, SystemMatrix<T>& system) {
+std::unique_ptr<NullSpace<T>> NullSpace<T>::of(const Device& device, SystemMatrix<T>& system) {
     const DeviceCsr<T>& a = system.a;
     const Input<T> given = system.extras.modes.null.view;
     if (system.free_operator && !given) return nullptr;
@@ -101,60 +101,58 @@ std::unique_ptr<NullSpace<T>> NullSpace<T>::of(Device& device, SystemMatrix<T>& 
         system.a = rebalanced(device, a, system.off_diagonal, basis);
     }
     if (system.free_operator || system.off_diagonal) {
-        found->is_two_sided = system.is_hermitian();
+        found->is_two_sided = system.is_hermitian(device);
         return found;
     }
     const Array<T> sample = sample_of_range(device, a.view());
     const double typical = norm_of(device, sample.data(), a.rows) * std::sqrt(double(basis.columns) / a.rows);
     const double tolerance = given ? given_tolerance : 1e-11;
-    found->is_two_sided = found->norm_in(as_vectors(sample.data(), a.rows)) <= tolerance * typical;
+    found->is_two_sided = found->norm_in(device, as_vectors(sample.data(), a.rows)) <= tolerance * typical;
     return found;
 }
 
 template <class T>
-NullSpace<T>::NullSpace(Device& device, const DeviceCsr<T>& basis)
-    : device_(device),
-      basis_(basis),
+NullSpace<T>::NullSpace(const Device& device, const DeviceCsr<T>& basis)
+    : basis_(basis),
       adjoint_(store_in_place(device, transpose(device, basis, true))),
       weights_(device.block<T>({basis.columns, 1})) {}
 
 template <class T>
-void NullSpace<T>::weigh(Input<T> x) {
-    adjoint_->apply(x, weights_.view);
-    if (device_.ranks != nullptr)
-        sum_over_ranks(device_, reinterpret_cast<double*>(weights_.view.data), dimension() * int(sizeof(T) / 8));
+void NullSpace<T>::weigh(const Device& device, Input<T> x) {
+    adjoint_->apply(device, x, weights_.view);
+    if (device.ranks != nullptr)
+        sum_over_ranks(device, reinterpret_cast<double*>(weights_.view.data), dimension() * int(sizeof(T) / 8));
 }
 
 template <class T>
-void NullSpace<T>::remove_from(Vectors<T> x) {
+void NullSpace<T>::remove_from(const Device& device, Vectors<T> x) {
     const MatrixView<T> n = basis_.view();
     const T* weight = weights_.view.data;
     for (int c = 0; c < x.shape.columns; ++c) {
-        weigh(x.slice(c, 1));
-        device_.for_each(n.rows, [=] KRYLITE_FN(Index i) {
+        weigh(device, x.slice(c, 1));
+        device.for_each(n.rows, [=] KRYLITE_FN(Index i) {
             for (Offset k = n.begin(i); k < n.end(i); ++k) x[{i, c}] -= n.value[k] * weight[n.column[k]];
         });
     }
 }
 
 template <class T>
-double NullSpace<T>::norm_in(Input<T> x) {
-    weigh(x);
-    const Override<Ranks*> alone(device_.ranks, nullptr);  // each rank has all the weights
-    return norm_of(device_, weights_.view.data, dimension());
+double NullSpace<T>::norm_in(const Device& device, Input<T> x) {
+    weigh(device, x);
+    return norm_of(device.alone(), weights_.view.data, dimension());  // each rank has all the weights
 }
 
 template <class T>
-bool NullSpace<T>::has_row_sums(const T* b) const {
+bool NullSpace<T>::has_row_sums(const Device& device, const T* b) const {
     if (is_given) return false;
     const MatrixView<T> a = given_matrix_.view();
     const MatrixView<T> off_diagonal = off_diagonal_.entries.view();
     const PatternView floating = basis_.pattern();
-    const auto other = find_first(device_, a.rows, [=] KRYLITE_FN(Index i) {
+    const auto other = find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
         const T sum = row_total(a, off_diagonal, i).sum;
         return floating.length(i) > 0 && !(magnitude(b[i] - sum) <= 1e-3 * magnitude(sum));
     });
-    return !on_any(device_.ranks, other.has_value());
+    return !on_any(device.ranks, other.has_value());
 }
 
 #define INSTANTIATE(T) template class NullSpace<T>;

@@ -13,17 +13,17 @@ class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
     /// A matrix that floats but for its rounding is replaced by the singular one that it was rounded from.
-    static std::unique_ptr<NullSpace> of(Device& device, SystemMatrix<T>& system);
+    static std::unique_ptr<NullSpace> of(const Device& device, SystemMatrix<T>& system);
     /// The columns of `basis` are orthonormal.
-    NullSpace(Device& device, const DeviceCsr<T>& basis);
+    NullSpace(const Device& device, const DeviceCsr<T>& basis);
 
     /// Takes its part out of each column of x.
-    void remove_from(Vectors<T> x);
+    void remove_from(const Device& device, Vectors<T> x);
     /// The norm of its part of one vector.
-    double norm_in(Input<T> x);
+    double norm_in(const Device& device, Input<T> x);
 
     /// Whether one vector is A times ones in all floating rows. It is then nothing but rounding errors there.
-    bool has_row_sums(const T* b) const;
+    bool has_row_sums(const Device& device, const T* b) const;
 
     [[nodiscard]] Index dimension() const { return basis_.columns; }
 
@@ -33,9 +33,8 @@ public:
     double imbalance = 0;  ///< the largest share of a row that was taken off its diagonal
 
 private:
-    void weigh(Input<T> x);
+    void weigh(const Device& device, Input<T> x);
 
-    Device& device_;
     DeviceCsr<T> basis_;
     DeviceCsr<T> given_matrix_;
     OffDiagonalBlock<T> off_diagonal_;

@@ -33,7 +33,7 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
             if (!is_open(answers[c])) continue;
             const Input<T> guess = job.guess ? job.guess.slice(c, 1) : Input<T>{};
             answers[c].check.assess(
-                error_norm_->fit(system_, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
+                error_norm_->fit(device_, system_, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
         }
         if (std::ranges::none_of(answers, is_open)) break;
         refine(job, answers);
@@ -57,8 +57,9 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
     const Shape shape = job.b.shape;
     const Vectors<T> defect = defect_.view;
     const Vectors<T> correction = correction_.view;
-    residual_.recompute_exactly(job.b, job.x, defect);
-    for (int pass = 0; pass < 2 && null_space_ && null_space_->is_two_sided; ++pass) null_space_->remove_from(defect);
+    residual_.recompute_exactly(device_, job.b, job.x, defect);
+    for (int pass = 0; pass < 2 && null_space_ && null_space_->is_two_sided; ++pass)
+        null_space_->remove_from(device_, defect);
     for (int c = 0; c < shape.columns; ++c) device_.fill_bytes(correction.column(c), 0, shape.rows * sizeof(T));
 
     Job step{defect, correction, job.monitor, job.observer, job.start};
@@ -96,7 +97,7 @@ void Driver<T>::refine(Job& job, std::span<Answer> answers) {
         const double fall = after.weighted > 0 ? after.weighted / before[c].weighted : 0;
         answer.iterations = column.criterion.iterations();
         answer.status = column.failure ? column.failure->status : *column.criterion.verdict();
-        answer.check.take_correction({.size = error_norm_->of(c, correction.slice(c, 1)),
+        answer.check.take_correction({.size = error_norm_->of(device_, c, correction.slice(c, 1)),
                                       .fall = fall,
                                       .is_complete = answer.status == Status::converged,
                                       .iterations = answer.iterations});

@@ -52,22 +52,22 @@ struct CompensatedResidual {
 }  // namespace
 
 template <class T>
-Residual<T>::Residual(Device& device, const SystemMatrix<T>& system)
+Residual<T>::Residual(const Device& device, const SystemMatrix<T>& system)
     : a_(system.free_operator ? system.free_operator
-                              : with_off_diagonal<T>(store_in_place(device, system.a), system.off_diagonal)),
+                              : with_off_diagonal<T>(device, store_in_place(device, system.a), system.off_diagonal)),
       matrix_(system.a),
       off_diagonal_(system.off_diagonal),
       row_size_(system.sizes.of_row),
       sums_(device.array<NormSums>(max_columns)) {}
 
 template <class T>
-void Residual<T>::measure(Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing) {
+void Residual<T>::measure(const Device& device, Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing) {
     const double* row_size = row_size_.data();
     const Input<double> divisor = weighing.divisor ? weighing.divisor : Input<double>{row_size, b.shape, 0};
     const auto weighs_rounding = bool(weighing.divisor);
     const PerColumn<double> negligible = weighing.negligible;
     const PerColumn<double> negligible_weighted = weighing.negligible_weighted;
-    sum_entries(a_->device, b.shape, Members<NormSums>{sums_.data(), sizeof(NormSums)}, [=] KRYLITE_FN(Entry i) {
+    sum_entries(device, b.shape, Members<NormSums>{sums_.data(), sizeof(NormSums)}, [=] KRYLITE_FN(Entry i) {
         const T r = product ? b[i] - product[i] : b[i];
         const double size = magnitude(r);
         const double weight = divisor && divisor[i] > 0 ? divisor[i] : 1;
@@ -84,24 +84,24 @@ void Residual<T>::measure(Input<T> b, Input<T> x, Vectors<T> product, const Weig
 }
 
 template <class T>
-std::vector<Norms> Residual<T>::collect(int columns) {
+std::vector<Norms> Residual<T>::collect(const Device& device, int columns) {
     std::vector<Norms> norms;
-    for (const NormSums& sums : a_->device.download(sums_.data(), columns)) {
+    for (const NormSums& sums : device.download(sums_.data(), columns)) {
         norms.push_back({sums.plain.root(), sums.weighted.root(), sums.reducible.root(), sums.rounding.root()});
     }
     return norms;
 }
 
 template <class T>
-std::vector<Norms> Residual<T>::recompute(Input<T> b, Input<T> x, Vectors<T> r, const Weighing& weighing) {
-    a_->apply(x, r);
-    measure(b, x, r, weighing);
-    return collect(b.shape.columns);
+std::vector<Norms> Residual<T>::recompute(const Device& device, Input<T> b, Input<T> x, Vectors<T> r,
+                                          const Weighing& weighing) {
+    a_->apply(device, x, r);
+    measure(device, b, x, r, weighing);
+    return collect(device, b.shape.columns);
 }
 
 template <class T>
-std::vector<Norms> Residual<T>::recompute_exactly(Input<T> b, Input<T> x, Vectors<T> r) {
-    Device& device = a_->device;
+std::vector<Norms> Residual<T>::recompute_exactly(const Device& device, Input<T> b, Input<T> x, Vectors<T> r) {
     const MatrixView<T> a = matrix_.view();
     const MatrixView<T> off_diagonal = off_diagonal_.entries.view();
     PerColumn<double> rounding{};
@@ -123,15 +123,15 @@ std::vector<Norms> Residual<T>::recompute_exactly(Input<T> b, Input<T> x, Vector
         };
         rounding.value[c] = allreduce(device.ranks, device.sum<SafeSquares>(a.rows, of_row, matrix_.walk())).root();
     }
-    std::vector<Norms> norms = norms_of(r);
+    std::vector<Norms> norms = norms_of(device, r);
     for (int c = 0; c < b.shape.columns; ++c) norms[c].rounding = rounding[c];
     return norms;
 }
 
 template <class T>
-std::vector<Norms> Residual<T>::norms_of(Input<T> b, const Weighing& weighing) {
-    measure(b, {}, {}, weighing);
-    return collect(b.shape.columns);
+std::vector<Norms> Residual<T>::norms_of(const Device& device, Input<T> b, const Weighing& weighing) {
+    measure(device, b, {}, {}, weighing);
+    return collect(device, b.shape.columns);
 }
 
 #define INSTANTIATE(T) template class Residual<T>;

@@ -40,21 +40,22 @@ struct Weighing {
 template <class T>
 class Residual {
 public:
-    Residual(Device& device, const SystemMatrix<T>& system);
+    Residual(const Device& device, const SystemMatrix<T>& system);
 
-    void reserve(int columns) { a_->reserve(columns); }
+    void reserve(const Device& device, int columns) { a_->reserve(device, columns); }
 
     /// r = b - A x, less the entries that rounding would not let fall. Returns the norms of the whole of it.
-    std::vector<Norms> recompute(Input<T> b, Input<T> x, Vectors<T> r, const Weighing& weighing = {});
+    std::vector<Norms> recompute(const Device& device, Input<T> b, Input<T> x, Vectors<T> r,
+                                 const Weighing& weighing = {});
     /// The same with each row summed in twice the precision, so that r is right even where it is all rounding.
-    std::vector<Norms> recompute_exactly(Input<T> b, Input<T> x, Vectors<T> r);
-    std::vector<Norms> norms_of(Input<T> b, const Weighing& weighing = {});
+    std::vector<Norms> recompute_exactly(const Device& device, Input<T> b, Input<T> x, Vectors<T> r);
+    std::vector<Norms> norms_of(const Device& device, Input<T> b, const Weighing& weighing = {});
 
     /// Queues the sums for r = b - product, which takes the product's place. With no product, for b.
-    void measure(Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing);
+    void measure(const Device& device, Input<T> b, Input<T> x, Vectors<T> product, const Weighing& weighing);
 
 private:
-    std::vector<Norms> collect(int columns);
+    std::vector<Norms> collect(const Device& device, int columns);
 
     std::shared_ptr<Operator<T>> a_;
     DeviceCsr<T> matrix_;

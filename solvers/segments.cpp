@@ -40,7 +40,7 @@ KRYLITE_INLINE double isolation_from(double leak, bool may_float) {
 }
 
 template <class T>
-Contrast contrast_of(Device& device, const SystemMatrix<T>& system, const double* diagonal, const Index* part,
+Contrast contrast_of(const Device& device, const SystemMatrix<T>& system, const double* diagonal, const Index* part,
                      bool has_null_space) {
     const MatrixView<T> a = system.a.view();
     const MatrixView<T> off_diagonal = system.off_diagonal.entries.view();
@@ -89,7 +89,7 @@ struct DiagonalRange {
 };
 
 template <class T>
-double spread_of(Device& device, const MatrixView<T>& a, const double* diagonal) {
+double spread_of(const Device& device, const MatrixView<T>& a, const double* diagonal) {
     const auto own = device.largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
         if (diagonal[i] == 0 || has_only_diagonal(a, {}, i)) return DiagonalRange{};
         return DiagonalRange{diagonal[i], 1 / diagonal[i]};
@@ -99,7 +99,7 @@ double spread_of(Device& device, const MatrixView<T>& a, const double* diagonal)
 }
 
 template <class Value>
-std::vector<Value> sample_of(Device& device, const Array<Value>& of_rows) {
+std::vector<Value> sample_of(const Device& device, const Array<Value>& of_rows) {
     const auto rows = Index(of_rows.size());
     const Index count = lesser(rows, most_sampled);
     const Value* value = of_rows.data();
@@ -139,7 +139,7 @@ KRYLITE_ON_DEVICE int label_by_diagonal(const MatrixView<T>& a, const MatrixView
 }
 
 /// The segments whose labels are in use on any rank.
-std::vector<Segment> segments_in_use(Device& device, const Array<std::uint8_t>& labels,
+std::vector<Segment> segments_in_use(const Device& device, const Array<std::uint8_t>& labels,
                                      const std::vector<int>& field_of_part) {
     const Array<Index> flags = device.zeros<Index>(Segments::most_labels);
     const std::uint8_t* label = labels.data();
@@ -172,7 +172,7 @@ std::vector<Segment> segments_in_use(Device& device, const Array<std::uint8_t>& 
 }  // namespace
 
 template <class T>
-Segments segments_of(Device& device, const SystemMatrix<T>& system, bool has_null_space) {
+Segments segments_of(const Device& device, const SystemMatrix<T>& system, bool has_null_space) {
     const RowSizes& sizes = system.sizes;
     Segments segments;
     if (system.global_rows == 0) return segments;
@@ -238,7 +238,7 @@ Segments segments_of(Device& device, const SystemMatrix<T>& system, bool has_nul
     return segments;
 }
 
-#define INSTANTIATE(T) template Segments segments_of(Device&, const SystemMatrix<T>&, bool);
+#define INSTANTIATE(T) template Segments segments_of(const Device&, const SystemMatrix<T>&, bool);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -27,6 +27,6 @@ struct Segments {
 
 /// With `has_null_space`, parts that nothing holds do not count towards the contrast.
 template <class T>
-Segments segments_of(Device& device, const SystemMatrix<T>& system, bool has_null_space);
+Segments segments_of(const Device& device, const SystemMatrix<T>& system, bool has_null_space);
 
 }  // namespace krylite::KRYLITE_DEVICE

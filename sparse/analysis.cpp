@@ -21,7 +21,7 @@ struct Checksums {
 /// Each entry above the diagonal adds a hash of its place and value, and each below takes its mirror's away. That is
 /// one pass with no search. The chance that it errs is 2^-48, and would cost no more than a poor choice of method.
 template <class T>
-bool is_exactly_hermitian(Device& device, const DeviceCsr<T>& matrix) {
+bool is_exactly_hermitian(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const int lanes = is_gpu ? lanes_for(matrix.mean_length(), 4) : 1;
     const auto sums = device.sum<Checksums>(Offset{a.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
@@ -66,13 +66,13 @@ KRYLITE_ON_DEVICE SampledEntry examine(const MatrixView<T>& a, SampledRow& row, 
 
 }  // namespace
 
-Index longest_row_of(Device& device, const Pattern& pattern) {
+Index longest_row_of(const Device& device, const Pattern& pattern) {
     const PatternView a = pattern.pattern();
     return Index(device.largest(a.rows, [=] KRYLITE_FN(Index i) { return double(a.length(i)); }));
 }
 
 template <class T>
-Profile profile_of(Device& device, const DeviceCsr<T>& matrix, Index most_rows) {
+Profile profile_of(const Device& device, const DeviceCsr<T>& matrix, Index most_rows) {
     constexpr Index width = Profile::most_columns;
     const MatrixView<T> a = matrix.view();
     const Index count = lesser(a.rows, most_rows);
@@ -99,19 +99,19 @@ Profile profile_of(Device& device, const DeviceCsr<T>& matrix, Index most_rows) 
 }
 
 template <class T>
-Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix) {
+Array<T> diagonal_of(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     return tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) { return a.at(i, i); });
 }
 
 template <class T>
-int block_size_of(Device& device, const DeviceCsr<T>& matrix) {
+int block_size_of(const Device& device, const DeviceCsr<T>& matrix) {
     const std::vector<StoragePlan> plans = candidate_plans(profile_of(device, matrix), {});
     return std::ranges::find(plans, "bsr", &StoragePlan::format)->block_size;
 }
 
 template <class T>
-RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
+RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const Array<double> sizes = device.array<double>(a.rows);
     double* of_row = sizes.data();
@@ -163,7 +163,7 @@ RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix) {
 }
 
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
+std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
                                            double tolerance) {
     const MatrixView<T> a = matrix.view();
     const double* size = sizes.of_row.data();
@@ -189,14 +189,14 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& m
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());
 }
 
-#define INSTANTIATE(T)                                                \
-    template Profile profile_of(Device&, const DeviceCsr<T>&, Index); \
-    template int block_size_of(Device&, const DeviceCsr<T>&);         \
-    template Array<T> diagonal_of(Device&, const DeviceCsr<T>&);
+#define INSTANTIATE(T)                                                      \
+    template Profile profile_of(const Device&, const DeviceCsr<T>&, Index); \
+    template int block_size_of(const Device&, const DeviceCsr<T>&);         \
+    template Array<T> diagonal_of(const Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T)                                     \
-    template RowSizes row_sizes_of(Device&, const DeviceCsr<T>&); \
-    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const RowSizes&, double);
+#define INSTANTIATE_DOUBLE(T)                                           \
+    template RowSizes row_sizes_of(const Device&, const DeviceCsr<T>&); \
+    template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 
 }  // namespace krylite::KRYLITE_DEVICE

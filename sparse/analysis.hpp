@@ -15,17 +15,17 @@ KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
     return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
 }
 
-Index longest_row_of(Device& device, const Pattern& pattern);
+Index longest_row_of(const Device& device, const Pattern& pattern);
 
 template <class T>
-Profile profile_of(Device& device, const DeviceCsr<T>& matrix, Index most_rows = Profile::most_rows);
+Profile profile_of(const Device& device, const DeviceCsr<T>& matrix, Index most_rows = Profile::most_rows);
 
 template <class T>
-Array<T> diagonal_of(Device& device, const DeviceCsr<T>& matrix);
+Array<T> diagonal_of(const Device& device, const DeviceCsr<T>& matrix);
 
 /// The size of the dense blocks that the entries come in: the unknowns of one node. 1 if there are none.
 template <class T>
-int block_size_of(Device& device, const DeviceCsr<T>& matrix);
+int block_size_of(const Device& device, const DeviceCsr<T>& matrix);
 
 /// Whether some rows are so long that a product of the matrix with itself would be far denser.
 constexpr bool has_hubs(double longest_row, double mean_length) { return longest_row > 8 * mean_length + 16; }
@@ -48,7 +48,7 @@ struct RowSizes {
 
 /// Of this process's rows, which may have the ghosts as further columns. All but `of_row` hold for all ranks.
 template <class T>
-RowSizes row_sizes_of(Device& device, const DeviceCsr<T>& matrix);
+RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix);
 
 template <class T>
 struct Asymmetry {
@@ -58,7 +58,7 @@ struct Asymmetry {
 
 /// The first entry that differs from its conjugate mirror by more than `tolerance` of the size of their two rows.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
+std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr<T>& matrix, const RowSizes& sizes,
                                            double tolerance);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -4,7 +4,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-void round_to_bfloat16(Device& device, const DeviceCsr<float>& matrix) {
+void round_to_bfloat16(const Device& device, const DeviceCsr<float>& matrix) {
     const MatrixView<float> a = matrix.view();
     const auto is_unsafe = [=] KRYLITE_FN(Index i) {
         const double own = a.at(i, i);

@@ -31,6 +31,6 @@ KRYLITE_INLINE bool is_bfloat16([[maybe_unused]] T value) {
 /// Rounds the entries beside the diagonal to half precision, and leaves the row sums as they are. Where all those
 /// entries oppose the diagonal's sign and do not outweigh it, that moves no eigenvalue by more than 0.4%. Other
 /// matrices are left alone.
-void round_to_bfloat16(Device& device, const DeviceCsr<float>& matrix);
+void round_to_bfloat16(const Device& device, const DeviceCsr<float>& matrix);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -9,13 +9,13 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-Array<T> import_array(Device& device, const T* from, Offset size, const std::shared_ptr<void>& owner) {
+Array<T> import_array(const Device& device, const T* from, Offset size, const std::shared_ptr<void>& owner) {
     if (size > 0 && from == nullptr) throw bad_input("one of the matrix's arrays is a null pointer");
     if (owner && device.reaches(from)) return {std::shared_ptr<T>(owner, const_cast<T*>(from)), size};
     return device.copy_of(from, size);
 }
 
-void check_row_starts(Device& device, PatternView a) {
+void check_row_starts(const Device& device, PatternView a) {
     const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) {
         return a.begin(i) < 0 || a.end(i) < a.begin(i) || a.end(i) - a.begin(i) > a.columns;
     });
@@ -26,7 +26,7 @@ void check_row_starts(Device& device, PatternView a) {
 }  // namespace
 
 template <class T>
-void check_entries(Device& device, const DeviceCsr<T>& matrix) {
+void check_entries(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     const auto first_fault = [=] KRYLITE_FN(Index i) {
         Offset k = a.begin(i);
@@ -47,7 +47,7 @@ void check_entries(Device& device, const DeviceCsr<T>& matrix) {
 }
 
 template <class T>
-DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner) {
+DeviceCsr<T> import_csr(const Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner) {
     if (a.rows < 0 || a.columns < 0) throw bad_input("a matrix cannot be {} x {}", a.rows, a.columns);
     DeviceCsr<T> result{{a.rows, a.columns, import_array(device, a.row_start, Offset{a.rows} + 1, owner), {}}, {}};
     check_row_starts(device, result.pattern());
@@ -58,16 +58,16 @@ DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_p
     return result;
 }
 
-Array<Index> rows_of_entries(Device& device, const Pattern& a) {
+Array<Index> rows_of_entries(const Device& device, const Pattern& a) {
     Array<Index> rows = device.array<Index>(a.nonzeros());
     Index* row = rows.data();
     for_each_nonzero(device, a, [=] KRYLITE_FN(Index i, Offset k) { row[k] = i; });
     return rows;
 }
 
-#define INSTANTIATE(T)                                         \
-    template void check_entries(Device&, const DeviceCsr<T>&); \
-    template DeviceCsr<T> import_csr(Device&, const CsrView<T>&, const std::shared_ptr<void>&);
+#define INSTANTIATE(T)                                               \
+    template void check_entries(const Device&, const DeviceCsr<T>&); \
+    template DeviceCsr<T> import_csr(const Device&, const CsrView<T>&, const std::shared_ptr<void>&);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -64,14 +64,14 @@ struct DeviceCsr : Pattern {
 
 /// Checks the caller's arrays and copies them, unless `owner` keeps them alive where the device can read them.
 template <class T>
-DeviceCsr<T> import_csr(Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner);
+DeviceCsr<T> import_csr(const Device& device, const CsrView<T>& a, const std::shared_ptr<void>& owner);
 
 /// Throws for a column that is out of range or order, or a value that is not finite.
 template <class T>
-void check_entries(Device& device, const DeviceCsr<T>& matrix);
+void check_entries(const Device& device, const DeviceCsr<T>& matrix);
 
 /// The row of each entry.
-Array<Index> rows_of_entries(Device& device, const Pattern& a);
+Array<Index> rows_of_entries(const Device& device, const Pattern& a);
 
 /// The power of two, up to a warp, of threads that share `length` entries at about `each` apiece.
 constexpr int lanes_for(double length, double each) {

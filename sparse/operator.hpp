@@ -39,33 +39,32 @@ struct Diagonal {
 };
 
 /// A linear map. Only `apply` must be written: the rest have correct defaults, and are there to be fused.
+/// It holds no device: the stop mask and the ranks come with each call.
 template <class T>
 class Operator {
 public:
-    explicit Operator(Device& owner) : device(owner) {}
+    Operator() = default;
     Operator(const Operator&) = delete;
     Operator& operator=(const Operator&) = delete;
     virtual ~Operator() = default;
 
     /// y = A x. It only queues work, and allocates nothing. x and y do not overlap.
-    virtual void apply(Input<T> x, Vectors<T> y) = 0;
+    virtual void apply(const Device& device, Input<T> x, Vectors<T> y) = 0;
     /// y = A x, and the inner products of y.
-    virtual void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots);
+    virtual void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots);
     /// y = alpha A x + beta w. w is not read if beta is zero, and may be y itself (the default then allocates).
-    virtual void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y);
+    virtual void apply_and_add(const Device& device, T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y);
 
     /// y = x + weight D (b - A x): one step of relaxation with the diagonal d. y overlaps neither x nor b.
-    virtual void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y);
+    virtual void relax(const Device& device, Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y);
 
     /// Makes room to work on this many vectors at a time, in place of one.
-    virtual void reserve(int /*columns*/) {}
+    virtual void reserve(const Device& /*device*/, int /*columns*/) {}
     [[nodiscard]] virtual std::optional<Diagonal<T>> as_diagonal() const { return std::nullopt; }
     /// Becomes A D, if that makes its products no slower.
-    virtual bool absorb(const Diagonal<T>& /*d*/) { return false; }
+    virtual bool absorb(const Device& /*device*/, const Diagonal<T>& /*d*/) { return false; }
     /// Whether the map differs from call to call, so that it needs a flexible method.
     [[nodiscard]] virtual bool varies() const { return false; }
-
-    Device& device;
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -24,7 +24,7 @@ struct RowWriter {
 
 /// write(k, writer) begins one row and adds its entries. It is called twice for each k.
 template <class T, class Write>
-DeviceCsr<T> collect_rows(Device& device, Index rows, Index columns, Write write) {
+DeviceCsr<T> collect_rows(const Device& device, Index rows, Index columns, Write write) {
     DeviceCsr<T> a{{rows, columns, device.zeros<Offset>(Offset{rows} + 1), {}}, {}};
     for (const bool counts : {true, false}) {
         const RowWriter<T> fresh{a.row_start.data(), a.column.data(), a.value.data()};

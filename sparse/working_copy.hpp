@@ -15,14 +15,14 @@ struct WorkingCopy {
 
 /// It shares the pattern.
 template <class W, class T>
-DeviceCsr<W> narrowed(Device& device, const DeviceCsr<T>& a, double scale) {
+DeviceCsr<W> narrowed(const Device& device, const DeviceCsr<T>& a, double scale) {
     const T* value = a.value.data();
     return {a, tabulate<W>(device, a.nonzeros(), [=] KRYLITE_FN(Offset k) { return W(scale * value[k]); })};
 }
 
 /// Nothing is copied if W is T.
 template <class W, class T>
-WorkingCopy<W> working_copy(Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+WorkingCopy<W> working_copy(const Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
                             double largest_entry) {
     if constexpr (std::is_same_v<W, T>) {
         return {a, off_diagonal};

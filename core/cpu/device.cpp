@@ -44,15 +44,15 @@ std::string Device::hardware() const {
     return fmt::format("{}, {} threads", system_entry("/proc/cpuinfo", "model name"), omp_get_max_threads());
 }
 
-void Device::wait() {}
+void Device::wait() const {}
 
-std::size_t Device::available_bytes() { return available_host_bytes(); }
+std::size_t Device::available_bytes() const { return available_host_bytes(); }
 
 bool Device::reaches(const void* /*address*/) const { return true; }
 
-std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) { return allocate(bytes); }
+std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) const { return allocate(bytes); }
 
-void* Device::take_memory(std::size_t bytes) {
+void* Device::take_memory(std::size_t bytes) const {
     const bool large = bytes >= 2 * huge_page;
     void* memory = nullptr;
     if (posix_memalign(&memory, large ? huge_page : cache_line, bytes) != 0) return nullptr;
@@ -60,18 +60,18 @@ void* Device::take_memory(std::size_t bytes) {
     return memory;
 }
 
-void Device::return_memory(void* memory) { std::free(memory); }
+void Device::return_memory(const Native& /*native*/, void* memory) { std::free(memory); }
 
-void Device::copy_bytes(void* to, const void* from, std::size_t bytes) { copy_in_parallel(to, from, bytes); }
+void Device::copy_bytes(void* to, const void* from, std::size_t bytes) const { copy_in_parallel(to, from, bytes); }
 
-void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
+void Device::fill_bytes(void* to, int byte, std::size_t bytes) const {
     const Chunks chunks{static_cast<Offset>(bytes)};
     chunks.run(chunks.total / 64, [&](int chunk) {
         std::memset(static_cast<char*>(to) + chunks.begin(chunk), byte, chunks.end(chunk) - chunks.begin(chunk));
     });
 }
 
-Offset Device::scan(Offset* sizes, Offset count) {
+Offset Device::scan(Offset* sizes, Offset count) const {
     const Chunks chunks{count + 1};
     std::array<Offset, Chunks::most> start;
     chunks.run(count / 8, [&](int chunk) {
@@ -90,7 +90,7 @@ Offset Device::scan(Offset* sizes, Offset count) {
 
 // A radix sort, eight bits at a time.
 template <class Key, class Value>
-void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
+void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) const {
     constexpr int digits = 256;
     const Offset size = keys.size();
     const Chunks chunks{size, greater(16 * Chunks::grain, divide_up(size, 64))};
@@ -120,17 +120,14 @@ void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
     }
 }
 
-template void Device::sort_by_key(Array<Index>&, Array<Index>&, int);
-template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int);
+template void Device::sort_by_key(Array<Index>&, Array<Index>&, int) const;
+template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int) const;
 
-Replay::Replay(Device& device, StopMask stop_mask, const std::function<void()>& work, const void* state,
-               std::size_t state_bytes, bool /*is_recorded*/)
-    : device_(device), stop_mask_(stop_mask), state_(state), state_bytes_(state_bytes), recording_{work} {}
+Replay::Replay(const Device& device, StopMask stop_mask, Work work, const void* state, std::size_t state_bytes,
+               bool /*is_recorded*/)
+    : masked_(device.with_stop_mask(stop_mask)), work_(std::move(work)), state_(state), state_bytes_(state_bytes) {}
 
-void Replay::queue() {
-    const Masked masked(device_, stop_mask_);
-    recording_.work();
-}
+void Replay::queue() { work_(masked_); }
 
 void Replay::collect(void* state) { std::memcpy(state, state_, state_bytes_); }
 

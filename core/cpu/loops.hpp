@@ -84,7 +84,7 @@ KRYLITE_HOT Terms<Sums> sum_rows(Index first, Index last, int column, const Stat
 }
 
 template <class I, class Body>
-void Device::for_each(I count, Body body, double walk) {
+void Device::for_each(I count, Body body, double walk) const {
     if (stop_mask.closed()) return;
     const Chunks chunks{count};
     chunks.run(Offset(count) * (2 + Offset(walk) / 8) / 4, [&](int chunk) {
@@ -94,7 +94,7 @@ void Device::for_each(I count, Body body, double walk) {
 }
 
 template <class Sums, class I, class Body, class Merge>
-Sums Device::reduce(I count, Body body, Merge merge, double walk) {
+Sums Device::reduce(I count, Body body, Merge merge, double walk) const {
     const Chunks chunks{count};
     const auto merge_chunk = [&](int chunk) {
         Terms<Sums> part{};
@@ -107,7 +107,7 @@ Sums Device::reduce(I count, Body body, Merge merge, double walk) {
 }
 
 template <class Attempt>
-void Device::in_order(Index count, int /*lanes*/, Attempt attempt) {
+void Device::in_order(Index count, int /*lanes*/, Attempt attempt) const {
     for (Index i = 0; i < count; ++i) {
         Bookmark bookmark;
         attempt(i, Team{}, bookmark);
@@ -115,7 +115,7 @@ void Device::in_order(Index count, int /*lanes*/, Attempt attempt) {
 }
 
 template <class State, class Body>
-void Device::for_each_entry(Shape shape, const State* state, Body body) {
+void Device::for_each_entry(Shape shape, const State* state, Body body) const {
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {
         if (stop_mask.closed(c)) continue;
@@ -137,7 +137,7 @@ Sums over_ranks(const Device& device, Sums sums) {
 }
 
 template <class State, class Body, class Finish>
-void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
+void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) const {
     using Sums = decltype(body(seen_in_loop(*state), Entry{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {

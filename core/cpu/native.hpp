@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <functional>
 
 #include "core/floating_point.hpp"
 #include "core/views.hpp"
@@ -33,7 +32,6 @@ struct Native {
 };
 
 struct Recording {
-    std::function<void()> work;
     int queued = 0, collected = 0;
 };
 

@@ -29,7 +29,7 @@ cudaMemoryType memory_type_of(const void* address) {
 }
 
 /// CUDA stages ordinary host memory on one thread, at a sixth of the bus's speed.
-void copy_by_staging(Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
+void copy_by_staging(const Device& device, char* to, const char* from, std::size_t bytes, bool goes_up) {
     StagingBuffers& staging = device.native.staging;
     // Large buffers are faster, but pinning them takes milliseconds.
     const std::size_t size =
@@ -112,9 +112,9 @@ std::string Device::hardware() const {
     return properties.name;
 }
 
-void Device::wait() { check(cudaStreamSynchronize(native.stream())); }
+void Device::wait() const { check(cudaStreamSynchronize(native.stream())); }
 
-std::size_t Device::available_bytes() {
+std::size_t Device::available_bytes() const {
     std::size_t unclaimed = 0;
     std::size_t total = 0;
     std::uint64_t pooled = 0;
@@ -130,13 +130,13 @@ bool Device::reaches(const void* address) const {
            (attributes.type == cudaMemoryTypeDevice && attributes.device == native.ordinal);
 }
 
-std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) {
+std::shared_ptr<void> Device::allocate_on_host(std::size_t bytes) const {
     void* memory = nullptr;
     check(cudaMallocHost(&memory, greater<std::size_t>(bytes, 1)));
     return {memory, cudaFreeHost};
 }
 
-void* Device::take_memory(std::size_t bytes) {
+void* Device::take_memory(std::size_t bytes) const {
     void* memory = nullptr;
     const cudaError_t status = cudaMallocFromPoolAsync(&memory, bytes, native.pool.get(), native.queue.get());
     if (status != cudaErrorMemoryAllocation) check(status);
@@ -144,11 +144,11 @@ void* Device::take_memory(std::size_t bytes) {
     return memory;
 }
 
-void Device::return_memory(void* memory) { cudaFreeAsync(memory, native.queue.get()); }
+void Device::return_memory(const Native& native, void* memory) { cudaFreeAsync(memory, native.queue.get()); }
 
-void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
+void Device::copy_bytes(void* to, const void* from, std::size_t bytes) const {
     if (bytes == 0) return;
-    if (native.builder != nullptr) return native.builder->add_copy(to, from, bytes);
+    if (graph != nullptr) return graph->add_copy(to, from, bytes);
     if (bytes >= 2 * StagingBuffers::least_bytes) {
         const cudaMemoryType source = memory_type_of(from), target = memory_type_of(to);
         const bool goes_up = source == cudaMemoryTypeUnregistered && target == cudaMemoryTypeDevice;
@@ -158,23 +158,18 @@ void Device::copy_bytes(void* to, const void* from, std::size_t bytes) {
     check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, native.stream()));
 }
 
-void Device::fill_bytes(void* to, int byte, std::size_t bytes) {
+void Device::fill_bytes(void* to, int byte, std::size_t bytes) const {
     if (bytes == 0) return;
-    if (native.builder != nullptr) return native.builder->add_fill(to, byte, bytes);
+    if (graph != nullptr) return graph->add_fill(to, byte, bytes);
     check(cudaMemsetAsync(to, byte, bytes, native.stream()));
 }
 
-Replay::Replay(Device& device, StopMask stop_mask, const std::function<void()>& work, const void* state,
-               std::size_t state_bytes, bool is_recorded)
-    : device_(device), stop_mask_(stop_mask), state_(state), state_bytes_(state_bytes) {
-    recording_.work = work;
+Replay::Replay(const Device& device, StopMask stop_mask, Work work, const void* state, std::size_t state_bytes,
+               bool is_recorded)
+    : masked_(device.with_stop_mask(stop_mask)), work_(std::move(work)), state_(state), state_bytes_(state_bytes) {
     if (!is_recorded) return;
     GraphBuilder builder(device.native.can_overlap);
-    {
-        const Masked masked(device, stop_mask_);
-        const Override building(device.native.builder, &builder);
-        work();
-    }
+    work_(masked_.with_graph(&builder));
     if (builder.lacks_work) return;
     cudaGraphExec_t graph = nullptr;
     check(cudaGraphInstantiate(&graph, builder.graph()));
@@ -183,23 +178,23 @@ Replay::Replay(Device& device, StopMask stop_mask, const std::function<void()>& 
 }
 
 void Replay::queue() {
-    const Native& native = device_.native;
+    const Native& native = masked_.native;
     const int box = recording_.queued;
     recording_.queued = (box + 1) % rounds_in_flight;
     if (recording_.graph) {
         check(cudaGraphLaunch(recording_.graph.get(), native.stream()));
     } else {
-        const Masked masked(device_, stop_mask_);
-        recording_.work();
+        work_(masked_);
     }
+    // This kernel heeds no mask, so the state arrives even after a stop.
     auto* mailbox = reinterpret_cast<int*>(native.mailboxes.get() + box * Native::mailbox_bytes);
-    launch(device_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_),
+    launch(masked_, deliver_kernel, {dim3(1)}, mailbox, static_cast<const int*>(state_),
            int(state_bytes_ / sizeof(int)));
     check(cudaEventRecord(native.delivered[box].get(), native.stream()));
 }
 
 void Replay::collect(void* state) {
-    const Native& native = device_.native;
+    const Native& native = masked_.native;
     const int box = recording_.collected;
     recording_.collected = (box + 1) % rounds_in_flight;
     check(cudaEventSynchronize(native.delivered[box].get()));

@@ -54,11 +54,11 @@ struct Grid {
 };
 
 template <class... Parameters, class... Arguments>
-void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, const Arguments&... arguments) {
+void launch(const Device& device, void (*kernel)(Pass, Parameters...), Grid grid, const Arguments&... arguments) {
     if (grid.blocks.x == 0) return;
-    Native& native = device.native;
+    const Native& native = device.native;
     const Pass pass{device.stop_mask, native.scratch.get()};
-    if (native.builder != nullptr) {
+    if (device.graph != nullptr) {
         std::tuple<Pass, Parameters...> values(pass, arguments...);
         auto addresses = std::apply([](auto&... value) { return std::array{static_cast<void*>(&value)...}; }, values);
         cudaKernelNodeParams node{};
@@ -67,7 +67,7 @@ void launch(Device& device, void (*kernel)(Pass, Parameters...), Grid grid, cons
         node.blockDim = dim3(grid.threads);
         node.sharedMemBytes = unsigned(grid.shared_bytes);
         node.kernelParams = addresses.data();
-        return native.builder->add_kernel(node);
+        return device.graph->add_kernel(node);
     }
     cudaLaunchAttribute overlap{};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;

@@ -86,13 +86,13 @@ inline Grid within_cache(const Device& device, Grid grid, double walk) {
 }
 
 template <class I, class Body>
-void Device::for_each(I count, Body body, double walk) {
+void Device::for_each(I count, Body body, double walk) const {
     launch(*this, for_each_kernel<I, Body>, within_cache(*this, {dim3(divide_up(count, block_size))}, walk), count,
            body);
 }
 
 template <class Sums, class I, class Body, class Merge>
-Sums Device::reduce(I count, Body body, Merge merge, double walk) {
+Sums Device::reduce(I count, Body body, Merge merge, double walk) const {
     const auto kernel = reduce_kernel<Sums, I, Body, Merge>;
     const Grid grid = within_cache(*this, resident_grid(*this, kernel, divide_up(count, block_size)), walk);
     auto* answer = reinterpret_cast<Sums*>(native.answer.get());
@@ -102,20 +102,20 @@ Sums Device::reduce(I count, Body body, Merge merge, double walk) {
 }
 
 template <class Attempt>
-void Device::in_order(Index count, int lanes, Attempt attempt) {
+void Device::in_order(Index count, int lanes, Attempt attempt) const {
     const Grid grid{dim3(divide_up(Offset(count) * lanes, block_size))};
     launch(*this, in_order_kernel<Attempt>, grid, count, lanes, attempt);
 }
 
 template <class State, class Body>
-void Device::for_each_entry(Shape shape, const State* state, Body body) {
+void Device::for_each_entry(Shape shape, const State* state, Body body) const {
     const auto kernel = for_each_entry_kernel<State, Body>;
     const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
     launch(*this, kernel, grid, shape.rows, state, body);
 }
 
 template <class State, class Body, class Finish>
-void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) {
+void Device::sum_entries(Shape shape, const State* state, Body body, Finish finish) const {
     const auto kernel = sum_entries_kernel<State, Body, Finish>;
     const Grid grid = resident_grid(*this, kernel, divide_up(shape.rows, block_size), shape.columns);
     launch(*this, kernel, grid, shape.rows, state, body, finish, ranks != nullptr ? Stage::own_part : Stage::whole);

@@ -4,7 +4,6 @@
 #include <cuda_runtime.h>
 
 #include <array>
-#include <functional>
 #include <memory>
 
 #include "core/cuda/graph.cuh"
@@ -65,15 +64,12 @@ struct Native {
     StagingBuffers staging;
     std::shared_ptr<void> cusparse, cublas;  ///< made on first use
 
-    GraphBuilder* builder = nullptr;  ///< while work goes into a graph, in place of the queue
-
     [[nodiscard]] cudaStream_t stream() const { return queue.get(); }
     [[nodiscard]] const char* no_state() const { return reinterpret_cast<const char*>(scratch.get()); }
 };
 
 struct Recording {
-    Owned<cudaGraphExec_t> graph;
-    std::function<void()> work;  ///< in place of a graph
+    Owned<cudaGraphExec_t> graph;  ///< null if the work is queued anew each time
     int queued = 0, collected = 0;
 };
 

@@ -10,7 +10,7 @@ namespace {
 
 /// CUB is called twice: to size its workspace, then to work.
 template <class Call>
-void with_workspace(Device& device, Call call) {
+void with_workspace(const Device& device, Call call) {
     std::size_t bytes = 0;
     check(call(nullptr, bytes));
     check(call(device.allocate(bytes).get(), bytes));
@@ -18,7 +18,7 @@ void with_workspace(Device& device, Call call) {
 
 }  // namespace
 
-Offset Device::scan(Offset* sizes, Offset count) {
+Offset Device::scan(Offset* sizes, Offset count) const {
     with_workspace(*this, [&](void* workspace, std::size_t& bytes) {
         return cub::DeviceScan::ExclusiveSum(workspace, bytes, sizes, count + 1, native.stream());
     });
@@ -26,7 +26,7 @@ Offset Device::scan(Offset* sizes, Offset count) {
 }
 
 template <class Key, class Value>
-void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
+void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) const {
     using Bits = std::make_unsigned_t<Key>;
     const Array<Key> other_keys = array<Key>(keys.size());
     const Array<Value> other_values = array<Value>(keys.size());
@@ -40,7 +40,7 @@ void Device::sort_by_key(Array<Key>& keys, Array<Value>& values, int bits) {
     if (value_pair.selector != 0) values = other_values;
 }
 
-template void Device::sort_by_key(Array<Index>&, Array<Index>&, int);
-template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int);
+template void Device::sort_by_key(Array<Index>&, Array<Index>&, int) const;
+template void Device::sort_by_key(Array<Offset>&, Array<Offset>&, int) const;
 
 }  // namespace krylite::on_gpu

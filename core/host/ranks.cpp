@@ -15,6 +15,14 @@ struct Complaint {
     int depth;  ///< of the `agree` that the complaining rank came to; the others may be deeper
 };
 
+/// A null character parts the cause from the advice, which `check` may have added a remark to.
+Failure failure_in(const std::string& text) {
+    const std::size_t gap = text.find('\0', 2);
+    std::string advice = text.substr(gap + 1);
+    advice.erase(0, advice.find_first_not_of(' '));
+    return {Status(text[1]), text.substr(2, gap - 2), advice};
+}
+
 }  // namespace
 
 void Ranks::merge(std::span<double> values, Merge how) {
@@ -62,11 +70,13 @@ void Ranks::agree(const std::function<void()>& work) {
         try {
             work();
         } catch (const Failure& failure) {
-            complaint = fmt::format("F{:c}{}", int(failure.status), failure.message);
+            complaint = fmt::format("F{:c}{}{}{}", int(failure.status), failure.cause, '\0', failure.advice);
+        } catch (const OutOfMemory& error) {
+            complaint = fmt::format("M{:c}{}", int(error.fault()), error.what());
         } catch (const Error& error) {
             complaint = fmt::format("E{:c}{}", int(error.fault()), error.what());
         } catch (const std::bad_alloc&) {
-            complaint = fmt::format("E{:c}out of memory", int(Fault::machine));
+            complaint = fmt::format("M{:c}out of memory", int(Fault::machine));
         } catch (const std::exception& error) {
             complaint = fmt::format("E{:c}{}", int(Fault::machine), error.what());
         }
@@ -75,7 +85,8 @@ void Ranks::agree(const std::function<void()>& work) {
     } catch (const Complaint& complaint) {
         if (depth_-- > complaint.depth) throw;
         const std::string& text = complaint.text;
-        if (text[0] == 'F') throw Failure{Status(text[1]), text.substr(2)};
+        if (text[0] == 'F') throw failure_in(text);
+        if (text[0] == 'M') throw OutOfMemory(text.substr(2));
         throw Error(Fault(text[1]), text.substr(2));
     }
 }

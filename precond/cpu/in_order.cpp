@@ -10,32 +10,30 @@ namespace {
 template <class T>
 class InOrder final : public Preconditioner<T> {
 public:
-    using Preconditioner<T>::device;
-
     InOrder(const SetupContext<T>& given, const Array<Index>& order, MakePreconditioner<T> make)
-        : Preconditioner<T>(given.device),
-          order_(order),
-          place_(inverse_of(device, order)),
-          inner_(make(ordered(given))) {
-        make_room(1);
+        : order_(order), place_(inverse_of(given.device, order)), inner_(make(ordered(given))) {
+        make_room(given.device, 1);
     }
 
     bool update_values(const SetupContext<T>& given) override { return inner_->update_values(ordered(given)); }
     [[nodiscard]] bool varies() const override { return inner_->varies(); }
-    void reserve(int columns) override { make_room(columns), inner_->reserve(columns); }
-    void apply(Input<T> x, Vectors<T> y) override {
+    void reserve(const Device& device, int columns) override {
+        make_room(device, columns);
+        inner_->reserve(device, columns);
+    }
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         gather(device, order_.data(), x, in_.view);
-        inner_->apply(in_.view, out_.view);
+        inner_->apply(device, in_.view, out_.view);
         gather<T>(device, place_.data(), out_.view, y);
     }
 
 private:
-    void make_room(int columns) {
-        for (Block<T>* vector : {&in_, &out_}) *vector = device.template block<T>({Index(order_.size()), columns});
+    void make_room(const Device& device, int columns) {
+        for (Block<T>* vector : {&in_, &out_}) *vector = device.block<T>({Index(order_.size()), columns});
     }
 
     [[nodiscard]] SetupContext<T> ordered(SetupContext<T> given) const {
-        given.a = permute(device, given.a, order_, order_);
+        given.a = permute(given.device, given.a, order_, order_);
         return given;
     }
 

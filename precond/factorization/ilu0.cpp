@@ -13,7 +13,7 @@ namespace {
 
 /// The first row whose pivot is zero to rounding or, if that matters, differs in sign from its diagonal entry.
 template <class T>
-std::optional<Index> find_bad_pivot(Device& device, const DeviceCsr<T>& matrix, const Factors<T>& factors,
+std::optional<Index> find_bad_pivot(const Device& device, const DeviceCsr<T>& matrix, const Factors<T>& factors,
                                     bool signs_matter) {
     const MatrixView<T> a = matrix.view();
     const T* inverse = factors.inverse_pivot.data();
@@ -25,7 +25,7 @@ std::optional<Index> find_bad_pivot(Device& device, const DeviceCsr<T>& matrix, 
 }
 
 template <class T>
-bool has_one_sign(Device& device, const DeviceCsr<T>& matrix) {
+bool has_one_sign(const Device& device, const DeviceCsr<T>& matrix) {
     const MatrixView<T> a = matrix.view();
     return !find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !(real_part(a.at(i, i) / a.at(0, 0)) > 0); });
 }
@@ -34,7 +34,7 @@ bool has_one_sign(Device& device, const DeviceCsr<T>& matrix) {
 template <class T>
 Factors<T> factorize(const SetupContext<T>& given, const OrderedMatrix<T>& ordered, std::string_view title,
                      bool signs_matter) {
-    Device& device = given.device;
+    const Device& device = given.device;
     std::optional<Index> first_bad;
     for (double shift = 0; shift < 1e3; shift = greater(1e-3, 4 * shift)) {
         Factors<T> factors = eliminate(device, ordered.a, ordered.schedule, shift);
@@ -49,11 +49,10 @@ Factors<T> factorize(const SetupContext<T>& given, const OrderedMatrix<T>& order
         first_bad = bad;
         if (!has_one_sign(device, ordered.a) || !given.is_symmetric()) break;
     }
-    throw Failure{
-        Status::zero_pivot,
-        fmt::format(
-            "{} met a zero {}pivot in row {}. Try another preconditioner.ordering, or preconditioner.type=jacobi.",
-            title, signs_matter ? "or negative " : "", ordered.name_of(device, *first_bad))};
+    throw Failure{Status::zero_pivot,
+                  fmt::format("{} met a zero {}pivot in row {}", title, signs_matter ? "or negative " : "",
+                              ordered.name_of(device, *first_bad)),
+                  "Try another preconditioner.ordering, or preconditioner.type=jacobi."};
 }
 
 template <class T>
@@ -64,12 +63,11 @@ Factors<T> factorize_lu(const SetupContext<T>& given, const OrderedMatrix<T>& or
 template <class T>
 Factors<T> factorize_cholesky(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
     if (!given.is_symmetric()) {
-        throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix. Try preconditioner.type=ilu0."};
+        throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix", "Try preconditioner.type=ilu0."};
     }
     if (!has_one_sign(given.device, ordered.a)) {
-        throw Failure{
-            Status::not_definite,
-            "IC(0) needs a definite matrix, but the diagonal has a zero or both signs. Try preconditioner.type=ilu0."};
+        throw Failure{Status::not_definite, "IC(0) needs a definite matrix, but the diagonal has a zero or both signs",
+                      "Try preconditioner.type=ilu0."};
     }
     return factorize(given, ordered, "IC(0)", true);
 }

@@ -11,6 +11,6 @@ KRYLITE_INLINE bool is_far_longer(Index finished, Offset present) { return finis
 
 /// Of A with its diagonal times 1 + `shift`. A diagonal entry that the pattern lacks starts as zero.
 template <class T>
-Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift);
+Factors<T> eliminate(const Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -63,16 +63,16 @@ std::vector<To> converted(std::vector<From> values) {
 }
 
 template <class T>
-Array<T> upload(Device& device, std::span<const T> values) {
+Array<T> upload(const Device& device, std::span<const T> values) {
     return device.copy_of(values.data(), Offset(values.size()));
 }
 
-Pattern upload(Device& device, const HostPattern& a) {
+Pattern upload(const Device& device, const HostPattern& a) {
     return {a.rows(), a.rows(), upload(device, a.row_start), upload(device, a.column)};
 }
 
 /// At the peak the host holds the factors twice over, beside a few copies of A, and the device twice.
-Offset entries_that_fit(Device& device, const Pattern& a, double wide_bytes, double stored_bytes) {
+Offset entries_that_fit(const Device& device, const Pattern& a, double wide_bytes, double stored_bytes) {
     const double on_host = double(available_host_bytes()) - 5 * wide_bytes * double(a.nonzeros()) - 200.0 * a.rows;
     const double on_device = double(device.free_bytes()) - 8 * stored_bytes * a.rows;
     const double fit = lesser(on_host / ((is_gpu ? 3 : 4) * wide_bytes), on_device / (2 * stored_bytes));
@@ -93,28 +93,25 @@ FactoringPlan plan_for(Kind kind, const Options& options, bool must_be_definite)
 }
 
 template <class T>
-Factors<T> upload_values(Device& device, HostFactors<Wide<T>>& found, std::string_view title) {
+Factors<T> upload_values(const Device& device, HostFactors<Wide<T>>& found, std::string_view title) {
     for (Wide<T>& pivot : found.pivot) pivot = Wide<T>(1) / pivot;
     const std::vector<T> off_diagonal = converted<T>(std::move(found.off_diagonal.value));
     const std::vector<T> inverse_pivot = converted<T>(std::move(found.pivot));
     if (!std::ranges::all_of(off_diagonal, is_finite<T>) || !std::ranges::all_of(inverse_pivot, is_finite<T>)) {
-        throw Failure{Status::zero_pivot,
-                      fmt::format("the factors of {} overflowed. Try preconditioner.type=ilut or lu, with a larger "
-                                  "preconditioner.pivot_threshold.",
-                                  title)};
+        throw Failure{Status::zero_pivot, fmt::format("the factors of {} overflowed", title),
+                      "Try preconditioner.type=ilut or lu, with a larger preconditioner.pivot_threshold."};
     }
     return {upload<T>(device, off_diagonal), upload<T>(device, inverse_pivot)};
 }
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_factored(const SetupContext<T>& given, Kind kind) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const DeviceCsr<T>& a = given.a;
     FactoringPlan plan = plan_for(kind, given.options, given.must_be_definite);
     if (plan.matches.value_or(false) && plan.is_definite) {
-        throw Failure{Status::not_symmetric,
-                      "the matching would spoil the symmetry that this method needs. Try "
-                      "preconditioner.matching=false, or solver.method=gmres."};
+        throw Failure{Status::not_symmetric, "the matching would spoil the symmetry that this method needs",
+                      "Try preconditioner.matching=false, or solver.method=gmres."};
     }
     plan.noise = is_single<T> ? 1e-6 : 1e-13;
     plan.most_entries = entries_that_fit(device, a, sizeof(Wide<T>) + sizeof(Index), sizeof(T) + sizeof(Index));

@@ -13,15 +13,15 @@ template <class T>
 struct TwoSweeps : Preconditioner<T> {
     std::unique_ptr<Sweeps<T>> sweeps;
 
-    TwoSweeps(Device& owner, const Pattern& ordered, const Array<Index>& rows, const Array<Index>& columns)
-        : Preconditioner<T>(owner), sweeps(make_sweeps<T>(owner, ordered, Triangles::both, rows, columns)) {}
+    TwoSweeps(const Device& device, const Pattern& ordered, const Array<Index>& rows, const Array<Index>& columns)
+        : sweeps(make_sweeps<T>(device, ordered, Triangles::both, rows, columns)) {}
 
-    void set_values(const Pattern& ordered, const Factors<T>& factors) {
-        sweeps->set_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
+    void set_values(const Device& device, const Pattern& ordered, const Factors<T>& factors) {
+        sweeps->set_values(device, ordered, factors.off_diagonal.data(), factors.inverse_pivot.data());
     }
-    void apply(Input<T> x, Vectors<T> y) override { sweeps->apply(x, y); }
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        sweeps->apply_and_dot(x, y, dots);
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override { sweeps->apply(device, x, y); }
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        sweeps->apply_and_dot(device, x, y, dots);
     }
 };
 
@@ -30,13 +30,14 @@ struct OnPatternOfA : TwoSweeps<T> {
     Factorize<T> factorize;
     Array<Index> order;
 
-    OnPatternOfA(Device& owner, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
-        : TwoSweeps<T>(owner, ordered, rows, rows), factorize(how), order(rows) {}
+    OnPatternOfA(const Device& device, const Pattern& ordered, const Array<Index>& rows, Factorize<T> how)
+        : TwoSweeps<T>(device, ordered, rows, rows), factorize(how), order(rows) {}
 
     void take_values(const SetupContext<T>& given, const DeviceCsr<T>& ordered) {
         const Factors<T> factors = factorize(given, {ordered, this->sweeps->schedule(), order});
-        if (own_precision_option.is(given.options, "double")) return this->set_values(ordered, factors);
-        if (this->sweeps->set_rounded_values(ordered, factors.off_diagonal.data(), factors.inverse_pivot.data()))
+        if (own_precision_option.is(given.options, "double")) return this->set_values(given.device, ordered, factors);
+        if (this->sweeps->set_rounded_values(given.device, ordered, factors.off_diagonal.data(),
+                                             factors.inverse_pivot.data()))
             given.notes.emplace_back("the preconditioner's factors are kept in single precision");
     }
 
@@ -49,7 +50,7 @@ struct OnPatternOfA : TwoSweeps<T> {
 
 }  // namespace
 
-Array<Index> order_named(Device& device, const Pattern& a, std::string_view ordering) {
+Array<Index> order_named(const Device& device, const Pattern& a, std::string_view ordering) {
     if (ordering == "multicolor") return multicolor_order(device, a);
     if (ordering == "rcm") return reverse_cuthill_mckee(device, a);
     if (ordering == "natural") return {};
@@ -60,7 +61,7 @@ Array<Index> order_named(Device& device, const Pattern& a, std::string_view orde
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given, Factorize<T> factorize) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const Array<Index> order = order_named(device, given.a, settle_ordering(given, "natural"));
     const DeviceCsr<T> ordered = order.empty() ? given.a : permute(device, given.a, order, order);
     auto sweeps = std::make_unique<OnPatternOfA<T>>(device, ordered, order, factorize);
@@ -69,16 +70,16 @@ std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given,
 }
 
 template <class T>
-std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pattern, const Factors<T>& factors,
+std::unique_ptr<Preconditioner<T>> sweeps_with(const Device& device, const Pattern& pattern, const Factors<T>& factors,
                                                const Array<Index>& rows, const Array<Index>& columns) {
     auto sweeps = std::make_unique<TwoSweeps<T>>(device, pattern, rows, columns);
-    sweeps->set_values(pattern, factors);
+    sweeps->set_values(device, pattern, factors);
     return sweeps;
 }
 
-#define INSTANTIATE(T)                                                                                  \
-    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>&, Factorize<T>);  \
-    template std::unique_ptr<Preconditioner<T>> sweeps_with(Device&, const Pattern&, const Factors<T>&, \
+#define INSTANTIATE(T)                                                                                        \
+    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>&, Factorize<T>);        \
+    template std::unique_ptr<Preconditioner<T>> sweeps_with(const Device&, const Pattern&, const Factors<T>&, \
                                                             const Array<Index>&, const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -15,7 +15,7 @@ constexpr Option ordering_option{
         "multicolor takes more iterations, each far faster on a GPU"};
 
 /// Empty for the natural order.
-Array<Index> order_named(Device& device, const Pattern& a, std::string_view ordering);
+Array<Index> order_named(const Device& device, const Pattern& a, std::string_view ordering);
 
 /// The ordering to use, which is also reported.
 template <class T>
@@ -40,7 +40,7 @@ struct OrderedMatrix {
     const Array<Index>& order;  ///< empty for the natural one
 
     /// The number that the user knows a row by, from 1.
-    [[nodiscard]] Index name_of(Device& device, Index row) const {
+    [[nodiscard]] Index name_of(const Device& device, Index row) const {
         return 1 + (order.empty() ? row : device.read(order.data() + row));
     }
 };
@@ -55,7 +55,7 @@ std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given,
 
 /// For finished factors of A(rows, columns).
 template <class T>
-std::unique_ptr<Preconditioner<T>> sweeps_with(Device& device, const Pattern& pattern, const Factors<T>& factors,
+std::unique_ptr<Preconditioner<T>> sweeps_with(const Device& device, const Pattern& pattern, const Factors<T>& factors,
                                                const Array<Index>& rows, const Array<Index>& columns);
 
 }  // namespace krylite::KRYLITE_DEVICE

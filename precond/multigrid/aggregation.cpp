@@ -4,7 +4,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders) {
+Aggregates aggregates_led_by(const Device& device, const Array<Index>& leaders) {
     const auto size = Index(leaders.size());
     const Index* leader = leaders.data();
     const Starts numbers = starts_of(device, size, [=] KRYLITE_FN(Index i) { return leader[i] == i; });
@@ -14,7 +14,8 @@ Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders) {
             Index(numbers.total)};
 }
 
-Groups rows_of(Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size, int parts) {
+Groups rows_of(const Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size,
+               int parts) {
     if (node_size == 1) return groups_of(device, aggregates.of_node, aggregates.count);
     const Index* aggregate = aggregates.of_node.data();
     const float* mass = row_mass.data();

@@ -12,19 +12,20 @@ struct Aggregates {
 };
 
 /// Numbers the aggregates by their leaders. A leader leads itself.
-Aggregates aggregates_led_by(Device& device, const Array<Index>& leaders);
+Aggregates aggregates_led_by(const Device& device, const Array<Index>& leaders);
 
 /// The rows of each aggregate, in `parts` groups by their place in the node. Rows with no mass are left out.
-Groups rows_of(Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size, int parts);
+Groups rows_of(const Device& device, const Aggregates& aggregates, const Array<float>& row_mass, int node_size,
+               int parts);
 
 /// Pairs, then pairs of pairs, and so on `passes` times, or until no more than `enough` are left. Compact and small,
 /// as plain aggregation needs.
-Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough);
+Aggregates match_pairs(const Device& device, Graph graph, int passes, Index enough);
 
 /// The strong edges of a graph, and its whole diagonal.
-Graph strong_part_of(Device& device, const Graph& graph);
+Graph strong_part_of(const Device& device, const Graph& graph);
 
 /// Roots three strong edges apart, each with the nodes around it. Wider, as smoothed aggregation needs.
-Aggregates mis2_aggregates(Device& device, const Graph& graph, const Graph& strong);
+Aggregates mis2_aggregates(const Device& device, const Graph& graph, const Graph& strong);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -51,15 +51,11 @@ bool takes_single(const SetupContext<T>& given) {
 /// T is the method's type, and W the hierarchy's.
 template <class T, class W>
 struct Multigrid : Preconditioner<T> {
-    using Preconditioner<T>::device;
-
     double scale;  ///< of the matrix, so that it fits in W
     Hierarchy<W> hierarchy;
 
-    Multigrid(Device& owner, WorkingCopy<W> copy, const Nodes<W>& nodes, HierarchyPlan plan)
-        : Preconditioner<T>(owner),
-          scale(copy.scale),
-          hierarchy(device, std::move(copy.a), std::move(copy.off_diagonal), nodes, plan) {}
+    Multigrid(const Device& device, WorkingCopy<W> copy, const Nodes<W>& nodes, HierarchyPlan plan)
+        : scale(copy.scale), hierarchy(device, std::move(copy.a), std::move(copy.off_diagonal), nodes, plan) {}
 
     static WorkingCopy<W> finest(const SetupContext<T>& given, [[maybe_unused]] HierarchyPlan plan) {
         WorkingCopy<W> copy = working_copy<W>(given.device, given.a, given.off_diagonal, given.largest_entry);
@@ -82,26 +78,26 @@ struct Multigrid : Preconditioner<T> {
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
         WorkingCopy<W> copy = finest(given, hierarchy.plan);
         scale = copy.scale;
-        hierarchy.update_values(std::move(copy.a));
+        hierarchy.update_values(given.device, std::move(copy.a));
         report(given);
         return true;
     }
-    void reserve(int columns) override { hierarchy.reserve(columns); }
+    void reserve(const Device& device, int columns) override { hierarchy.reserve(device, columns); }
     [[nodiscard]] bool varies() const override { return hierarchy.plan.may_vary; }
 
-    Input<W> cycle_on(Input<T> r) {
+    Input<W> cycle_on(const Device& device, Input<T> r) {
         const Vectors<W> b = hierarchy.b();
         for_each_entry(device, b.shape, [=] KRYLITE_FN(Entry i) { b[i] = W(r[i]); });
-        hierarchy.solve(0);
+        hierarchy.solve(device, 0);
         return hierarchy.x();
     }
-    void apply(Input<T> r, Vectors<T> z) override {
-        const Input<W> x = cycle_on(r);
+    void apply(const Device& device, Input<T> r, Vectors<T> z) override {
+        const Input<W> x = cycle_on(device, r);
         const auto factor = Real<T>(scale);
         for_each_entry(device, z.shape, [=] KRYLITE_FN(Entry i) { z[i] = factor * T(x[i]); });
     }
-    void apply_and_dot(Input<T> r, Vectors<T> z, const DotRequest<T>& dots) override {
-        const Input<W> x = cycle_on(r);
+    void apply_and_dot(const Device& device, Input<T> r, Vectors<T> z, const DotRequest<T>& dots) override {
+        const Input<W> x = cycle_on(device, r);
         const auto factor = Real<T>(scale);
         const Input<T> u = dots.u, v = dots.v ? dots.v : u;
         sum_entries(device, z.shape, dots.result, [=] KRYLITE_FN(Entry i) {

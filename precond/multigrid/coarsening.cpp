@@ -12,11 +12,11 @@ template <class T>
 struct SumOverGroups : Operator<T> {
     Pattern groups;
 
-    SumOverGroups(Device& owner, Pattern members) : Operator<T>(owner), groups(std::move(members)) {}
+    explicit SumOverGroups(Pattern members) : groups(std::move(members)) {}
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const PatternView members = groups.pattern();
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) {
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) {
             constexpr int batch = is_gpu ? 8 : 1;  // loads that are in flight together
             T sum = 0;
             for (Offset first = members.begin(i.row), end = members.end(i.row); first < end; first += batch) {
@@ -35,12 +35,12 @@ template <class T>
 struct SpreadOverGroups : Operator<T> {
     Array<Index> of_row;
 
-    SpreadOverGroups(Device& owner, Array<Index> groups) : Operator<T>(owner), of_row(std::move(groups)) {}
+    explicit SpreadOverGroups(Array<Index> groups) : of_row(std::move(groups)) {}
 
-    void apply(Input<T> x, Vectors<T> y) override { apply_and_add(T(1), x, T(0), {}, y); }
-    void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override { apply_and_add(device, T(1), x, T(0), {}, y); }
+    void apply_and_add(const Device& device, T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
         const Index* group = of_row.data();
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) {
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) {
             const T kept = beta == T(0) ? T(0) : beta * w[i];
             y[i] = group[i.row] == no_group ? kept : kept + alpha * x[{group[i.row], i.column}];
         });
@@ -49,23 +49,22 @@ struct SpreadOverGroups : Operator<T> {
 
 template <class T>
 struct Plain : Coarsening<T> {
-    Device& device;
     Groups groups;
     std::optional<Pattern> coarse;
 
-    Plain(Device& owner, Groups aggregated, int node_size) : device(owner), groups(std::move(aggregated)) {
+    Plain(Groups aggregated, int node_size) : groups(std::move(aggregated)) {
         this->rows = groups.count();
         this->nodes.size = node_size;
-        this->transfer_by(device, groups);
+        this->transfer_by(groups);
     }
 
-    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& /*relaxation*/) override {
+    DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& /*relaxation*/) override {
         DeviceCsr<T> result = galerkin_product(device, a, groups, coarse ? &*coarse : nullptr);
         coarse = static_cast<const Pattern&>(result);
         return result;
     }
 
-    OffDiagonalBlock<T> coarsen_off_diagonal(const OffDiagonalBlock<T>& off_diagonal) override {
+    OffDiagonalBlock<T> coarsen_off_diagonal(const Device& device, const OffDiagonalBlock<T>& off_diagonal) override {
         Ranks& ranks = *device.ranks;
         const std::vector<Offset> first_row = first_rows_of(ranks, groups.count());
         std::vector<Offset> global;
@@ -92,24 +91,24 @@ struct Plain : Coarsening<T> {
 }  // namespace
 
 template <class T>
-void Coarsening<T>::transfer_by(Device& device, const Groups& groups) {
-    restriction = std::make_unique<SumOverGroups<T>>(device, groups.members);
-    prolongation = std::make_unique<SpreadOverGroups<T>>(device, groups.of_row);
+void Coarsening<T>::transfer_by(const Groups& groups) {
+    restriction = std::make_unique<SumOverGroups<T>>(groups.members);
+    prolongation = std::make_unique<SpreadOverGroups<T>>(groups.of_row);
 }
 
 template <class T>
-std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+std::unique_ptr<Coarsening<T>> plain_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
                                                 bool is_symmetric, Index enough) {
     Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
     const Array<float> mass = rows.mass;
     Graph graph = node_graph_of(device, rows, nodes.size);
     rows = {};
     const Aggregates aggregates = match_pairs(device, std::move(graph), 3, enough / nodes.size);
-    return std::make_unique<Plain<T>>(device, rows_of(device, aggregates, mass, nodes.size, nodes.size), nodes.size);
+    return std::make_unique<Plain<T>>(rows_of(device, aggregates, mass, nodes.size, nodes.size), nodes.size);
 }
 
 template <class T>
-Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
+Stored<T> store_for_cycle(const Device& device, const DeviceCsr<T>& a) {
     // A small product takes the time of its launch in any format.
     if (a.nonzeros() < (is_gpu ? 1'000'000 : 20'000))
         return store_csr(device, a, {.format = "csr", .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
@@ -118,10 +117,10 @@ Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a) {
 }
 
 #define INSTANTIATE(T)                                                                                            \
-    template std::unique_ptr<Coarsening<T>> plain_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool, \
-                                                             Index);                                              \
-    template void Coarsening<T>::transfer_by(Device&, const Groups&);                                             \
-    template Stored<T> store_for_cycle(Device&, const DeviceCsr<T>&);
+    template std::unique_ptr<Coarsening<T>> plain_coarsening(const Device&, const DeviceCsr<T>&, const Nodes<T>&, \
+                                                             bool, Index);                                        \
+    template void Coarsening<T>::transfer_by(const Groups&);                                                      \
+    template Stored<T> store_for_cycle(const Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -35,13 +35,16 @@ public:
     virtual ~Coarsening() = default;
 
     /// Brings the transfers up to date with `a`, and returns R A P.
-    virtual DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) = 0;
+    virtual DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& relaxation) = 0;
 
     /// The next level's off-diagonal block. Aggregates stay within their rank.
-    virtual OffDiagonalBlock<T> coarsen_off_diagonal(const OffDiagonalBlock<T>& /*off_diagonal*/) { return {}; }
+    virtual OffDiagonalBlock<T> coarsen_off_diagonal(const Device& /*device*/,
+                                                     const OffDiagonalBlock<T>& /*off_diagonal*/) {
+        return {};
+    }
 
     /// Makes the transfers sum over each group, and spread over it.
-    void transfer_by(Device& device, const Groups& groups);
+    void transfer_by(const Groups& groups);
 
     Index rows = 0;  ///< of the next level
     Nodes<T> nodes;  ///< likewise
@@ -52,14 +55,14 @@ public:
 
 /// Aggregates of about eight nodes, which stop growing once there are no more than `enough` rows. It keeps no modes.
 template <class T>
-std::unique_ptr<Coarsening<T>> plain_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+std::unique_ptr<Coarsening<T>> plain_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
                                                 bool is_symmetric, Index enough);
 template <class T>
-std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
                                                    bool is_symmetric);
 
 /// A level's matrix or transfer in its fast format.
 template <class T>
-Stored<T> store_for_cycle(Device& device, const DeviceCsr<T>& a);
+Stored<T> store_for_cycle(const Device& device, const DeviceCsr<T>& a);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -55,7 +55,7 @@ struct HandshakeMatching {
     }
 };
 
-Aggregates pair_up(Device& device, const Graph& graph) {
+Aggregates pair_up(const Device& device, const Graph& graph) {
     const Index size = graph.size();
     const float* mass = graph.mass.data();
     const Array<Index> leaders =
@@ -81,7 +81,7 @@ Aggregates pair_up(Device& device, const Graph& graph) {
 
 }  // namespace
 
-Aggregates match_pairs(Device& device, Graph graph, int passes, Index enough) {
+Aggregates match_pairs(const Device& device, Graph graph, int passes, Index enough) {
     Aggregates whole = pair_up(device, graph);
     Aggregates latest = whole;
     for (int pass = 1; pass < passes && whole.count > enough; ++pass) {

@@ -24,8 +24,8 @@ constexpr double noise = 100 * epsilon<T>;
 /// The inverse of each row's absolute sum, with the diagonal's sign. For a Hermitian definite A, its product with A
 /// has no eigenvalue above 1. The unknowns of a system may differ in units, so there the sums weigh that out.
 template <class T>
-Array<T> inverse_l1_of(Device& device, const DeviceCsr<T>& matrix, const MatrixView<T> off_diagonal, const T* diagonal,
-                       const T* size, bool is_system) {
+Array<T> inverse_l1_of(const Device& device, const DeviceCsr<T>& matrix, const MatrixView<T> off_diagonal,
+                       const T* diagonal, const T* size, bool is_system) {
     const MatrixView<T> a = matrix.view();
     return tabulate<T>(
         device, a.rows,
@@ -45,7 +45,7 @@ Array<T> inverse_l1_of(Device& device, const DeviceCsr<T>& matrix, const MatrixV
 
 /// By power iteration, with a margin.
 template <class T>
-double radius_of(Device& device, Operator<T>& a, const Array<T>& diagonal) {
+double radius_of(const Device& device, Operator<T>& a, const Array<T>& diagonal) {
     constexpr int steps = 12;
     const auto rows = Index(diagonal.size());
     const Array<T> vector =
@@ -55,7 +55,7 @@ double radius_of(Device& device, Operator<T>& a, const Array<T>& diagonal) {
     T* x = vector.data();
     const T* y = product.data();
     for (int step = 1; step <= steps; ++step) {
-        a.apply(as_vectors(x, rows), as_vectors(product.data(), rows));
+        a.apply(device, as_vectors(x, rows), as_vectors(product.data(), rows));
         if (step < steps) device.for_each(rows, [=] KRYLITE_FN(Index i) { x[i] = inverse_l1[i] * y[i]; });
     }
     const double after = allreduce(
@@ -78,7 +78,7 @@ std::vector<double> weights_for(const HierarchyPlan& plan, double radius) {
 
 /// Gauss-Jordan elimination. A pivot that is only rounding pins its unknown to zero, which suits a singular matrix.
 template <class T>
-Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* inverse_l1) {
+Stored<T> inverse_of(const Device& device, const DeviceCsr<T>& matrix, const T* inverse_l1) {
     using W = Wide<T>;
     const MatrixView<T> a = matrix.view();
     const Index n = a.rows;
@@ -110,22 +110,19 @@ Stored<T> inverse_of(Device& device, const DeviceCsr<T>& matrix, const T* invers
 /// The last levels on several ranks: each rank gets the whole right-hand side, and cycles on a hierarchy of its own.
 template <class T>
 struct Replicated : Operator<T> {
-    using Operator<T>::device;
-
     Offset first_row;
     std::optional<Hierarchy<T>> hierarchy;
     std::vector<T> own;
 
-    Replicated(Device& owner, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal, int node_size,
+    Replicated(const Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal, int node_size,
                HierarchyPlan plan)
-        : Operator<T>(owner), first_row(off_diagonal.halo->first_row[owner.ranks->rank]), own(a.rows) {
+        : first_row(off_diagonal.halo->first_row[device.ranks->rank]), own(a.rows) {
         const DeviceCsr<T> whole = replicate(device, a, off_diagonal);
-        const Override<Ranks*> alone(device.ranks, nullptr);
-        hierarchy.emplace(device, whole, OffDiagonalBlock<T>{}, Nodes<T>{node_size, {}}, plan);
+        hierarchy.emplace(device.alone(), whole, OffDiagonalBlock<T>{}, Nodes<T>{node_size, {}}, plan);
     }
 
-    void reserve(int columns) override { hierarchy->reserve(columns); }
-    void apply(Input<T> x, Vectors<T> y) override {
+    void reserve(const Device& device, int columns) override { hierarchy->reserve(device.alone(), columns); }
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const Vectors<T> b = hierarchy->b();
         for (int c = 0; c < x.shape.columns; ++c) {
             device.copy(own.data(), x.column(c), x.shape.rows);
@@ -136,8 +133,7 @@ struct Replicated : Operator<T> {
             const std::vector<T> rounded(all.begin(), all.end());
             device.copy(b.column(c), rounded.data(), b.shape.rows);
         }
-        const Override<Ranks*> alone(device.ranks, nullptr);
-        hierarchy->solve(0);
+        hierarchy->solve(device.alone(), 0);
         for (int c = 0; c < x.shape.columns; ++c)
             device.copy(y.column(c), hierarchy->x().column(c) + first_row, y.shape.rows);
     }
@@ -145,18 +141,19 @@ struct Replicated : Operator<T> {
 
 /// The next level's `sizes`: what its diagonal entries are summed from.
 template <class T>
-Array<T> restricted(Device& device, Coarsening<T>& below, const Array<T>& diagonal) {
+Array<T> restricted(const Device& device, Coarsening<T>& below, const Array<T>& diagonal) {
     Array<T> sizes = device.array<T>(below.rows);
-    below.restriction->apply(as_vectors(diagonal.data(), Index(diagonal.size())), as_vectors(sizes.data(), below.rows));
+    below.restriction->apply(device, as_vectors(diagonal.data(), Index(diagonal.size())),
+                             as_vectors(sizes.data(), below.rows));
     return sizes;
 }
 
 }  // namespace
 
 template <class T>
-Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes,
+Hierarchy<T>::Hierarchy(const Device& device, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes,
                         HierarchyPlan given)
-    : device(owner), plan(given) {
+    : plan(given) {
     for (Array<T> sizes;;) {
         Level<T>& level = levels.emplace_back();
         level.node_size = nodes.size;
@@ -169,10 +166,10 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_d
             const double fewer = allreduce(device.ranks, level.below->rows);
             if (fewer == 0 || fewer > 0.75 * double(level.global_rows)) level.below.reset();
         }
-        take_values(levels.size() - 1, a, off_diagonal, sizes);
+        take_values(device, levels.size() - 1, a, off_diagonal, sizes);
         if (!level.below) break;
-        a = level.below->coarsen(a, level.relaxation);
-        if (off_diagonal) off_diagonal = level.below->coarsen_off_diagonal(off_diagonal);
+        a = level.below->coarsen(device, a, level.relaxation);
+        if (off_diagonal) off_diagonal = level.below->coarsen_off_diagonal(device, off_diagonal);
         nodes = std::exchange(level.below->nodes, {});
     }
     // Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they
@@ -184,21 +181,21 @@ Hierarchy<T>::Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_d
             visits < most_visits && 3 * visits * levels[depth].nonzeros < levels[0].nonzeros;
         if (levels[depth].takes_krylov_steps) visits *= 2;
     }
-    reserve(1);
+    reserve(device, 1);
 }
 
 /// `sizes` comes from the level above, and goes on to the one below.
 template <class T>
-void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
-                               Array<T>& sizes) {
+void Hierarchy<T>::take_values(const Device& device, std::size_t depth, const DeviceCsr<T>& a,
+                               const OffDiagonalBlock<T>& off_diagonal, Array<T>& sizes) {
     Level<T>& level = levels[depth];
     level.rows = a.rows;
     level.a.reset();
-    if (!level.stored || !level.stored->update_values(a)) {
+    if (!level.stored || !level.stored->update_values(device, a)) {
         level.stored.reset();
         level.stored = store_for_cycle(device, a);
     }
-    level.a = with_off_diagonal<T>(level.stored, off_diagonal);
+    level.a = with_off_diagonal<T>(device, level.stored, off_diagonal);
     const Array<T> diagonal = diagonal_of(device, a);
     if (depth > 0) sizes = restricted(device, *levels[depth - 1].below, sizes);
     auto& [inverse_l1, radius] = level.relaxation;
@@ -218,20 +215,23 @@ void Hierarchy<T>::take_values(std::size_t depth, const DeviceCsr<T>& a, const O
 }
 
 template <class T>
-void Hierarchy<T>::update_values(DeviceCsr<T> a) {
+void Hierarchy<T>::update_values(const Device& device, DeviceCsr<T> a) {
     Array<T> sizes;
     for (std::size_t depth = 0; depth < levels.size(); ++depth) {
-        take_values(depth, a, {}, sizes);
-        if (levels[depth].below) a = levels[depth].below->coarsen(a, levels[depth].relaxation);
+        take_values(device, depth, a, {}, sizes);
+        if (levels[depth].below) a = levels[depth].below->coarsen(device, a, levels[depth].relaxation);
     }
 }
 
 template <class T>
-void Hierarchy<T>::reserve(int columns) {
+void Hierarchy<T>::reserve(const Device& device, int columns) {
     for (Level<T>& level : levels) {
-        level.a->reserve(columns);
-        if (level.inverse) level.inverse->reserve(columns);
-        if (level.below) level.below->restriction->reserve(columns), level.below->prolongation->reserve(columns);
+        level.a->reserve(device, columns);
+        if (level.inverse) level.inverse->reserve(device, columns);
+        if (level.below) {
+            level.below->restriction->reserve(device, columns);
+            level.below->prolongation->reserve(device, columns);
+        }
         if (level.b.view && level.b.view.shape.columns == columns) continue;
         for (Block<T>* vector : {&level.b, &level.x, &level.spare}) *vector = device.block<T>({level.rows, columns});
         if (!level.takes_krylov_steps) continue;
@@ -254,10 +254,10 @@ std::string Hierarchy<T>::description() const {
                        nonzeros / greater(1.0, double(levels.front().nonzeros)));
 }
 
-#define INSTANTIATE(T)                                                                                     \
-    template Hierarchy<T>::Hierarchy(Device&, DeviceCsr<T>, OffDiagonalBlock<T>, Nodes<T>, HierarchyPlan); \
-    template void Hierarchy<T>::update_values(DeviceCsr<T>);                                               \
-    template void Hierarchy<T>::reserve(int);                                                              \
+#define INSTANTIATE(T)                                                                                           \
+    template Hierarchy<T>::Hierarchy(const Device&, DeviceCsr<T>, OffDiagonalBlock<T>, Nodes<T>, HierarchyPlan); \
+    template void Hierarchy<T>::update_values(const Device&, DeviceCsr<T>);                                      \
+    template void Hierarchy<T>::reserve(const Device&, int);                                                     \
     template std::string Hierarchy<T>::description() const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

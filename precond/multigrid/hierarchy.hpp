@@ -36,11 +36,12 @@ struct Level {
 template <class T>
 class Hierarchy {
 public:
-    Hierarchy(Device& owner, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes, HierarchyPlan given);
+    Hierarchy(const Device& device, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes,
+              HierarchyPlan given);
 
     /// Keeps the aggregates and the patterns. Only for a single process.
-    void update_values(DeviceCsr<T> a);
-    void reserve(int columns);
+    void update_values(const Device& device, DeviceCsr<T> a);
+    void reserve(const Device& device, int columns);
 
     /// The right-hand side and the result of `cycle` on the finest level.
     [[nodiscard]] Vectors<T> b() const { return levels.front().b.view; }
@@ -48,17 +49,16 @@ public:
     [[nodiscard]] std::string description() const;
 
     /// x = M b on one level.
-    void cycle(std::size_t depth, Vectors<T> x);
+    void cycle(const Device& device, std::size_t depth, Vectors<T> x);
     /// Leaves the level's x close to the solution, and may overwrite its b.
-    void solve(std::size_t depth);
+    void solve(const Device& device, std::size_t depth);
 
-    Device& device;
     HierarchyPlan plan;
     std::vector<Level<T>> levels;
 
 private:
-    void take_values(std::size_t depth, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
-                     Array<T>& sizes);
+    void take_values(const Device& device, std::size_t depth, const DeviceCsr<T>& a,
+                     const OffDiagonalBlock<T>& off_diagonal, Array<T>& sizes);
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -15,7 +15,7 @@ using Standing = std::uint64_t;
 constexpr Standing beaten = 0, root = UINT64_MAX;
 
 /// Makes roots of unclaimed nodes that have at least `least_followers` unclaimed neighbours, and gives them those.
-void claim_neighbourhoods(Device& device, PatternView strong, Index* leader, int least_followers) {
+void claim_neighbourhoods(const Device& device, PatternView strong, Index* leader, int least_followers) {
     const Array<Standing> standings = tabulate<Standing>(device, strong.rows, [=] KRYLITE_FN(Index i) {
         int followers = -1;
         for (Offset k = strong.begin(i); k < strong.end(i); ++k)
@@ -52,7 +52,7 @@ void claim_neighbourhoods(Device& device, PatternView strong, Index* leader, int
 }
 
 /// Each unclaimed node joins the neighbouring aggregate that holds it most firmly. If `is_last`, the rest stand alone.
-Array<Index> join_neighbours(Device& device, const MatrixView<float>& edges, const Index* leader, bool is_last) {
+Array<Index> join_neighbours(const Device& device, const MatrixView<float>& edges, const Index* leader, bool is_last) {
     constexpr Offset most_compared = 64;
     return tabulate<Index>(device, edges.rows, [=] KRYLITE_FN(Index i) {
         if (leader[i] != unclaimed) return leader[i];
@@ -71,7 +71,7 @@ Array<Index> join_neighbours(Device& device, const MatrixView<float>& edges, con
 
 }  // namespace
 
-Graph strong_part_of(Device& device, const Graph& graph) {
+Graph strong_part_of(const Device& device, const Graph& graph) {
     constexpr float share = 0.1F;  // of the geometric mean of the two nodes' strongest edges
     const MatrixView<float> edges = graph.edges.view();
     const Array<float> peaks = tabulate<float>(device, edges.rows, [=] KRYLITE_FN(Index i) {
@@ -94,7 +94,7 @@ Graph strong_part_of(Device& device, const Graph& graph) {
     return {collect_rows<float>(device, edges.rows, edges.rows, write), graph.mass};
 }
 
-Aggregates mis2_aggregates(Device& device, const Graph& graph, const Graph& strong) {
+Aggregates mis2_aggregates(const Device& device, const Graph& graph, const Graph& strong) {
     const float* mass = graph.mass.data();
     Array<Index> leaders =
         tabulate<Index>(device, graph.size(), [=] KRYLITE_FN(Index i) { return mass[i] > 0 ? unclaimed : no_group; });

@@ -18,7 +18,7 @@ struct Filtered {
 };
 
 /// Which entries of `pattern` are in `part` too.
-Array<bool> marks_of(Device& device, const Pattern& pattern, const Pattern& part) {
+Array<bool> marks_of(const Device& device, const Pattern& pattern, const Pattern& part) {
     const PatternView a = pattern.pattern(), s = part.pattern();
     Array<bool> marks = device.array<bool>(pattern.nonzeros());
     bool* mark = marks.data();
@@ -32,7 +32,7 @@ Array<bool> marks_of(Device& device, const Pattern& pattern, const Pattern& part
 
 /// The entries of A that stay. The others join the diagonal, which keeps the row sums.
 template <class T>
-Filtered<T> filtered(Device& device, const DeviceCsr<T>& matrix, const bool* stays) {
+Filtered<T> filtered(const Device& device, const DeviceCsr<T>& matrix, const bool* stays) {
     const MatrixView<T> a = matrix.view();
     const Starts rows = starts_of(device, a.rows, [=] KRYLITE_FN(Index i) {
         Index length = 0;
@@ -66,7 +66,7 @@ enum class Transfer { prolongation, restriction };
 
 /// P from T, or R from T^H.
 template <class T>
-DeviceCsr<T> smoothed(Device& device, Transfer which, const DeviceCsr<T>& tentative, const Filtered<T>& along,
+DeviceCsr<T> smoothed(const Device& device, Transfer which, const DeviceCsr<T>& tentative, const Filtered<T>& along,
                       Real<T> weight) {
     const bool is_p = which == Transfer::prolongation;
     const DeviceCsr<T> result = is_p ? multiply(device, along.a, tentative) : multiply(device, tentative, along.a);
@@ -85,22 +85,22 @@ DeviceCsr<T> smoothed(Device& device, Transfer which, const DeviceCsr<T>& tentat
 
 template <class T>
 struct Smoothed : Coarsening<T> {
-    Device& device;
     Groups groups;
     DeviceCsr<T> fitted;   ///< T, if there are modes
     Array<bool> strong;    ///< the entries of A to smooth along, if not all
     bool is_thin = false;  ///< whether rows are so short that R A P is best summed term by term
     Pattern a_p, coarse;
 
-    Smoothed(Device& owner, Groups aggregated) : device(owner), groups(std::move(aggregated)) {}
+    explicit Smoothed(Groups aggregated) : groups(std::move(aggregated)) {}
 
-    void renew(std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
-        if (this->is_folded || (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(values))) return;
+    void renew(const Device& device, std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
+        if (this->is_folded || (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(device, values)))
+            return;
         transfer.reset();
         transfer = store_for_cycle(device, values);
     }
 
-    DeviceCsr<T> galerkin(const DeviceCsr<T>& r, const DeviceCsr<T>& a, const DeviceCsr<T>& p) {
+    DeviceCsr<T> galerkin(const Device& device, const DeviceCsr<T>& r, const DeviceCsr<T>& a, const DeviceCsr<T>& p) {
         if (coarse.row_start.empty()) {
             if (!is_thin) a_p = multiply_patterns(device, a, p);
             coarse = is_thin ? multiply_patterns(device, r, p, &a) : multiply_patterns(device, r, a_p);
@@ -109,7 +109,7 @@ struct Smoothed : Coarsening<T> {
         return multiply_values(device, r, multiply_values(device, a, p, a_p), coarse);
     }
 
-    DeviceCsr<T> coarsen(const DeviceCsr<T>& a, const Relaxation<T>& relaxation) override {
+    DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& relaxation) override {
         const auto weight = Real<T>(transfer_damping / relaxation.radius);
         const bool has_modes = !fitted.row_start.empty();
         Filtered<T> along = strong.empty() ? Filtered<T>{a, relaxation.inverse_l1} : filtered(device, a, strong.data());
@@ -119,9 +119,9 @@ struct Smoothed : Coarsening<T> {
             smoothed(device, Transfer::restriction,
                      has_modes ? transpose(device, fitted, true) : summation_of<T>(device, groups), along, weight);
         along = {};
-        DeviceCsr<T> result = galerkin(r, a, p);
-        renew(this->prolongation, std::exchange(p, {}));
-        renew(this->restriction, r);
+        DeviceCsr<T> result = galerkin(device, r, a, p);
+        renew(device, this->prolongation, std::exchange(p, {}));
+        renew(device, this->restriction, r);
         return result;
     }
 };
@@ -129,14 +129,14 @@ struct Smoothed : Coarsening<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
+std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
                                                    bool is_symmetric) {
     const bool has_modes = bool(nodes.modes.view);
     const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
     const Graph graph = node_graph_of(device, rows, nodes.size);
     const Graph strong = strong_part_of(device, graph);
-    auto step = std::make_unique<Smoothed<T>>(device, rows_of(device, mis2_aggregates(device, graph, strong), rows.mass,
-                                                              nodes.size, has_modes ? 1 : nodes.size));
+    auto step = std::make_unique<Smoothed<T>>(
+        rows_of(device, mis2_aggregates(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size));
     step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
     step->rows = step->groups.count() * (has_modes ? step->nodes.size : 1);
     if (has_modes) step->fitted = fit_modes<T>(device, step->groups, nodes.modes.view, step->nodes.modes);
@@ -148,15 +148,16 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device& device, const DeviceC
     step->is_folded =
         step->is_thin && a.mean_length() < 10 && double(strong.edges.nonzeros()) > 0.8 * double(a.nonzeros());
     if (step->is_folded) {
-        step->transfer_by(device, step->groups);
+        step->transfer_by(step->groups);
     } else {
         step->strong = marks_of(device, a, strong.edges);
     }
     return step;
 }
 
-#define INSTANTIATE(T) \
-    template std::unique_ptr<Coarsening<T>> smoothed_coarsening(Device&, const DeviceCsr<T>&, const Nodes<T>&, bool);
+#define INSTANTIATE(T)                                                                                               \
+    template std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device&, const DeviceCsr<T>&, const Nodes<T>&, \
+                                                                bool);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

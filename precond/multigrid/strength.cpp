@@ -14,7 +14,7 @@ constexpr double dominance = 5;
 }  // namespace
 
 template <class T>
-Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric) {
+Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric) {
     const MatrixView<T> a = matrix.view();
     const Array<T> diagonals = device.array<T>(a.rows);
     T* diagonal = diagonals.data();
@@ -57,7 +57,7 @@ Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool 
     return graph;
 }
 
-Graph galerkin_product(Device& device, const Graph& graph, const Groups& groups) {
+Graph galerkin_product(const Device& device, const Graph& graph, const Groups& groups) {
     const PatternView members = groups.members.pattern();
     const float* mass = graph.mass.data();
     const Array<float> masses = tabulate<float>(device, members.rows, [=] KRYLITE_FN(Index group) {
@@ -68,13 +68,13 @@ Graph galerkin_product(Device& device, const Graph& graph, const Groups& groups)
     return {galerkin_product(device, graph.edges, groups), masses};
 }
 
-Graph node_graph_of(Device& device, const Graph& rows, int node_size) {
+Graph node_graph_of(const Device& device, const Graph& rows, int node_size) {
     if (node_size == 1) return rows;
     const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
     return galerkin_product(device, rows, groups_of(device, node, rows.size() / node_size));
 }
 
-#define INSTANTIATE(T) template Graph graph_of(Device&, const DeviceCsr<T>&, bool, bool);
+#define INSTANTIATE(T) template Graph graph_of(const Device&, const DeviceCsr<T>&, bool, bool);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

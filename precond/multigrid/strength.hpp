@@ -15,12 +15,12 @@ struct Graph {
 /// One node for each row. A row that smoothing alone solves, such as a boundary condition's, is left out.
 /// Entries bind by their magnitude if `is_system`, and otherwise only if they oppose the diagonal's sign.
 template <class T>
-Graph graph_of(Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric);
+Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric);
 
 /// One node for each group.
-Graph galerkin_product(Device& device, const Graph& graph, const Groups& groups);
+Graph galerkin_product(const Device& device, const Graph& graph, const Groups& groups);
 
 /// One node for each `node_size` rows.
-Graph node_graph_of(Device& device, const Graph& rows, int node_size);
+Graph node_graph_of(const Device& device, const Graph& rows, int node_size);
 
 }  // namespace krylite::KRYLITE_DEVICE

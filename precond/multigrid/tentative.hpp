@@ -10,7 +10,7 @@ namespace krylite::KRYLITE_DEVICE {
 /// Returns Q, where Q `coarse_modes` = `modes`. A mode that depends on the others within an aggregate, as a rotation
 /// does about a line of nodes, leaves an empty column.
 template <class T>
-DeviceCsr<T> fit_modes(Device& device, const Groups& groups, Input<Wide<T>> modes, Block<Wide<T>>& coarse_modes) {
+DeviceCsr<T> fit_modes(const Device& device, const Groups& groups, Input<Wide<T>> modes, Block<Wide<T>>& coarse_modes) {
     using W = Wide<T>;
     const int count = modes.shape.columns;
     const PatternView members = groups.members.pattern();

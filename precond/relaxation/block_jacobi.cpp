@@ -108,23 +108,23 @@ template <class T>
 struct BlockJacobi : Preconditioner<T> {
     Block<T> inverses;
 
-    BlockJacobi(Device& owner, Block<T> values) : Preconditioner<T>(owner), inverses(std::move(values)) {}
+    explicit BlockJacobi(Block<T> values) : inverses(std::move(values)) {}
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const Squares<T> m{inverses.view};
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = m.times(x, i); });
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = m.times(x, i); });
     }
 
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
         const Squares<T> m{inverses.view};
         const Input<T> u = dots.u, v = dots.v;
         if (!v) {
-            return sum_entries(this->device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) {
+            return sum_entries(device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) {
                 const T product = y[i] = m.times(x, i);
                 return inner(u[i], product);
             });
         }
-        sum_entries(this->device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) {
+        sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) {
             const T product = y[i] = m.times(x, i);
             return Dots<T>::of(product, u[i], v[i]);
         });
@@ -140,7 +140,7 @@ int block_size_for(const SetupContext<T>& given) {
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& given) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const MatrixView<T> a = given.a.view();
     const int size = block_size_for(given);
     given.choices.emplace(block_size_option.key, std::to_string(size));
@@ -166,7 +166,7 @@ std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& give
         given.notes.push_back(
             fmt::format("block Jacobi took the diagonal, with 1 for a zero, of {} singular blocks", singular));
     }
-    return std::make_unique<BlockJacobi<T>>(device, values);
+    return std::make_unique<BlockJacobi<T>>(values);
 }
 
 }  // namespace

@@ -45,50 +45,48 @@ struct Chebyshev : Preconditioner<T> {
     double bottom = top / (2 * (degree + 1) * (degree + 1));
     Block<T> residual, spare;
 
-    Chebyshev(Operator<T>& matrix, Array<T> inverse_diagonal, int products, double bound)
-        : Preconditioner<T>(matrix.device),
-          a(matrix),
-          scaling(std::move(inverse_diagonal)),
-          degree(products),
-          top(bound) {
-        Chebyshev::reserve(1);
+    Chebyshev(const Device& device, Operator<T>& matrix, Array<T> inverse_diagonal, int products, double bound)
+        : a(matrix), scaling(std::move(inverse_diagonal)), degree(products), top(bound) {
+        Chebyshev::reserve(device, 1);
     }
 
-    void reserve(int columns) override {
+    void reserve(const Device& device, int columns) override {
         if (spare.view && spare.view.shape.columns == columns) return;
         residual = spare = {};
-        residual = this->device.template block<T>({Index(scaling.size()), columns});
-        spare = this->device.template block<T>(residual.view.shape);
-        a.reserve(columns);
+        residual = device.block<T>({Index(scaling.size()), columns});
+        spare = device.block<T>(residual.view.shape);
+        a.reserve(device, columns);
     }
 
-    void apply(Input<T> x, Vectors<T> y) override { for_each_entry(this->device, y.shape, all_but_last_update(x, y)); }
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        for_each_entry(device, y.shape, all_but_last_update(device, x, y));
+    }
 
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        if (dots.v) return Operator<T>::apply_and_dot(x, y, dots);
-        const Update<T> last = all_but_last_update(x, y);
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        if (dots.v) return Operator<T>::apply_and_dot(device, x, y, dots);
+        const Update<T> last = all_but_last_update(device, x, y);
         const Input<T> u = dots.u;
-        sum_entries(this->device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) { return inner(u[i], last(i)); });
+        sum_entries(device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) { return inner(u[i], last(i)); });
     }
 
     /// Returns the update that remains, which writes y.
-    Update<T> all_but_last_update(Input<T> x, Vectors<T> y) {
+    Update<T> all_but_last_update(const Device& device, Input<T> x, Vectors<T> y) {
         const double centre = (top + bottom) / 2, radius = (top - bottom) / 2;
         const Vectors<T> r = residual.view.slice(0, y.shape.columns), other = spare.view.slice(0, y.shape.columns);
         Vectors<T> newer = degree % 2 == 0 ? y : other;
         Vectors<T> older = degree % 2 == 0 ? other : y;
         const T* d = scaling.data();
         const auto first_gain = Real<T>(1 / centre);
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) { newer[i] = first_gain * (d[i.row] * x[i]); });
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { newer[i] = first_gain * (d[i.row] * x[i]); });
 
         double rho = radius / centre;
         for (int k = 1;; ++k) {
-            a.apply_and_add(T(-1), newer, T(1), x, r);
+            a.apply_and_add(device, T(-1), newer, T(1), x, r);
             const double next_rho = 1 / (2 * centre / radius - rho);
             const auto momentum = Real<T>(rho * next_rho), gain = Real<T>(2 * next_rho / radius);
             const Update<T> update{d, r, newer, k > 1 ? older : Vectors<T>{}, older, momentum, gain};
             if (k == degree) return update;
-            for_each_entry(this->device, y.shape, update);
+            for_each_entry(device, y.shape, update);
             std::swap(newer, older);
             rho = next_rho;
         }
@@ -98,7 +96,7 @@ struct Chebyshev : Preconditioner<T> {
 /// One over the diagonal, with one sign throughout if the method needs that.
 template <class T>
 Array<T> scaling_for(const SetupContext<T>& given) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const MatrixView<T> a = given.a.view();
     Array<T> scaling = diagonal_of(device, given.a);
     T* d = scaling.data();
@@ -128,7 +126,8 @@ Array<T> scaling_for(const SetupContext<T>& given) {
 /// Gershgorin's bound on the eigenvalues of D A, which holds under any positive weights. `next` gets weights whose
 /// bound is no worse: a step of the power method on the magnitudes.
 template <class T>
-double weighted_bound(Device& device, const DeviceCsr<T>& matrix, const T* d, const double* weight, double* next) {
+double weighted_bound(const Device& device, const DeviceCsr<T>& matrix, const T* d, const double* weight,
+                      double* next) {
     const MatrixView<T> a = matrix.view();
     return device.largest(
         a.rows,
@@ -144,7 +143,7 @@ double weighted_bound(Device& device, const DeviceCsr<T>& matrix, const T* d, co
 
 /// Equal weights suit a diagonally dominant matrix; the others do not depend on the units of a symmetric one.
 template <class T>
-double spectrum_bound(Device& device, const DeviceCsr<T>& a, const T* d) {
+double spectrum_bound(const Device& device, const DeviceCsr<T>& a, const T* d) {
     Array<double> weight = tabulate<double>(device, a.rows, [] KRYLITE_FN(Index) { return 1.0; });
     Array<double> next = device.array<double>(a.rows);
     double bound = weighted_bound(device, a, d, weight.data(), next.data());
@@ -170,7 +169,8 @@ std::unique_ptr<Preconditioner<T>> make_chebyshev(const SetupContext<T>& given) 
     const Array<T> scaling = scaling_for(given);
     const double bound = given.off_diagonal ? bound_over_ranks(given, scaling.data())
                                             : spectrum_bound(given.device, given.a, scaling.data());
-    return std::make_unique<Chebyshev<T>>(given.stored, scaling, degree_option.integer(given.options), bound);
+    return std::make_unique<Chebyshev<T>>(given.device, given.stored, scaling, degree_option.integer(given.options),
+                                          bound);
 }
 
 }  // namespace

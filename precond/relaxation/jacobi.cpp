@@ -14,20 +14,19 @@ struct Scaling : Preconditioner<T> {
     Array<T> values;
     Diagonal<T> diagonal;
 
-    Scaling(Device& owner, Array<T> entries)
-        : Preconditioner<T>(owner), values(std::move(entries)), diagonal{values.data(), 1, 1} {}
-    Scaling(Device& owner, T uniform) : Preconditioner<T>(owner), diagonal{nullptr, uniform, T(1) / uniform} {}
+    explicit Scaling(Array<T> entries) : values(std::move(entries)), diagonal{values.data(), 1, 1} {}
+    explicit Scaling(T uniform) : diagonal{nullptr, uniform, T(1) / uniform} {}
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const Diagonal<T> d = diagonal;
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = d[i] * x[i]; });
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = d[i] * x[i]; });
     }
     [[nodiscard]] std::optional<Diagonal<T>> as_diagonal() const override { return diagonal; }
 };
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_jacobi(const SetupContext<T>& given) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const Index rows = given.a.rows;
     const Array<T> entries = diagonal_of(device, given.a);
     T* d = entries.data();
@@ -43,15 +42,15 @@ std::unique_ptr<Preconditioner<T>> make_jacobi(const SetupContext<T>& given) {
     }
     // A constant diagonal is not worth reading in every iteration.
     if (rows == 0 || find_first(device, rows, [=] KRYLITE_FN(Index i) { return !(d[i] == d[0]); })) {
-        return std::make_unique<Scaling<T>>(device, entries);
+        return std::make_unique<Scaling<T>>(entries);
     }
-    return std::make_unique<Scaling<T>>(device, device.read(d));
+    return std::make_unique<Scaling<T>>(device.read(d));
 }
 
 /// A power of two changes no iterate, and keeps the inner products in range whatever the matrix's units.
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_none(const SetupContext<T>& given) {
-    return std::make_unique<Scaling<T>>(given.device, T(Real<T>(normalizer(given.largest_entry))));
+    return std::make_unique<Scaling<T>>(T(Real<T>(normalizer(given.largest_entry))));
 }
 
 }  // namespace

@@ -18,18 +18,17 @@ constexpr Option omega_option{.key = "preconditioner.omega",
 
 template <class T>
 Factors<T> relax(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
-    Device& device = given.device;
+    const Device& device = given.device;
     const MatrixView<T> a = ordered.a.view();
     const auto omega = Real<T>(omega_option.real(given.options));
     const Factors<T> factors{device.array<T>(ordered.a.nonzeros()),
                              tabulate<T>(device, a.rows, [=] KRYLITE_FN(Index i) { return T(omega) / a.at(i, i); })};
     const T* inverse = factors.inverse_pivot.data();
     if (const auto row = find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !is_finite(inverse[i]); })) {
-        throw Failure{
-            Status::zero_pivot,
-            fmt::format(
-                "SSOR needs a diagonal entry in every row, but that of row {} is zero. Try preconditioner.type=ilu0.",
-                ordered.name_of(device, *row))};
+        throw Failure{Status::zero_pivot,
+                      fmt::format("SSOR needs a diagonal entry in every row, but that of row {} is zero",
+                                  ordered.name_of(device, *row)),
+                      "Try preconditioner.type=ilu0."};
     }
     T* factor = factors.off_diagonal.data();
     device.for_each(

@@ -5,15 +5,8 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-namespace {
-
-/// A failure's message without its advice, which is of no use where the solver helps itself.
-std::string_view cause_in(std::string_view message) { return message.substr(0, message.find(". Try")); }
-
-}  // namespace
-
 template <class T>
-FallbackChain<T>::FallbackChain(Device& device, SystemMatrix<T>& system, Options options)
+FallbackChain<T>::FallbackChain(const Device& device, SystemMatrix<T>& system, Options options)
     : device_(device),
       system_(system),
       options_(std::move(options)),
@@ -23,12 +16,13 @@ template <class T>
 void FallbackChain<T>::take_values() {
     const RowSizes& sizes = system_.sizes;
     const double mean_length = double(system_.global_nonzeros) / double(greater<Offset>(1, system_.global_rows));
-    std::vector<Attempt> attempts = attempts_for(
-        {Index(lesser<Offset>(system_.global_rows, INT32_MAX)), system_.global_nonzeros,
-         has_hubs(sizes.longest_row, mean_length), is_gpu, bool(system_.off_diagonal), sizes.has_zero_diagonal,
-         sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
-         on_any(device_.ranks, bool(system_.extras.modes.near_null.view)), [&] { return system_.is_hermitian(); }},
-        options_);
+    std::vector<Attempt> attempts =
+        attempts_for({Index(lesser<Offset>(system_.global_rows, INT32_MAX)), system_.global_nonzeros,
+                      has_hubs(sizes.longest_row, mean_length), is_gpu, bool(system_.off_diagonal),
+                      sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+                      on_any(device_.ranks, bool(system_.extras.modes.near_null.view)),
+                      [&] { return system_.is_hermitian(device_); }},
+                     options_);
     if (attempts != course_.attempts() || failure_) {
         course_ = Course(std::move(attempts));
         inner_solver_.reset();
@@ -72,10 +66,9 @@ void FallbackChain<T>::set_up(Renewal renewal) {
     } catch (const Failure& failure) {
         inner_solver.reset();
         failure_ = failure;
-        move_on({Setback::Kind::no_set_up, fmt::format("could not be set up ({})", cause_in(failure.message))});
-    } catch (const Error& error) {
+        move_on({Setback::Kind::no_set_up, fmt::format("could not be set up ({})", failure.cause)});
+    } catch (const OutOfMemory& error) {
         inner_solver.reset();
-        if (error.fault() != Fault::machine || !std::string_view(error.what()).starts_with("out of memory")) throw;
         if (!move_on({Setback::Kind::no_memory, fmt::format("did not fit ({})", error.what())})) throw;
     }
 }

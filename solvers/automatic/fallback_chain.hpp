@@ -11,7 +11,7 @@ template <class T>
 class FallbackChain {
 public:
     /// The system matrix must outlive this.
-    FallbackChain(Device& device, SystemMatrix<T>& system, Options options);
+    FallbackChain(const Device& device, SystemMatrix<T>& system, Options options);
 
     /// Sets up for the system matrix's present values, from the attempt that the last solve came to.
     void take_values();
@@ -36,7 +36,7 @@ private:
     void set_up(Renewal renewal);
     [[nodiscard]] Renewal renewal() const;
 
-    Device& device_;
+    Device device_;
     SystemMatrix<T>& system_;
     Options options_;
     Course course_;

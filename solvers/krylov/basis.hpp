@@ -26,11 +26,11 @@ constexpr int basis_scratch = 512;
 
 /// weights = [Q u]^H [u w], and then finish(column) on the device.
 template <class State, class T, class Finish>
-void project(Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish);
+void project(const Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish);
 
 /// As `Device::sum_entries`, but for body(state, entry, Q * weights).
 template <class T, class State, class Body, class Finish>
-void combine(Device& device, Shape shape, const State* state, Body body, Finish finish);
+void combine(const Device& device, Shape shape, const State* state, Body body, Finish finish);
 
 }  // namespace krylite::KRYLITE_DEVICE
 

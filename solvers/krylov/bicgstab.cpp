@@ -32,17 +32,26 @@ template <class T>
 struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
     using Scalars = BicgstabScalars<T>;
     using Factors = typename Scalars::Factors;
-    using Recurrence<T, Scalars>::Recurrence;
     using Recurrence<T, Scalars>::system;
 
     /// Between its two updates in a step, r holds the paper's s.
     struct Work {
         Vectors<T> x, r, shadow, p, v, t;
-    } work{system.x, system.r, this->new_vector(), this->new_vector(), this->new_vector(), this->new_vector()};
+    } work;
 
-    void start() override {
+    Bicgstab(const Device& device, const System<T>& given)
+        : Recurrence<T, Scalars>(device, given),
+          work{system.x,
+               system.r,
+               this->new_vector(device),
+               this->new_vector(device),
+               this->new_vector(device),
+               this->new_vector(device)} {}
+
+    void start(const Device& device) override {
         const Work w = work;
         this->sum(
+            device,
             [=] KRYLITE_FN(const Factors&, Entry i) {
                 w.x[i] = 0;
                 return squared(w.p[i] = w.shadow[i] = w.r[i]);
@@ -50,12 +59,13 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
             [] KRYLITE_FN(Scalars & c, Progress&, double rr) { c.rho = rr; });
     }
 
-    void step() override {
+    void step(const Device& device) override {
         const Work w = work;
-        system.a.apply_and_dot(w.p, w.v, {w.shadow, {}, this->into(&Scalars::of_v)});  // v = A p
-        this->for_each([=] KRYLITE_FN(const Factors& c, Entry i) { w.r[i] -= c.alpha * w.v[i]; });
-        system.a.apply_and_dot(w.r, w.t, {w.r, w.shadow, this->into(&Scalars::of_t)});  // t = A s
+        system.a.apply_and_dot(device, w.p, w.v, {w.shadow, {}, this->into(&Scalars::of_v)});  // v = A p
+        this->for_each(device, [=] KRYLITE_FN(const Factors& c, Entry i) { w.r[i] -= c.alpha * w.v[i]; });
+        system.a.apply_and_dot(device, w.r, w.t, {w.r, w.shadow, this->into(&Scalars::of_t)});  // t = A s
         this->sum(
+            device,
             [=] KRYLITE_FN(const Factors& c, Entry i) {
                 const T s = w.r[i], p = w.p[i], v = w.v[i];
                 const T r = s - c.omega * w.t[i];

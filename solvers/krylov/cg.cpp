@@ -60,68 +60,78 @@ struct ResidualSums {
 template <class T, bool Flexible>
 struct ConjugateGradients : Recurrence<T, CgScalars<T>> {
     using Scalars = CgScalars<T>;
-    using Recurrence<T, Scalars>::Recurrence;
     using Recurrence<T, Scalars>::system;
 
     std::optional<Diagonal<T>> diagonal = system.m.as_diagonal();
     struct Work {
         Vectors<T> x, r, z, p, q;
-    } work{system.x, system.r, diagonal ? system.r : this->new_vector(), this->new_vector(), this->new_vector()};
+    } work;
+    Array<CgCoefficients> logs;
 
-    Array<CgCoefficients> logs = this->device.template array<CgCoefficients>(most_logged * system.r.shape.columns);
+    ConjugateGradients(const Device& device, const System<T>& given)
+        : Recurrence<T, Scalars>(device, given),
+          work{system.x, system.r, diagonal ? system.r : this->new_vector(device), this->new_vector(device),
+               this->new_vector(device)},
+          logs(device.array<CgCoefficients>(most_logged * system.r.shape.columns)) {}
 
-    void start() override {
+    void start(const Device& device) override {
         const Work v = work;
         const bool is_flexible = Flexible && !diagonal;
         const Scalars* first = this->scalars.data();
         CgCoefficients* log = logs.data();
-        this->update_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
+        this->update_scalars(device, [=] KRYLITE_FN(Scalars & s, Progress & progress) {
             s.is_flexible = is_flexible;
             s.log = log + (&s - first) * most_logged;
             s.begin(progress.beginning);
         });
-        system.m.apply_and_dot(v.r, v.q, {v.r, {}, this->into(&Scalars::of_z)});
-        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+        system.m.apply_and_dot(device, v.r, v.q, {v.r, {}, this->into(&Scalars::of_z)});
+        this->for_each(device, [=] KRYLITE_FN(const Scalars& s, Entry i) {
             const T z = v.z[i] = v.q[i];
             v.p[i] = s.keeps_direction ? z + Real<T>(s.rz() / s.last_rz) * v.p[i] : z;
             v.x[i] = 0;
         });
     }
 
-    void step() override {
+    void step(const Device& device) override {
         const Work v = work;
-        system.a.apply_and_dot(v.p, v.q, {v.p, {}, this->into(&Scalars::of_q)});  // q = A p
-        diagonal ? update_z(*diagonal) : update_r_and_z();
-        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+        system.a.apply_and_dot(device, v.p, v.q, {v.p, {}, this->into(&Scalars::of_q)});  // q = A p
+        if (diagonal) {
+            update_z(device, *diagonal);
+        } else {
+            update_r_and_z(device);
+        }
+        this->for_each(device, [=] KRYLITE_FN(const Scalars& s, Entry i) {
             const T p = v.p[i], z = v.z[i];
             v.x[i] += Real<T>(s.alpha) * p;
             v.p[i] = z + Real<T>(s.beta()) * p;
         });
     }
 
-    void finish() override {
+    void finish(const Device& device) override {
         const Work v = work;
-        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) { v.x[i] += Real<T>(s.owed) * v.p[i]; });
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
+        this->for_each(device, [=] KRYLITE_FN(const Scalars& s, Entry i) { v.x[i] += Real<T>(s.owed) * v.p[i]; });
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.owed = 0; });
     }
 
-    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
-        return spectrum_of_cg(this->device.download(logs.data(), this->device.read(this->scalars.data()).logged));
+    [[nodiscard]] std::optional<Spectrum> spectrum(const Device& device) const override {
+        return spectrum_of_cg(device.download(logs.data(), device.read(this->scalars.data()).logged));
     }
 
     /// r -= alpha q, then z = M r.
-    void update_r_and_z() {
+    void update_r_and_z(const Device& device) {
         const Work v = work;
-        this->sum([=]
-                  KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
-                  [] KRYLITE_FN(Scalars & s, Progress & progress, double rr) { s.end_step(progress, rr); });
-        system.m.apply_and_dot(v.r, v.z, {v.r, Flexible ? v.q : Vectors<T>{}, this->into(&Scalars::of_z)});
+        this->sum(
+            device,
+            [=] KRYLITE_FN(const Scalars& s, Entry i) { return squared(v.r[i] -= Real<T>(s.next_alpha()) * v.q[i]); },
+            [] KRYLITE_FN(Scalars & s, Progress & progress, double rr) { s.end_step(progress, rr); });
+        system.m.apply_and_dot(device, v.r, v.z, {v.r, Flexible ? v.q : Vectors<T>{}, this->into(&Scalars::of_z)});
     }
 
     /// z -= alpha M q.
-    void update_z(Diagonal<T> m) {
+    void update_z(const Device& device, Diagonal<T> m) {
         const Work v = work;
         this->sum(
+            device,
             [=] KRYLITE_FN(const Scalars& s, Entry i) {
                 const T d = m[i];
                 const T z = v.z[i] -= Real<T>(s.next_alpha()) * (d * v.q[i]);

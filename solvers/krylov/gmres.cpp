@@ -92,40 +92,41 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     using W = Wide<T>;
     using Scalars = GmresScalars<T>;
     using Recurrence<T, Scalars>::system;
-    using Recurrence<T, Scalars>::device;
 
     int restart = int(greater<Offset>(1, lesser<Offset>(restart_option.integer(system.options), system.global_rows)));
     std::vector<std::shared_ptr<void>> memory;
 
-    Vectors<T> z = Flexible ? this->new_vector() : Vectors<T>{};
+    Vectors<T> z;
 
-    explicit Arnoldi(const System<T>& given) : Recurrence<T, Scalars>(given) {
+    Arnoldi(const Device& device, const System<T>& given)
+        : Recurrence<T, Scalars>(device, given), z(Flexible ? this->new_vector(device) : Vectors<T>{}) {
         const Offset stride = stride_for(system.r.shape.rows);
         const Offset packed = Hessenberg<W>::start(restart);
         device.require(double(stride) * restart * system.r.shape.columns * sizeof(T) * (Flexible ? 2 : 1),
                        "the basis of GMRES (try a lower solver.restart)");
         for (int c = 0; c < system.r.shape.columns; ++c) {
-            const Scalars s{
-                {nullptr, stride, 0, take<Pair<W>>(restart + 1), take<Pair<W>>(Offset{restart + 1} * basis_scratch)},
-                {nullptr, take<W>(packed), take<typename Hessenberg<W>::Rotation>(restart), 0, 100 * epsilon<T>},
-                take<W>(packed),
-                take<T>(stride * restart),
-                Flexible ? take<T>(stride * restart) : nullptr,
-                take<W>(packed),
-                take<W>(packed)};
+            const Scalars s{{nullptr, stride, 0, take<Pair<W>>(device, restart + 1),
+                             take<Pair<W>>(device, Offset{restart + 1} * basis_scratch)},
+                            {nullptr, take<W>(device, packed), take<typename Hessenberg<W>::Rotation>(device, restart),
+                             0, 100 * epsilon<T>},
+                            take<W>(device, packed),
+                            take<T>(device, stride * restart),
+                            Flexible ? take<T>(device, stride * restart) : nullptr,
+                            take<W>(device, packed),
+                            take<W>(device, packed)};
             device.copy(this->scalars.data() + c, &s, 1);
         }
     }
 
     template <class Element>
-    Element* take(Offset count) {
+    Element* take(const Device& device, Offset count) {
         return static_cast<Element*>(memory.emplace_back(device.allocate(count * sizeof(Element))).get());
     }
 
     [[nodiscard]] int cycle_length() const override { return restart; }
 
-    void start() override {
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
+    void start(const Device& device) override {
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress & progress) {
             s.basis.data = s.orthonormal;
             s.basis.size = 0;
             s.h.entries = progress.beginning == Beginning::first ? s.first_entries : s.later_entries;
@@ -133,18 +134,18 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     }
 
     // u starts as r and stays in its place. x is not needed until the end, so it holds w.
-    void step() override {
+    void step(const Device& device) override {
         const Vectors<T> u = system.r;
         const Vectors<T> w = system.x;
         const Vectors<T> m_u = z;
-        if (Flexible) system.m.apply(u, m_u);
-        system.a.apply(Flexible ? m_u : u, w);
+        if (Flexible) system.m.apply(device, u, m_u);
+        system.a.apply(device, Flexible ? m_u : u, w);
         const bool is_distributed = device.ranks != nullptr;
         project(device, this->scalars.data(), u, w,
                 this->with_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
                     if (!is_distributed) s.end_projection(progress);
                 }));
-        if (is_distributed) end_projection_over_ranks();
+        if (is_distributed) end_projection_over_ranks(device);
         combine<T>(
             device, u.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars& s, Entry i, Pair<T> along_basis) {
@@ -164,26 +165,27 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
             }));
     }
 
-    void end_projection_over_ranks() {
+    void end_projection_over_ranks(const Device& device) {
         for (const Scalars& s : device.download(this->scalars.data(), this->scalars.size()))
             sum_over_ranks(device, reinterpret_cast<double*>(s.basis.weights),
                            (s.basis.size + 1) * int(sizeof(Pair<W>) / 8));
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress & progress) {
             if (progress.stop == running) s.end_projection(progress);
         });
     }
 
-    void finish() override {
+    void finish(const Device& device) override {
         const Vectors<T> x = system.x;
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.choose_weights(); });
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.choose_weights(); });
         combine<T>(
             device, x.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars&, Entry i, Pair<T> combination) { return x[i] = combination.u, 0.0; },
             [] KRYLITE_FN(int, double) {});
-        if (Flexible) this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.basis.data = s.orthonormal; });
+        if (Flexible)
+            this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.basis.data = s.orthonormal; });
     }
 
-    [[nodiscard]] std::optional<Spectrum> spectrum() const override {
+    [[nodiscard]] std::optional<Spectrum> spectrum(const Device& device) const override {
         const Scalars s = device.read(this->scalars.data());
         const int size = lesser(s.first_size, 200);  // the dense work grows as the cube
         const std::vector<W> entries = device.download(s.first_entries, Hessenberg<W>::start(size));

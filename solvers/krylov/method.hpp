@@ -33,39 +33,39 @@ public:
     virtual ~Method() = default;
 
     /// Begins a run from x = 0.
-    virtual void start() = 0;
+    virtual void start(const Device& device) = 0;
     /// One iteration, which ends with `Progress::record`.
-    virtual void step() = 0;
+    virtual void step(const Device& device) = 0;
     /// Brings x up to date. It may be called after any step, and more than once.
-    virtual void finish() {}
+    virtual void finish(const Device& /*device*/) {}
     /// The most steps in one run.
     [[nodiscard]] virtual int cycle_length() const { return INT_MAX; }
     /// Of M A, from the first run on the first column. This one waits for the device.
-    [[nodiscard]] virtual std::optional<Spectrum> spectrum() const { return std::nullopt; }
+    [[nodiscard]] virtual std::optional<Spectrum> spectrum(const Device& /*device*/) const { return std::nullopt; }
 };
 
 /// What methods derive from: their vectors, their `Scalars` for each column, and loops that see those.
 template <class T, class Scalars>
 class Recurrence : public Method<T> {
 public:
-    explicit Recurrence(const System<T>& given)
-        : system(given), device(given.a.device), scalars(device.zeros<Scalars>(given.r.shape.columns)) {}
+    Recurrence(const Device& device, const System<T>& given)
+        : system(given), scalars(device.zeros<Scalars>(given.r.shape.columns)) {}
 
-    Vectors<T> new_vector() { return work_.emplace_back(device.block<T>(system.r.shape)).view; }
+    Vectors<T> new_vector(const Device& device) { return work_.emplace_back(device.block<T>(system.r.shape)).view; }
 
     /// body(scalars, entry). Scalars that have `factors()` are seen as those.
     template <class Body>
-    void for_each(Body body) {
+    void for_each(const Device& device, Body body) {
         device.for_each_entry(system.r.shape, scalars.data(), body);
     }
     /// Sums body(scalars, entry), then calls finish(scalars, progress, sums).
     template <class Body, class Finish>
-    void sum(Body body, Finish finish) {
+    void sum(const Device& device, Body body, Finish finish) {
         device.sum_entries(system.r.shape, scalars.data(), body, with_scalars(finish));
     }
     /// action(scalars, progress), once for each column.
     template <class Action>
-    void update_scalars(Action action) {
+    void update_scalars(const Device& device, Action action) {
         device.for_each(system.r.shape.columns, with_scalars(action));
     }
     /// Where an operator is to leave its inner products.
@@ -88,7 +88,6 @@ public:
     }
 
     System<T> system;
-    Device& device;
     Array<Scalars> scalars;
 
 private:
@@ -96,11 +95,11 @@ private:
 };
 
 template <class T>
-using MakeMethod = std::unique_ptr<Method<T>> (*)(const System<T>&);
+using MakeMethod = std::unique_ptr<Method<T>> (*)(const Device&, const System<T>&);
 
 template <template <class> class Concrete>
-constexpr auto method_maker = []<class T>(const System<T>& system) -> std::unique_ptr<Method<T>> {
-    return std::make_unique<Concrete<T>>(system);
+constexpr auto method_maker = []<class T>(const Device& device, const System<T>& system) -> std::unique_ptr<Method<T>> {
+    return std::make_unique<Concrete<T>>(device, system);
 };
 
 struct MethodKind {

@@ -109,21 +109,25 @@ template <class T>
 struct Minres : Recurrence<T, MinresScalars<T>> {
     using Scalars = MinresScalars<T>;
     using Work = MinresVectors<T>;
-    using Recurrence<T, Scalars>::Recurrence;
     using Recurrence<T, Scalars>::system;
 
     std::optional<Diagonal<T>> diagonal = system.m.as_diagonal();
-    Work work{system.x,
-              system.r,
-              this->new_vector(),
-              this->new_vector(),
-              {this->new_vector(), this->new_vector()},
-              {this->new_vector(), this->new_vector()}};
+    Work work;
 
-    void start() override {
+    Minres(const Device& device, const System<T>& given)
+        : Recurrence<T, Scalars>(device, given),
+          work{system.x,
+               system.r,
+               this->new_vector(device),
+               this->new_vector(device),
+               {this->new_vector(device), this->new_vector(device)},
+               {this->new_vector(device), this->new_vector(device)}} {}
+
+    void start(const Device& device) override {
         const Work v = work;
-        system.m.apply(v.r, v.z);
+        system.m.apply(device, v.r, v.z);
         this->sum(
+            device,
             [=] KRYLITE_FN(const Scalars&, Entry i) {
                 v.x[i] = v.u.odd[i] = v.w.even[i] = v.w.odd[i] = 0;
                 return real_part(inner(v.u.even[i] = v.r[i], v.z[i]));
@@ -131,22 +135,27 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
             [] KRYLITE_FN(Scalars & s, Progress&, double rz) { s = {.unit = 1 / rz}; });
     }
 
-    void step() override {
-        system.a.apply_and_dot(work.z, work.q, {work.z, {}, this->into(&Scalars::of_q)});  // q = A z
-        diagonal ? advance_and_scale(*diagonal) : advance_then_precondition();
+    void step(const Device& device) override {
+        system.a.apply_and_dot(device, work.z, work.q, {work.z, {}, this->into(&Scalars::of_q)});  // q = A z
+        if (diagonal) {
+            advance_and_scale(device, *diagonal);
+        } else {
+            advance_then_precondition(device);
+        }
     }
 
-    void finish() override {
+    void finish(const Device& device) override {
         const Work v = work;
-        this->for_each([=] KRYLITE_FN(const Scalars& s, Entry i) {
+        this->for_each(device, [=] KRYLITE_FN(const Scalars& s, Entry i) {
             if (s.owed_to_x != 0) v.x[i] += Real<T>(s.owed_to_x) * v.w(s.newer, i);
         });
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress&) { s.owed_to_x = 0; });
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.owed_to_x = 0; });
     }
 
-    void advance_and_scale(Diagonal<T> m) {
+    void advance_and_scale(const Device& device, Diagonal<T> m) {
         const Work v = work;
         this->sum(
+            device,
             [=] KRYLITE_FN(const Scalars& s, Entry i) {
                 const T d = m[i];
                 const auto [r, u] = v.advance(s, i, d * v.u(s.newer, i));
@@ -159,17 +168,18 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
     }
 
     /// M needs its input at a fixed address, so q takes a copy of the new u.
-    void advance_then_precondition() {
+    void advance_then_precondition(const Device& device) {
         const Work v = work;
         this->sum(
+            device,
             [=] KRYLITE_FN(const Scalars& s, Entry i) {
                 const auto [r, u] = v.advance(s, i, v.z[i]);
                 v.q[i] = u;
                 return LanczosSums{squared(r), real_part(inner(r, u)), squared(u), 0};
             },
             [] KRYLITE_FN(Scalars & s, Progress&, const LanczosSums& sums) { s.sums = sums; });
-        system.m.apply_and_dot(v.q, v.z, {v.q, {}, this->into(&Scalars::of_z)});
-        this->update_scalars([] KRYLITE_FN(Scalars & s, Progress & progress) {
+        system.m.apply_and_dot(device, v.q, v.z, {v.q, {}, this->into(&Scalars::of_z)});
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress & progress) {
             if (progress.stop != running) return;
             s.sums.uz = real_part(s.of_z.uy);
             s.end_step(progress);

@@ -9,38 +9,40 @@ template <class T>
 class RightPreconditioned : public Operator<T> {
 public:
     /// A diagonal M may be multiplied into `a`.
-    RightPreconditioned(Operator<T>& a, Operator<T>& m, Index rows) : Operator<T>(a.device), a_(a), m_(m), rows_(rows) {
+    RightPreconditioned(const Device& device, Operator<T>& a, Operator<T>& m, Index rows) : a_(a), m_(m), rows_(rows) {
         const std::optional<Diagonal<T>> diagonal = m.as_diagonal();
-        if (!diagonal || a.device.ranks != nullptr) return;  // ranks would differ in what they leave out
+        if (!diagonal || device.ranks != nullptr) return;  // ranks would differ in what they leave out
         // A multiple of the identity changes no iterate. It is needed only to keep extreme units in range.
         const double size = diagonal->values == nullptr ? magnitude(diagonal->uniform) : 0;
         is_ignored_ = size > epsilon<T> && size < 1 / epsilon<T>;
         if (is_ignored_) left_out = size;
-        is_in_a_ = is_ignored_ || a.absorb(*diagonal);
+        is_in_a_ = is_ignored_ || a.absorb(device, *diagonal);
     }
 
-    void reserve(int columns) override {
-        a_.reserve(columns);
-        if (!is_in_a_) between_ = this->device.template block<T>({rows_, columns});
+    void reserve(const Device& device, int columns) override {
+        a_.reserve(device, columns);
+        if (!is_in_a_) between_ = device.block<T>({rows_, columns});
     }
-    void apply(Input<T> x, Vectors<T> y) override { a_.apply(preconditioned(x), y); }
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        a_.apply_and_dot(preconditioned(x), y, dots);
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        a_.apply(device, preconditioned(device, x), y);
+    }
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        a_.apply_and_dot(device, preconditioned(device, x), y, dots);
     }
 
     /// x = M y, perhaps in `spare`.
-    Vectors<T> recover(Vectors<T> y, Vectors<T> spare) {
+    Vectors<T> recover(const Device& device, Vectors<T> y, Vectors<T> spare) {
         if (is_ignored_) return y;
-        m_.apply(y, spare);
+        m_.apply(device, y, spare);
         return spare;
     }
 
     double left_out = 1;  ///< the factor by which A M is larger than this operator
 
 private:
-    Input<T> preconditioned(Input<T> x) {
+    Input<T> preconditioned(const Device& device, Input<T> x) {
         if (is_in_a_) return x;
-        m_.apply(x, between_.view);
+        m_.apply(device, x, between_.view);
         return between_.view;
     }
 

@@ -4,15 +4,15 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Stepper::Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, Pacing pacing)
+Stepper::Stepper(const Device& device, Array<Progress> progress, const Replay::Work& step, Pacing pacing)
     : device_(device),
       progress_(std::move(progress)),
       steps_per_round_(is_gpu && pacing == Pacing::in_rounds ? Progress::round : 1),
       most_in_flight_(pacing == Pacing::unrecorded ? 1 : rounds_in_flight),
       round_(
           device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
-          [step, steps = steps_per_round_] {
-              for (int k = 0; k < steps; ++k) step();
+          [step, steps = steps_per_round_](const Device& masked) {
+              for (int k = 0; k < steps; ++k) step(masked);
           },
           progress_.data(), progress_.bytes(), pacing != Pacing::unrecorded) {}
 

@@ -27,7 +27,7 @@ using Watcher = std::function<bool(int column, double residual)>;
 
 class Stepper {
 public:
-    Stepper(Device& device, Array<Progress> progress, const std::function<void()>& step, Pacing pacing);
+    Stepper(const Device& device, Array<Progress> progress, const Replay::Work& step, Pacing pacing);
 
     /// The method's residuals are `scale` times those of the runs.
     void reset(std::span<const Run> runs, const PerColumn<double>& scale);
@@ -35,7 +35,7 @@ public:
     void run(std::span<Run> runs, const PerColumn<double>& scale, const Watcher& watcher);
 
 private:
-    Device& device_;
+    Device device_;
     Array<Progress> progress_;
     int steps_per_round_, most_in_flight_;
     Replay round_;

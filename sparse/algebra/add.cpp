@@ -7,7 +7,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-bool equal(Device& device, const Array<T>& a, const Array<T>& b) {
+bool equal(const Device& device, const Array<T>& a, const Array<T>& b) {
     const T* left = a.data();
     const T* right = b.data();
     if (a.size() != b.size()) return false;
@@ -15,7 +15,7 @@ bool equal(Device& device, const Array<T>& a, const Array<T>& b) {
 }
 
 /// For each position in B, how many entries before it A lacks.
-Starts count_extras(Device& device, const Pattern& a, const Pattern& b) {
+Starts count_extras(const Device& device, const Pattern& a, const Pattern& b) {
     const PatternView left = a.pattern();
     const Index* column = b.column.data();
     const Array<Offset> before = device.zeros<Offset>(b.nonzeros() + 1);
@@ -26,7 +26,7 @@ Starts count_extras(Device& device, const Pattern& a, const Pattern& b) {
 
 /// An entry's place in the sum is the number of A's entries before it, and of those that only B has.
 template <class T>
-DeviceCsr<T> merge(Device& device, T alpha, const DeviceCsr<T>& left, T beta, const DeviceCsr<T>& right) {
+DeviceCsr<T> merge(const Device& device, T alpha, const DeviceCsr<T>& left, T beta, const DeviceCsr<T>& right) {
     const MatrixView<T> a = left.view();
     const MatrixView<T> b = right.view();
     const Starts extras = count_extras(device, left, right);
@@ -55,12 +55,12 @@ DeviceCsr<T> merge(Device& device, T alpha, const DeviceCsr<T>& left, T beta, co
 
 }  // namespace
 
-bool same_pattern(Device& device, const Pattern& a, const Pattern& b) {
+bool same_pattern(const Device& device, const Pattern& a, const Pattern& b) {
     return a.columns == b.columns && equal(device, a.row_start, b.row_start) && equal(device, a.column, b.column);
 }
 
 template <class T>
-DeviceCsr<T> add(Device& device, T alpha, const DeviceCsr<T>& a, T beta, const DeviceCsr<T>& b) {
+DeviceCsr<T> add(const Device& device, T alpha, const DeviceCsr<T>& a, T beta, const DeviceCsr<T>& b) {
     if (!same_pattern(device, a, b)) return merge(device, alpha, a, beta, b);
     const T* left = a.value.data();
     const T* right = b.value.data();
@@ -69,7 +69,7 @@ DeviceCsr<T> add(Device& device, T alpha, const DeviceCsr<T>& a, T beta, const D
     return {static_cast<const Pattern&>(a), sums};
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> add(Device&, T, const DeviceCsr<T>&, T, const DeviceCsr<T>&);
+#define INSTANTIATE(T) template DeviceCsr<T> add(const Device&, T, const DeviceCsr<T>&, T, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -13,7 +13,7 @@ constexpr double longest_merged = 20000;
 
 }  // namespace
 
-Groups groups_of(Device& device, const Array<Index>& of_row, Index count) {
+Groups groups_of(const Device& device, const Array<Index>& of_row, Index count) {
     const auto rows = Index(of_row.size());
     const Index* group = of_row.data();
     Array<Index> keys =
@@ -29,7 +29,7 @@ Groups groups_of(Device& device, const Array<Index>& of_row, Index count) {
 }
 
 template <class T>
-DeviceCsr<T> indicator_of(Device& device, const Groups& groups) {
+DeviceCsr<T> indicator_of(const Device& device, const Groups& groups) {
     const Index* group = groups.of_row.data();
     return collect_rows<T>(device, groups.members.columns, groups.count(),
                            [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
@@ -39,12 +39,13 @@ DeviceCsr<T> indicator_of(Device& device, const Groups& groups) {
 }
 
 template <class T>
-DeviceCsr<T> summation_of(Device& device, const Groups& groups) {
+DeviceCsr<T> summation_of(const Device& device, const Groups& groups) {
     return {groups.members, tabulate<T>(device, groups.members.nonzeros(), [] KRYLITE_FN(Offset) { return T(1); })};
 }
 
 template <class T>
-DeviceCsr<T> galerkin_product(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Pattern* known) {
+DeviceCsr<T> galerkin_product(const Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+                              const Pattern* known) {
     const PatternView a = matrix.pattern();
     const PatternView members = groups.members.pattern();
     const Array<Index> sizes = device.array<Index>(members.rows);
@@ -59,10 +60,10 @@ DeviceCsr<T> galerkin_product(Device& device, const DeviceCsr<T>& matrix, const 
     return multiply(device, summation_of<T>(device, groups), multiply(device, matrix, indicator_of<T>(device, groups)));
 }
 
-#define INSTANTIATE(T)                                             \
-    template DeviceCsr<T> indicator_of<T>(Device&, const Groups&); \
-    template DeviceCsr<T> summation_of<T>(Device&, const Groups&); \
-    template DeviceCsr<T> galerkin_product(Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
+#define INSTANTIATE(T)                                                   \
+    template DeviceCsr<T> indicator_of<T>(const Device&, const Groups&); \
+    template DeviceCsr<T> summation_of<T>(const Device&, const Groups&); \
+    template DeviceCsr<T> galerkin_product(const Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

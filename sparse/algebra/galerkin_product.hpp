@@ -14,24 +14,24 @@ struct Groups {
     [[nodiscard]] Index count() const { return members.rows; }
 };
 
-Groups groups_of(Device& device, const Array<Index>& of_row, Index count);
+Groups groups_of(const Device& device, const Array<Index>& of_row, Index count);
 
 /// T itself.
 template <class T>
-DeviceCsr<T> indicator_of(Device& device, const Groups& groups);
+DeviceCsr<T> indicator_of(const Device& device, const Groups& groups);
 
 /// T^T.
 template <class T>
-DeviceCsr<T> summation_of(Device& device, const Groups& groups);
+DeviceCsr<T> summation_of(const Device& device, const Groups& groups);
 
 /// `known` may be the pattern of an earlier result for the same groups and the same pattern of `matrix`.
 template <class T>
-DeviceCsr<T> galerkin_product(Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+DeviceCsr<T> galerkin_product(const Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
                               const Pattern* known = nullptr);
 
 /// Each device's own part of that. `sizes` counts the entries of each group's rows.
 template <class T>
-DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Array<Index>& sizes,
-                        const Pattern* known);
+DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+                        const Array<Index>& sizes, const Pattern* known);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -7,7 +7,8 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 /// The permuted pattern, with each row's entries still in their old order.
-Pattern renumbered(Device& device, const Pattern& pattern, const Index* old_row, const Array<Index>& column_order) {
+Pattern renumbered(const Device& device, const Pattern& pattern, const Index* old_row,
+                   const Array<Index>& column_order) {
     const PatternView a = pattern.pattern();
     const Starts rows = starts_of(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(old_row[i]); });
     Pattern result{a.rows, a.columns, rows.start, device.array<Index>(rows.total)};
@@ -24,7 +25,7 @@ Pattern renumbered(Device& device, const Pattern& pattern, const Index* old_row,
 }  // namespace
 
 template <class T>
-DeviceCsr<T> permute(Device& device, const DeviceCsr<T>& a, const Array<Index>& row_order,
+DeviceCsr<T> permute(const Device& device, const DeviceCsr<T>& a, const Array<Index>& row_order,
                      const Array<Index>& column_order) {
     const Index* old_row = row_order.data();
     const Pattern unsorted = renumbered(device, a, old_row, column_order);
@@ -42,7 +43,7 @@ DeviceCsr<T> permute(Device& device, const DeviceCsr<T>& a, const Array<Index>& 
 }
 
 #define INSTANTIATE(T) \
-    template DeviceCsr<T> permute(Device&, const DeviceCsr<T>&, const Array<Index>&, const Array<Index>&);
+    template DeviceCsr<T> permute(const Device&, const DeviceCsr<T>&, const Array<Index>&, const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -2,7 +2,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Moves sort_long_rows(Device& device, const Pattern& unsorted) {
+Moves sort_long_rows(const Device& device, const Pattern& unsorted) {
     const PatternView a = unsorted.pattern();
     const auto is_long = [=] KRYLITE_FN(Index i) { return a.length(i) > longest_counted_row; };
     if (!find_first(device, a.rows, is_long)) return {};

@@ -8,7 +8,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 /// Calls visit(row, position) for each entry. The work is even for any row lengths. Only the row starts are read.
 template <class Visit>
-void for_each_nonzero(Device& device, const Pattern& pattern, Visit visit) {
+void for_each_nonzero(const Device& device, const Pattern& pattern, Visit visit) {
     const PatternView a = pattern.pattern();
     const Offset nonzeros = pattern.nonzeros();
     constexpr int lanes = is_gpu ? 32 : 1;
@@ -36,11 +36,11 @@ constexpr Index longest_counted_row = is_gpu ? 512 : 96;
 struct Moves {
     Array<Offset> from, to;
 };
-Moves sort_long_rows(Device& device, const Pattern& unsorted);
+Moves sort_long_rows(const Device& device, const Pattern& unsorted);
 
 /// Calls move(row, from, to) for each entry of a pattern whose rows hold distinct columns in any order.
 template <class Move>
-void sort_rows(Device& device, const Pattern& unsorted, Move move) {
+void sort_rows(const Device& device, const Pattern& unsorted, Move move) {
     const PatternView a = unsorted.pattern();
     for_each_nonzero(device, unsorted, [=] KRYLITE_FN(Index i, Offset k) {
         const Index length = a.length(i);

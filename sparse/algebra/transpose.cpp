@@ -5,7 +5,8 @@
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-DeviceCsr<T> transpose_values(Device& device, const TransposedPattern& pattern, const T* values, bool conjugated) {
+DeviceCsr<T> transpose_values(const Device& device, const TransposedPattern& pattern, const T* values,
+                              bool conjugated) {
     const Offset* source = pattern.source.data();
     const Array<T> moved = tabulate<T>(device, pattern.nonzeros(), [=] KRYLITE_FN(Offset k) {
         return conjugated ? conjugate(values[source[k]]) : values[source[k]];
@@ -13,7 +14,7 @@ DeviceCsr<T> transpose_values(Device& device, const TransposedPattern& pattern, 
     return {static_cast<const Pattern&>(pattern), moved};
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> transpose_values(Device&, const TransposedPattern&, const T*, bool);
+#define INSTANTIATE(T) template DeviceCsr<T> transpose_values(const Device&, const TransposedPattern&, const T*, bool);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -5,7 +5,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Assembly assembly_of(Device& device, Index rows, Index columns, const Array<Index>& row_of,
+Assembly assembly_of(const Device& device, Index rows, Index columns, const Array<Index>& row_of,
                      const Array<Index>& column_of) {
     const Offset count = row_of.size();
     const Index* row = row_of.data();
@@ -30,7 +30,7 @@ Assembly assembly_of(Device& device, Index rows, Index columns, const Array<Inde
 }
 
 template <class T>
-DeviceCsr<T> assemble(Device& device, const Assembly& assembly, const T* values) {
+DeviceCsr<T> assemble(const Device& device, const Assembly& assembly, const T* values) {
     const Offset* order = assembly.order.empty() ? nullptr : assembly.order.data();
     const Offset* first = assembly.first.data();
     const bool is_in_reach = order != nullptr && device.reaches(values);
@@ -57,7 +57,7 @@ DeviceCsr<T> assemble(Device& device, const Assembly& assembly, const T* values)
                     device.read(a.column.data() + *fault) + 1);
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> assemble(Device&, const Assembly&, const T*);
+#define INSTANTIATE(T) template DeviceCsr<T> assemble(const Device&, const Assembly&, const T*);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

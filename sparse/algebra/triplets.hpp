@@ -14,12 +14,12 @@ struct Assembly {
 };
 
 /// The indices must be in range.
-Assembly assembly_of(Device& device, Index rows, Index columns, const Array<Index>& row_of,
+Assembly assembly_of(const Device& device, Index rows, Index columns, const Array<Index>& row_of,
                      const Array<Index>& column_of);
 
 /// `values` lie in host or device memory, and are copied. Those in one place are summed in the order given.
 /// Throws if the result is not finite.
 template <class T>
-DeviceCsr<T> assemble(Device& device, const Assembly& assembly, const T* values);
+DeviceCsr<T> assemble(const Device& device, const Assembly& assembly, const T* values);
 
 }  // namespace krylite::KRYLITE_DEVICE

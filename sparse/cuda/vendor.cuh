@@ -18,14 +18,14 @@ inline void check(cusparseStatus_t status) {
 
 /// A library's kernels cannot go into a graph that is built node by node. If one is being built, this marks it as
 /// useless, and the call must be left out.
-inline bool spoils_graph(Device& device) {
-    if (device.native.builder == nullptr) return false;
-    device.native.builder->lacks_work = true;
+inline bool spoils_graph(const Device& device) {
+    if (device.graph == nullptr) return false;
+    device.graph->lacks_work = true;
     return true;
 }
 
 /// The device's handle, on its current stream.
-inline cusparseHandle_t cusparse_of(Device& device) {
+inline cusparseHandle_t cusparse_of(const Device& device) {
     auto handle = static_cast<cusparseHandle_t>(device.native.cusparse.get());
     if (handle == nullptr) {
         check(cusparseCreate(&handle));

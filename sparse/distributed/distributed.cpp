@@ -10,26 +10,25 @@ namespace {
 
 template <class T>
 struct Distributed : Operator<T> {
-    using Operator<T>::device;
-
     std::shared_ptr<Operator<T>> local;
     OffDiagonalBlock<T> off_diagonal;
-    Ranks& ranks = *device.ranks;
     Array<Index> coupled_rows;
     Array<T> out, in;                ///< all columns of a row together
     Array<T> staged_out, staged_in;  ///< the same arrays, unless MPI needs them in host memory
     std::vector<Ranks::Message> sends, receives;
 
     Distributed(std::shared_ptr<Operator<T>> block, OffDiagonalBlock<T> given)
-        : Operator<T>(block->device), local(std::move(block)), off_diagonal(std::move(given)) {}
+        : local(std::move(block)), off_diagonal(std::move(given)) {}
 
-    void reserve(int columns) override {
-        local->reserve(columns);
+    void reserve(const Device& device, int columns) override {
+        local->reserve(device, columns);
         const PatternView a = off_diagonal.entries.pattern();
         coupled_rows = select_where(device, a.rows, [=] KRYLITE_FN(Index i) { return a.length(i) > 0; });
-        staged_out = out = device.template array<T>(std::ssize(off_diagonal.halo->sent) * columns);
-        staged_in = in = device.template array<T>(std::ssize(off_diagonal.halo->ghosts) * columns);
-        if (!is_gpu || ranks.reads_device_memory) return;
+        out = device.array<T>(std::ssize(off_diagonal.halo->sent) * columns);
+        staged_out = out;
+        in = device.array<T>(std::ssize(off_diagonal.halo->ghosts) * columns);
+        staged_in = in;
+        if (!is_gpu || device.ranks->reads_device_memory) return;
         staged_out = {std::static_pointer_cast<T>(device.allocate_on_host(out.bytes())), out.size()};
         staged_in = {std::static_pointer_cast<T>(device.allocate_on_host(in.bytes())), in.size()};
     }
@@ -41,7 +40,7 @@ struct Distributed : Operator<T> {
             messages.push_back({share.rank, buffer + share.first * columns, share.count * columns * sizeof(T)});
     }
 
-    void send(Input<T> x) {
+    void send(const Device& device, Input<T> x) {
         const int columns = x.shape.columns;
         const Index* sent = off_diagonal.halo->sent_on_device.data();
         const Offset count = std::ssize(off_diagonal.halo->sent) * columns;
@@ -51,12 +50,12 @@ struct Distributed : Operator<T> {
         device.wait();
         address(sends, off_diagonal.halo->targets, staged_out.data(), columns);
         address(receives, off_diagonal.halo->sources, staged_in.data(), columns);
-        ranks.start(receives, sends);
+        device.ranks->start(receives, sends);
     }
 
     /// y += factor D times the off-diagonal block's product, where D is `diagonal` or the identity.
-    void receive(T factor, const T* diagonal, Vectors<T> y) {
-        ranks.finish();
+    void receive(const Device& device, T factor, const T* diagonal, Vectors<T> y) {
+        device.ranks->finish();
         const int columns = y.shape.columns;
         if (staged_in.data() != in.data())
             device.copy(in.data(), staged_in.data(), std::ssize(off_diagonal.halo->ghosts) * columns);
@@ -72,12 +71,20 @@ struct Distributed : Operator<T> {
         });
     }
 
-    void apply(Input<T> x, Vectors<T> y) override { send(x), local->apply(x, y), receive(T(1), nullptr, y); }
-    void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
-        send(x), local->apply_and_add(alpha, x, beta, w, y), receive(alpha, nullptr, y);
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        send(device, x);
+        local->apply(device, x, y);
+        receive(device, T(1), nullptr, y);
     }
-    void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
-        send(x), local->relax(x, b, d, weight, y), receive(T(-weight), d, y);
+    void apply_and_add(const Device& device, T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
+        send(device, x);
+        local->apply_and_add(device, alpha, x, beta, w, y);
+        receive(device, alpha, nullptr, y);
+    }
+    void relax(const Device& device, Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
+        send(device, x);
+        local->relax(device, x, b, d, weight, y);
+        receive(device, T(-weight), d, y);
     }
 };
 
@@ -91,7 +98,7 @@ struct Placed {
 
 /// On the host, row by row, with global numbers.
 template <class T, class Global>
-std::vector<Placed<T>> entries_of(Device& device, const DeviceCsr<T>& a, Offset first_row, Global global) {
+std::vector<Placed<T>> entries_of(const Device& device, const DeviceCsr<T>& a, Offset first_row, Global global) {
     const std::vector<Index> row = device.download(rows_of_entries(device, a).data(), a.nonzeros());
     const std::vector<Index> column = device.download(a.column.data(), a.nonzeros());
     const std::vector<T> value = device.download(a.value.data(), a.nonzeros());
@@ -101,7 +108,7 @@ std::vector<Placed<T>> entries_of(Device& device, const DeviceCsr<T>& a, Offset 
 }
 
 template <class T>
-std::vector<Placed<T>> entries_of(Device& device, const OffDiagonalBlock<T>& off_diagonal) {
+std::vector<Placed<T>> entries_of(const Device& device, const OffDiagonalBlock<T>& off_diagonal) {
     return entries_of(device, off_diagonal.entries, off_diagonal.halo->first_row[device.ranks->rank],
                       [&](Index j) { return off_diagonal.halo->ghosts[j]; });
 }
@@ -109,16 +116,16 @@ std::vector<Placed<T>> entries_of(Device& device, const OffDiagonalBlock<T>& off
 }  // namespace
 
 template <class T>
-std::shared_ptr<Operator<T>> with_off_diagonal(std::shared_ptr<Operator<T>> local,
+std::shared_ptr<Operator<T>> with_off_diagonal(const Device& device, std::shared_ptr<Operator<T>> local,
                                                const OffDiagonalBlock<T>& off_diagonal) {
     if (!off_diagonal) return local;
     const auto whole = std::make_shared<Distributed<T>>(std::move(local), off_diagonal);
-    whole->reserve(1);
+    whole->reserve(device, 1);
     return whole;
 }
 
 template <class T>
-DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first, Index count) {
+DeviceCsr<T> columns_of(const Device& device, const DeviceCsr<T>& matrix, Index first, Index count) {
     const MatrixView<T> a = matrix.view();
     const Starts rows = starts_of(
         device, a.rows, [=] KRYLITE_FN(Index i) { return a.from_column(i, first + count) - a.from_column(i, first); });
@@ -138,7 +145,7 @@ DeviceCsr<T> columns_of(Device& device, const DeviceCsr<T>& matrix, Index first,
 
 // Each rank sends its off-diagonal block to the owners of the mirror entries, who compare.
 template <class T>
-std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& local,
+std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr<T>& local,
                                            const OffDiagonalBlock<T>& off_diagonal, const RowSizes& sizes,
                                            double tolerance) {
     std::optional<Asymmetry<T>> own = find_asymmetry(device, local, sizes, tolerance);
@@ -166,7 +173,7 @@ std::optional<Asymmetry<T>> find_asymmetry(Device& device, const DeviceCsr<T>& l
 }
 
 template <class T>
-DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const OffDiagonalBlock<T>& off_diagonal) {
+DeviceCsr<T> replicate(const Device& device, const DeviceCsr<T>& local, const OffDiagonalBlock<T>& off_diagonal) {
     const Offset first = off_diagonal.halo->first_row[device.ranks->rank];
     std::vector<Placed<T>> entries = entries_of(device, local, first, [=](Index j) { return first + j; });
     for (const Placed<T>& entry : entries_of(device, off_diagonal)) entries.push_back(entry);
@@ -184,14 +191,15 @@ DeviceCsr<T> replicate(Device& device, const DeviceCsr<T>& local, const OffDiago
         device.copy_of(all.value.data(), all.nonzeros())};
 }
 
-#define INSTANTIATE(T)                                                                                                 \
-    template std::shared_ptr<Operator<T>> with_off_diagonal(std::shared_ptr<Operator<T>>, const OffDiagonalBlock<T>&); \
-    template DeviceCsr<T> replicate(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&);
+#define INSTANTIATE(T)                                                                                   \
+    template std::shared_ptr<Operator<T>> with_off_diagonal(const Device&, std::shared_ptr<Operator<T>>, \
+                                                            const OffDiagonalBlock<T>&);                 \
+    template DeviceCsr<T> replicate(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T)                                                                                     \
-    template DeviceCsr<T> columns_of(Device&, const DeviceCsr<T>&, Index, Index);                                 \
-    template std::optional<Asymmetry<T>> find_asymmetry(Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, \
-                                                        const RowSizes&, double);
+#define INSTANTIATE_DOUBLE(T)                                                               \
+    template DeviceCsr<T> columns_of(const Device&, const DeviceCsr<T>&, Index, Index);     \
+    template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, \
+                                                        const OffDiagonalBlock<T>&, const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 
 }  // namespace krylite::KRYLITE_DEVICE

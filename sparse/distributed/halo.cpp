@@ -15,7 +15,7 @@ std::vector<Offset> first_rows_of(Ranks& ranks, Index rows) {
     return {counts.begin(), counts.end()};
 }
 
-std::shared_ptr<const Halo> make_halo(Device& device, std::vector<Offset> first_row, std::vector<Offset> ghosts) {
+std::shared_ptr<const Halo> make_halo(const Device& device, std::vector<Offset> first_row, std::vector<Offset> ghosts) {
     Ranks& ranks = *device.ranks;
     std::ranges::sort(ghosts);
     ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());

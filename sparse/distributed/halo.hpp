@@ -36,7 +36,7 @@ struct Halo {
 std::vector<Offset> first_rows_of(Ranks& ranks, Index rows);
 
 /// `ghosts` may come in any order, and more than once.
-std::shared_ptr<const Halo> make_halo(Device& device, std::vector<Offset> first_row, std::vector<Offset> ghosts);
+std::shared_ptr<const Halo> make_halo(const Device& device, std::vector<Offset> first_row, std::vector<Offset> ghosts);
 
 /// The entries of a rank's rows in the columns of other ranks. With no halo, there is only one process.
 template <class T>

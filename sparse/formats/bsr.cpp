@@ -114,7 +114,7 @@ private:
     Offset next_[most_block_size], end_[most_block_size];
 };
 
-Starts count_blocks(Device& device, const Pattern& pattern, int size, Index width) {
+Starts count_blocks(const Device& device, const Pattern& pattern, int size, Index width) {
     const PatternView a = pattern.pattern();
     const Index slices = divide_up(a.rows / size, slice_nodes);
     const Array<Index> counts = tabulate<Index>(
@@ -133,7 +133,7 @@ Starts count_blocks(Device& device, const Pattern& pattern, int size, Index widt
     });
 }
 
-Array<Index> list_blocks(Device& device, const Pattern& pattern, int size, Index width, const Starts& starts) {
+Array<Index> list_blocks(const Device& device, const Pattern& pattern, int size, Index width, const Starts& starts) {
     const PatternView a = pattern.pattern();
     Array<Index> columns = device.array<Index>(starts.total);
     Index* column = columns.data();
@@ -153,7 +153,7 @@ Array<Index> list_blocks(Device& device, const Pattern& pattern, int size, Index
 }
 
 template <class Layout, class T>
-void fill_values(Device& device, const Layout& bsr, const DeviceCsr<T>& matrix, Index width) {
+void fill_values(const Device& device, const Layout& bsr, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
     device.for_each(
         a.rows,
@@ -170,7 +170,7 @@ void fill_values(Device& device, const Layout& bsr, const DeviceCsr<T>& matrix, 
 }
 
 template <int Size, class T>
-Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_bsr_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     const int size = plan.block_size;
     const Index width = plan.width;
@@ -188,16 +188,18 @@ Stored<T> store_bsr_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     auto remainder = remainder_of(device, matrix, too_long, true, plan.irregular_share);
     if (!remainder) return nullptr;
     auto stored =
-        std::make_unique<RowMatrix<BsrLayout<T, Size>>>(device, bsr, places, *remainder, starts.start, columns, values);
-    stored->fill_values = [&device, bsr, width](const DeviceCsr<T>& fresh) { fill_values(device, bsr, fresh, width); };
-    stored->fill_values(matrix);
+        std::make_unique<RowMatrix<BsrLayout<T, Size>>>(bsr, places, *remainder, starts.start, columns, values);
+    stored->fill_values = [bsr, width](const Device& device, const DeviceCsr<T>& fresh) {
+        fill_values(device, bsr, fresh, width);
+    };
+    stored->fill_values(device, matrix);
     return stored;
 }
 
 }  // namespace
 
 template <class T>
-Stored<T> store_bsr(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_bsr(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.rows % plan.block_size != 0 || a.columns % plan.block_size != 0) {
         throw bad_input("storage.block_size {} does not divide the size of the matrix, {} x {}", plan.block_size,
                         a.rows, a.columns);

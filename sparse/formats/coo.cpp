@@ -9,19 +9,17 @@ namespace {
 
 template <class T>
 struct CooMatrix : StoredMatrix<T> {
-    using StoredMatrix<T>::StoredMatrix;
-
     Index rows = 0, columns = 0;
     Coo<T> entries;
 
-    void apply(Input<T> x, Vectors<T> y) override {
-        for_each_entry(this->device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = 0; });
-        for (int c = 0; c < x.shape.columns; ++c) entries.multiply(this->device, x.column(c), y.column(c));
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = 0; });
+        for (int c = 0; c < x.shape.columns; ++c) entries.multiply(device, x.column(c), y.column(c));
     }
-    [[nodiscard]] DeviceCsr<T> to_csr() const override {
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override {
         const Index* row = entries.row.data();
         const Offset count = entries.row.size();
-        const Array<Offset> starts = tabulate<Offset>(this->device, Offset{rows} + 1, [=] KRYLITE_FN(Offset i) {
+        const Array<Offset> starts = tabulate<Offset>(device, Offset{rows} + 1, [=] KRYLITE_FN(Offset i) {
             return first_not_below(row, Offset{0}, count, Index(i));
         });
         return {{rows, columns, starts, entries.column}, entries.value};
@@ -31,8 +29,8 @@ struct CooMatrix : StoredMatrix<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store_coo(Device& device, const DeviceCsr<T>& a, const StoragePlan& /*plan*/) {
-    auto stored = std::make_unique<CooMatrix<T>>(device);
+Stored<T> store_coo(const Device& device, const DeviceCsr<T>& a, const StoragePlan& /*plan*/) {
+    auto stored = std::make_unique<CooMatrix<T>>();
     stored->rows = a.rows;
     stored->columns = a.columns;
     stored->entries = {device, rows_of_entries(device, a), a.column, a.value};
@@ -43,7 +41,7 @@ Stored<T> store_coo(Device& device, const DeviceCsr<T>& a, const StoragePlan& /*
 KRYLITE_INSTANTIATE_FORMAT(store_coo)
 
 template <class T>
-std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
+std::optional<Remainder<T>> remainder_of(const Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
                                          bool replaces, double most_share) {
     const MatrixView<T> a = matrix.view();
     const Index* first = from.data();
@@ -72,7 +70,7 @@ std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& mat
 }
 
 template <class T>
-void Remainder<T>::update_values(Device& device, const DeviceCsr<T>& matrix) const {
+void Remainder<T>::update_values(const Device& device, const DeviceCsr<T>& matrix) const {
     const MatrixView<T> a = matrix.view();
     const Index* row = entries.row.data();
     const Index* column = entries.column.data();
@@ -81,15 +79,16 @@ void Remainder<T>::update_values(Device& device, const DeviceCsr<T>& matrix) con
 }
 
 template <class T>
-void Remainder<T>::absorb(Device& device, const Diagonal<T>& scale) const {
+void Remainder<T>::absorb(const Device& device, const Diagonal<T>& scale) const {
     const Index* column = entries.column.data();
     T* value = entries.value.data();
     device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] *= scale[{column[k], 0}]; });
 }
 
-#define INSTANTIATE(T)            \
-    template struct Remainder<T>; \
-    template std::optional<Remainder<T>> remainder_of(Device&, const DeviceCsr<T>&, const Array<Index>&, bool, double);
+#define INSTANTIATE(T)                                                                                               \
+    template struct Remainder<T>;                                                                                    \
+    template std::optional<Remainder<T>> remainder_of(const Device&, const DeviceCsr<T>&, const Array<Index>&, bool, \
+                                                      double);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

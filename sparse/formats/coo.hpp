@@ -13,7 +13,7 @@ template <class T>
 class Coo {
 public:
     Coo() = default;
-    Coo(Device& device, Array<Index> rows, Array<Index> columns, Array<T> values)
+    Coo(const Device& device, Array<Index> rows, Array<Index> columns, Array<T> values)
         : row(std::move(rows)),
           column(std::move(columns)),
           value(std::move(values)),
@@ -21,7 +21,7 @@ public:
           carry_(device.array<T>(carry_row_.size())) {}
 
     /// y = A x in the rows that have entries. The others are left as they are.
-    void multiply(Device& device, const T* x, T* y) const;
+    void multiply(const Device& device, const T* x, T* y) const;
     [[nodiscard]] std::size_t bytes() const { return row.bytes() + column.bytes() + value.bytes(); }
 
     static constexpr int span = 128;  ///< entries for each warp
@@ -55,13 +55,13 @@ struct Remainder {
     Block<T> sums;
     bool replaces = false;
 
-    void reserve(Device& device, int columns) {
+    void reserve(const Device& device, int columns) {
         if (!marks.empty()) sums = device.block<T>({sums.view.shape.rows, columns});
     }
-    void update_values(Device& device, const DeviceCsr<T>& matrix) const;
-    void absorb(Device& device, const Diagonal<T>& scale) const;
+    void update_values(const Device& device, const DeviceCsr<T>& matrix) const;
+    void absorb(const Device& device, const Diagonal<T>& scale) const;
     /// Queues its own product, for the regular part's kernel to pick up.
-    RemainderView<T> multiply(Device& device, Input<T> x) const {
+    RemainderView<T> multiply(const Device& device, Input<T> x) const {
         if (marks.empty()) return {};
         for (int c = 0; c < x.shape.columns; ++c) entries.multiply(device, x.column(c), sums.view.column(c));
         return {marks.data(), sums.view, replaces};
@@ -71,7 +71,7 @@ struct Remainder {
 /// Takes row i of `a` from its entry number from[i] on, or not at all where that is `none`.
 /// Gives nothing if that comes to more than `most_share` of the entries.
 template <class T>
-std::optional<Remainder<T>> remainder_of(Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
+std::optional<Remainder<T>> remainder_of(const Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
                                          bool replaces, double most_share);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -10,14 +10,11 @@ namespace {
 
 template <class T>
 struct CscMatrix : StoredMatrix<T> {
-    using StoredMatrix<T>::StoredMatrix;
-    using StoredMatrix<T>::device;
-
     DeviceCsr<T> by_column;
     Array<Offset> place, row_start;
     Array<T> products;
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         const MatrixView<T> a = by_column.view();
         const Offset* to = place.data();
         const Offset* start = row_start.data();
@@ -39,15 +36,15 @@ struct CscMatrix : StoredMatrix<T> {
                 double(products.bytes()) / greater(1, y.shape.rows));
         }
     }
-    [[nodiscard]] DeviceCsr<T> to_csr() const override { return transpose(device, by_column); }
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override { return transpose(device, by_column); }
 };
 
 }  // namespace
 
 template <class T>
-Stored<T> store_csc(Device& device, const DeviceCsr<T>& a, const StoragePlan& /*plan*/) {
+Stored<T> store_csc(const Device& device, const DeviceCsr<T>& a, const StoragePlan& /*plan*/) {
     const TransposedPattern pattern = transpose_pattern(device, a);
-    auto stored = std::make_unique<CscMatrix<T>>(device);
+    auto stored = std::make_unique<CscMatrix<T>>();
     stored->by_column = transpose_values(device, pattern, a.value.data(), false);
     stored->place = pattern.source;
     stored->row_start = a.row_start;

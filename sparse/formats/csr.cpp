@@ -3,8 +3,8 @@
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-Stored<T> store_csr(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    return store_csr_as(device, a, CsrLayout<T>{{a.rows, a.columns}, a.view(), plan.lanes}, plan);
+Stored<T> store_csr(const Device& /*device*/, const DeviceCsr<T>& a, const StoragePlan& plan) {
+    return store_csr_as(a, CsrLayout<T>{{a.rows, a.columns}, a.view(), plan.lanes}, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_csr)

@@ -44,9 +44,9 @@ struct CsrLayout : RowLayout<T> {
 };
 
 template <class Layout, class T>
-Stored<T> store_csr_as(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan) {
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, a.nonzeros(), Remainder<T>{}, a.row_start,
-                                                      a.column, a.value);
+Stored<T> store_csr_as(const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan) {
+    auto stored =
+        std::make_unique<RowMatrix<Layout>>(layout, a.nonzeros(), Remainder<T>{}, a.row_start, a.column, a.value);
     stored->block_threads = plan.block_threads;
     return stored;
 }

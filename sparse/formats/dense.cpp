@@ -10,16 +10,14 @@ namespace {
 
 template <class T>
 struct DenseMatrix : StoredMatrix<T> {
-    using StoredMatrix<T>::StoredMatrix;
-
     Index rows = 0, columns = 0;
     Array<T> values;
 
-    void apply(Input<T> x, Vectors<T> y) override { multiply_dense(this->device, values.data(), x, y); }
-    [[nodiscard]] DeviceCsr<T> to_csr() const override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override { multiply_dense(device, values.data(), x, y); }
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override {
         const T* value = values.data();
         const Offset width = columns;
-        return collect_rows<T>(this->device, rows, columns, [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
+        return collect_rows<T>(device, rows, columns, [=] KRYLITE_FN(Index i, RowWriter<T> & writer) {
             writer.begin(i);
             for (Index j = 0; j < width; ++j) writer.add(value[i * width + j], j);
         });
@@ -29,11 +27,11 @@ struct DenseMatrix : StoredMatrix<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store_dense(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& /*plan*/) {
+Stored<T> store_dense(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& /*plan*/) {
     const MatrixView<T> a = matrix.view();
     device.require(double(a.rows) * a.columns * sizeof(T), "the dense format (try storage.format=auto)");
     prepare_dense(device);
-    auto stored = std::make_unique<DenseMatrix<T>>(device);
+    auto stored = std::make_unique<DenseMatrix<T>>();
     stored->rows = a.rows;
     stored->columns = a.columns;
     stored->places = Offset{a.rows} * a.columns;

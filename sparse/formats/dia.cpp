@@ -68,20 +68,20 @@ struct DiaMatrix : RowMatrix<DiaLayout<T, Few, Bfloat16>> {
 
     bool is_half = false;
 
-    bool absorb(const Diagonal<T>& scale) override {
+    bool absorb(const Device& device, const Diagonal<T>& scale) override {
         if (is_half || Bfloat16) return false;
         const DiaLayout<T, Few, Bfloat16> dia = this->layout;
-        this->device.for_each(dia.rows, [=] KRYLITE_FN(Index i) {
+        device.for_each(dia.rows, [=] KRYLITE_FN(Index i) {
             for (int d = 0; d < dia.count; ++d) dia.set(d, i, dia.at(d, i) * scale[{dia.column_on(d, i), 0}]);
         });
-        this->remainder.absorb(this->device, scale);
+        this->remainder.absorb(device, scale);
         return true;
     }
 };
 
 /// Gives each stored diagonal its memory. Those in `mirrored` share their opposite's, with zeros before its start.
 template <class T, bool Few, bool Bfloat16>
-auto place_diagonals(Device& device, DiaLayout<T, Few, Bfloat16>& dia, const std::vector<Index>& offsets,
+auto place_diagonals(const Device& device, DiaLayout<T, Few, Bfloat16>& dia, const std::vector<Index>& offsets,
                      std::uint64_t mirrored) {
     using Value = typename DiaLayout<T, Few, Bfloat16>::Value;
     Offset size = Bfloat16 ? stride_for(dia.rows) : 0;
@@ -103,7 +103,7 @@ auto place_diagonals(Device& device, DiaLayout<T, Few, Bfloat16>& dia, const std
 }
 
 template <bool Few, bool Bfloat16, class T>
-Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_dia_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     std::uint64_t mirrored = 0;
     for (std::size_t d = 0; plan.values == "half" && a.rows == a.columns && d < plan.diagonals.size(); ++d) {
@@ -145,8 +145,7 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
     if (mirrored != 0 || Bfloat16) device.for_each(Offset{a.rows} * lanes, check_mirrors, matrix.walk() / lanes);
     auto remainder = remainder_of(device, matrix, misfits, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored =
-        std::make_unique<DiaMatrix<T, Few, Bfloat16>>(device, dia, Offset{a.rows} * dia.count, *remainder, values);
+    auto stored = std::make_unique<DiaMatrix<T, Few, Bfloat16>>(dia, Offset{a.rows} * dia.count, *remainder, values);
     stored->is_half = mirrored != 0;
 
     return stored;
@@ -155,7 +154,7 @@ Stored<T> store_dia_as(Device& device, const DeviceCsr<T>& matrix, const Storage
 }  // namespace
 
 template <class T>
-Stored<T> store_dia(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_dia(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     const bool few = plan.diagonals.size() <= few_diagonals;
     if constexpr (std::is_same_v<T, float>) {
         if (plan.is_bfloat16)

@@ -35,7 +35,7 @@ struct TableLayout : DiagonalLayout<T, Few> {
 };
 
 template <class Layout, class T>
-void fill_table(Device& device, const Layout& layout, const MatrixView<T>& a, const Index* example,
+void fill_table(const Device& device, const Layout& layout, const MatrixView<T>& a, const Index* example,
                 const Array<T>& table) {
     T* value = table.data();
     device.for_each(table.size(), [=] KRYLITE_FN(Offset e) {
@@ -46,7 +46,7 @@ void fill_table(Device& device, const Layout& layout, const MatrixView<T>& a, co
 }
 
 template <bool Few, class T>
-Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_table_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     TableLayout<T, Few> layout(matrix, plan.diagonals);
     const RowKinds kinds = kinds_of(device, hashes_of_rows(device, matrix, layout.count), 256);
@@ -57,7 +57,7 @@ Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const Stora
     layout.kind = bytes.data();
     layout.table = table.data();
 
-    const auto fill = [&device, layout, examples = kinds.example, table](const DeviceCsr<T>& fresh) {
+    const auto fill = [layout, examples = kinds.example, table](const Device& device, const DeviceCsr<T>& fresh) {
         fill_table(device, layout, fresh.view(), examples.data(), table);
     };
     return store_if_it_fits(device, matrix, layout, plan, Offset{a.rows} * layout.count, fill, bytes, table);
@@ -66,7 +66,7 @@ Stored<T> store_table_as(Device& device, const DeviceCsr<T>& matrix, const Stora
 }  // namespace
 
 template <class T>
-Stored<T> store_dia_table(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_dia_table(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     return plan.diagonals.size() <= few_diagonals ? store_table_as<true>(device, a, plan)
                                                   : store_table_as<false>(device, a, plan);
 }

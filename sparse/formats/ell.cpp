@@ -35,7 +35,7 @@ struct EllLayout : RowLayout<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_ell(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     const Index width = plan.width;
     const Offset stride = stride_for(a.rows);
@@ -60,7 +60,7 @@ Stored<T> store_ell(Device& device, const DeviceCsr<T>& matrix, const StoragePla
         matrix.walk());
     auto remainder = remainder_of(device, matrix, tails, false, plan.irregular_share);
     if (!remainder) return nullptr;
-    return std::make_unique<RowMatrix<EllLayout<T>>>(device, ell, Offset{a.rows} * width, *remainder, columns, values);
+    return std::make_unique<RowMatrix<EllLayout<T>>>(ell, Offset{a.rows} * width, *remainder, columns, values);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_ell)

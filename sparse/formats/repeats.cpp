@@ -4,7 +4,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-Array<Index> starts_of_runs(Device& device, const Array<Index>& values) {
+Array<Index> starts_of_runs(const Device& device, const Array<Index>& values) {
     const Index* value = values.data();
     return select_where(device, Index(values.size()),
                         [=] KRYLITE_FN(Index k) { return k == 0 || value[k] != value[k - 1]; });
@@ -18,7 +18,7 @@ KRYLITE_ON_DEVICE Index run_of(const Index* start, Index runs, Index k) {
 }  // namespace
 
 // Neighbouring rows are mostly alike, so only their runs are sorted.
-RowKinds kinds_of(Device& device, const Array<Index>& hashes, Index most) {
+RowKinds kinds_of(const Device& device, const Array<Index>& hashes, Index most) {
     const auto rows = Index(hashes.size());
     const Index* hash = hashes.data();
     const Array<Index> run_starts = starts_of_runs(device, hashes);

@@ -14,7 +14,7 @@ struct RowKinds {
 };
 
 /// Rows of rarer kinds than the `most` commonest are given kind 0.
-RowKinds kinds_of(Device& device, const Array<Index>& hashes, Index most);
+RowKinds kinds_of(const Device& device, const Array<Index>& hashes, Index most);
 
 struct RowHash {
     std::uint64_t state = 0;
@@ -34,7 +34,7 @@ struct RowHash {
 
 /// Of each row's diagonals and values. Rows longer than `width` count as empty.
 template <class T>
-Array<Index> hashes_of_rows(Device& device, const DeviceCsr<T>& matrix, Index width) {
+Array<Index> hashes_of_rows(const Device& device, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
     return tabulate<Index>(
         device, a.rows,

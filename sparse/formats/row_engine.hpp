@@ -114,7 +114,7 @@ struct RowEffort {
 namespace krylite::KRYLITE_DEVICE {
 
 template <class Layout, class T>
-DeviceCsr<T> csr_of_rows(Device& device, const Layout& layout, const Remainder<T>& remainder) {
+DeviceCsr<T> csr_of_rows(const Device& device, const Layout& layout, const Remainder<T>& remainder) {
     const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
     const Index* row = remainder.entries.row.data();
     const Index* column = remainder.entries.column.data();
@@ -134,45 +134,47 @@ class RowMatrix : public StoredMatrix<T> {
 public:
     /// `arrays` are those that the layout points into.
     template <class... Arrays>
-    RowMatrix(Device& owner, const Layout& rows, Offset regular_places, Remainder<T> rest, const Arrays&... arrays)
-        : StoredMatrix<T>(owner), layout(rows), remainder(std::move(rest)), arrays_{arrays.owner()...} {
+    RowMatrix(const Layout& rows, Offset regular_places, Remainder<T> rest, const Arrays&... arrays)
+        : layout(rows), remainder(std::move(rest)), arrays_{arrays.owner()...} {
         this->bytes = (arrays.bytes() + ... + remainder.entries.bytes());
         this->irregular = remainder.entries.row.size();
         this->places = regular_places + this->irregular;
     }
 
-    void apply(Input<T> x, Vectors<T> y) override { run({x, y}); }
-    void apply_and_add(T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
-        run({x, y, alpha, beta, beta == T(0) ? Input<T>{} : w});
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override { run(device, {x, y}); }
+    void apply_and_add(const Device& device, T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
+        run(device, {x, y, alpha, beta, beta == T(0) ? Input<T>{} : w});
     }
-    void relax(Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
-        run({x, y, T(-weight), T(weight), b, d});
+    void relax(const Device& device, Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
+        run(device, {x, y, T(-weight), T(weight), b, d});
     }
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        if ((is_gpu && !Layout::fused) || x.shape.columns > 1) return Operator<T>::apply_and_dot(x, y, dots);
-        run({.x = x, .y = y, .dots = dots});
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        if ((is_gpu && !Layout::fused) || x.shape.columns > 1) return Operator<T>::apply_and_dot(device, x, y, dots);
+        run(device, {.x = x, .y = y, .dots = dots});
     }
-    void reserve(int columns) override { remainder.reserve(this->device, columns); }
-    [[nodiscard]] DeviceCsr<T> to_csr() const override { return csr_of_rows(this->device, layout, remainder); }
+    void reserve(const Device& device, int columns) override { remainder.reserve(device, columns); }
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override {
+        return csr_of_rows(device, layout, remainder);
+    }
 
-    bool update_values(const DeviceCsr<T>& a) override {
+    bool update_values(const Device& device, const DeviceCsr<T>& a) override {
         if (!fill_values) return false;
-        fill_values(a);
-        if (still_fits && !still_fits(a)) return false;
-        remainder.update_values(this->device, a);
+        fill_values(device, a);
+        if (still_fits && !still_fits(device, a)) return false;
+        remainder.update_values(device, a);
         return true;
     }
 
-    std::function<void(const DeviceCsr<T>&)> fill_values;  ///< if the layout can take new values
-    std::function<bool(const DeviceCsr<T>&)> still_fits;   ///< if it may then be wrong
+    std::function<void(const Device&, const DeviceCsr<T>&)> fill_values;  ///< if the layout can take new values
+    std::function<bool(const Device&, const DeviceCsr<T>&)> still_fits;   ///< if it may then be wrong
     Layout layout;
     Remainder<T> remainder;
     int block_threads = 256;  ///< for a layout with lanes
 
 private:
-    void run(RowJob<T> job) {
-        job.remainder = remainder.multiply(this->device, job.x);
-        run_rows(this->device, layout, job, {this->places, block_threads});
+    void run(const Device& device, RowJob<T> job) {
+        job.remainder = remainder.multiply(device, job.x);
+        run_rows(device, layout, job, {this->places, block_threads});
     }
 
     std::vector<std::shared_ptr<void>> arrays_;
@@ -195,7 +197,7 @@ KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, 
 
 /// The rows that the layout does not give exactly. It makes a layout that was built on a guess lossless.
 template <class Layout, class T>
-std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
+std::optional<Remainder<T>> misfits_of(const Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
                                        const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     const Array<Index> from = tabulate<Index>(
@@ -206,23 +208,25 @@ std::optional<Remainder<T>> misfits_of(Device& device, const DeviceCsr<T>& matri
 
 /// Whether the layout gives all rows exactly, but for those in the remainder.
 template <class Layout, class T>
-bool has_no_more_misfits(Device& device, const DeviceCsr<T>& matrix, const Layout& layout, const unsigned* marks) {
+bool has_no_more_misfits(const Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
+                         const unsigned* marks) {
     const MatrixView<T> a = matrix.view();
     const RemainderView<T> rest{marks, {}, true};
     return !find_first(
         device, a.rows, [=] KRYLITE_FN(Index i) { return !rest.has(i) && !reproduces(layout, a, i); }, matrix.walk());
 }
 
-/// For a layout that was built on a guess. fill(a) gives it values; later ones are taken only if the guess still holds.
+/// For a layout that was built on a guess. fill(device, a) gives it values; later ones are taken only if the guess
+/// still holds.
 template <class Layout, class T, class Fill, class... Arrays>
-Stored<T> store_if_it_fits(Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
+Stored<T> store_if_it_fits(const Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
                            Offset places, const Fill& fill, const Arrays&... arrays) {
-    fill(a);
+    fill(device, a);
     const auto remainder = misfits_of(device, a, layout, plan);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<RowMatrix<Layout>>(device, layout, places, *remainder, arrays...);
+    auto stored = std::make_unique<RowMatrix<Layout>>(layout, places, *remainder, arrays...);
     stored->fill_values = fill;
-    stored->still_fits = [&device, layout, marks = remainder->marks](const DeviceCsr<T>& fresh) {
+    stored->still_fits = [layout, marks = remainder->marks](const Device& device, const DeviceCsr<T>& fresh) {
         return has_no_more_misfits(device, fresh, layout, marks.data());
     };
     return stored;

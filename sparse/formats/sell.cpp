@@ -104,20 +104,20 @@ template <class Layout, class T = typename Layout::Scalar>
 struct SellMatrix : RowMatrix<Layout> {
     using RowMatrix<Layout>::RowMatrix;
 
-    bool absorb(const Diagonal<T>& scale) override {
+    bool absorb(const Device& device, const Diagonal<T>& scale) override {
         const Layout sell = this->layout;
-        this->device.for_each(sell.rows, [=] KRYLITE_FN(Index slot) {
+        device.for_each(sell.rows, [=] KRYLITE_FN(Index slot) {
             const Offset* start = sell.slice_start + slot / slice_rows;
             for (Offset k = start[0] + slot % slice_rows; k < start[1]; k += slice_rows)
                 sell.value[k] *= scale[{sell.column_of(sell.code[k], sell.lowest_of(slot), sell.pages_of(slot)), 0}];
         });
-        this->remainder.absorb(this->device, scale);
+        this->remainder.absorb(device, scale);
         return true;
     }
 };
 
 /// Longest first within each tile.
-Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths) {
+Array<std::uint8_t> order_by_length(const Device& device, const Array<Index>& lengths) {
     const auto rows = Index(lengths.size());
     const Index* length = lengths.data();
     Array<std::uint8_t> orders = device.array<std::uint8_t>(rows);
@@ -145,7 +145,7 @@ Array<std::uint8_t> order_by_length(Device& device, const Array<Index>& lengths)
 }
 
 /// Of each tile, if 16 bits reach all its other columns from there.
-Array<Index> lowest_columns(Device& device, const PatternView a) {
+Array<Index> lowest_columns(const Device& device, const PatternView a) {
     const auto of_tile = [=] KRYLITE_FN(Index tile) {
         Index lowest = a.columns - 1, highest = 0;
         for (Index i = tile * tile_rows; i < lesser<Offset>(a.rows, (tile + Offset{1}) * tile_rows); ++i) {
@@ -169,7 +169,7 @@ KRYLITE_ON_DEVICE void for_places(const Layout& sell, const PatternView& a, Inde
 }
 
 template <class Layout, class T>
-void fill_values(Device& device, const Layout& sell, const DeviceCsr<T>& matrix, Index width) {
+void fill_values(const Device& device, const Layout& sell, const DeviceCsr<T>& matrix, Index width) {
     const MatrixView<T> a = matrix.view();
     device.for_each(
         round_up(a.rows, slice_rows),
@@ -181,7 +181,7 @@ void fill_values(Device& device, const Layout& sell, const DeviceCsr<T>& matrix,
 }
 
 template <class Code, class T>
-Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_sell_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     using Layout = SellLayout<T, Code>;
     const MatrixView<T> a = matrix.view();
     const Index width = plan.width;
@@ -236,19 +236,19 @@ Stored<T> store_sell_as(Device& device, const DeviceCsr<T>& matrix, const Storag
     });
     auto remainder = remainder_of(device, matrix, lengths, true, plan.irregular_share);
     if (!remainder) return nullptr;
-    auto stored = std::make_unique<SellMatrix<Layout>>(device, sell, starts.total, *remainder, starts.start, orders,
-                                                       pages, lowest, codes, values);
-    stored->fill_values = [&device, sell, width](const DeviceCsr<T>& fresh) {
+    auto stored = std::make_unique<SellMatrix<Layout>>(sell, starts.total, *remainder, starts.start, orders, pages,
+                                                       lowest, codes, values);
+    stored->fill_values = [sell, width](const Device& device, const DeviceCsr<T>& fresh) {
         fill_values(device, sell, fresh, width);
     };
-    stored->fill_values(matrix);
+    stored->fill_values(device, matrix);
     return stored;
 }
 
 }  // namespace
 
 template <class T>
-Stored<T> store_sell(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_sell(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     return plan.column_bits == 16 ? store_sell_as<std::uint16_t>(device, a, plan)
                                   : store_sell_as<Index>(device, a, plan);
 }

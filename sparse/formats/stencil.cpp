@@ -111,7 +111,7 @@ struct ArmFinder {
 };
 
 /// A mirrored value's place depends on the shape of the row that keeps it, so half storage hashes those too.
-Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
+Array<Index> hashes_of_shapes(const Device& device, const ArmFinder& finder) {
     const PatternView a = finder.a;
     Array<Index> shapes = tabulate<Index>(
         device, a.rows,
@@ -137,7 +137,7 @@ Array<Index> hashes_of_shapes(Device& device, const ArmFinder& finder) {
 }
 
 template <class T>
-void fill_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFinder& finder, const Array<T>& values) {
+void fill_by_row(const Device& device, const DeviceCsr<T>& matrix, const ArmFinder& finder, const Array<T>& values) {
     const Offset stride = stride_for(matrix.rows);
     const MatrixView<T> a = matrix.view();
     T* value = values.data();
@@ -152,7 +152,7 @@ void fill_by_row(Device& device, const DeviceCsr<T>& matrix, const ArmFinder& fi
 }
 
 template <class T>
-void fill_by_kind(Device& device, const MatrixView<T>& a, const ArmFinder& finder, const Index* example,
+void fill_by_kind(const Device& device, const MatrixView<T>& a, const ArmFinder& finder, const Index* example,
                   const Array<T>& values) {
     T* value = values.data();
     device.for_each(values.size(), [=] KRYLITE_FN(Offset e) {
@@ -162,7 +162,7 @@ void fill_by_kind(Device& device, const MatrixView<T>& a, const ArmFinder& finde
 }
 
 template <bool InTable, class T>
-Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_stencil_as(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     using Layout = StencilLayout<T, InTable>;
     const auto width = Index(round_up(plan.width, Layout::batch));
     const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width,
@@ -177,10 +177,13 @@ Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StorageP
     });
     const Array<T> values = device.array<T>(InTable ? arms.size() : stride_for(a.rows) * finder.stored);
     const Layout layout{{a.rows, a.columns}, width, kinds.kind.data(), arms.data(), values.data(), stride_for(a.rows)};
-    const auto fill = [&device, finder, examples = kinds.example, values](const DeviceCsr<T>& fresh) {
+    const auto fill = [finder, examples = kinds.example, values](const Device& device, const DeviceCsr<T>& fresh) {
         const ArmFinder of_fresh{fresh.pattern(), finder.width, finder.stored, finder.half};
-        InTable ? fill_by_kind(device, fresh.view(), of_fresh, examples.data(), values)
-                : fill_by_row(device, fresh, of_fresh, values);
+        if (InTable) {
+            fill_by_kind(device, fresh.view(), of_fresh, examples.data(), values);
+        } else {
+            fill_by_row(device, fresh, of_fresh, values);
+        }
     };
     return store_if_it_fits(device, a, layout, plan, Offset{a.rows} * plan.width, fill, kinds.kind, arms, values);
 }
@@ -188,7 +191,7 @@ Stored<T> store_stencil_as(Device& device, const DeviceCsr<T>& a, const StorageP
 }  // namespace
 
 template <class T>
-Stored<T> store_stencil(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_stencil(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     return plan.values == "table" ? store_stencil_as<true>(device, a, plan) : store_stencil_as<false>(device, a, plan);
 }
 

@@ -11,7 +11,7 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 template <class T>
-Stored<T> lay_out(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> lay_out(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.rows == 0 || a.columns == 0) return store_csr(device, a, plan);  // there is nothing to lay out
     if (plan.format == "coo") return store_coo(device, a, plan);
     if (plan.format == "csc") return store_csc(device, a, plan);
@@ -48,7 +48,7 @@ StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, O
 }
 
 template <class T>
-Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
+Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
                             StorageReport& report) {
     const std::vector<StoragePlan> plans = plan_storage(profile, options);
     for (const StoragePlan& plan : plans) {
@@ -67,42 +67,46 @@ Stored<T> store_as_numbered(Device& device, const DeviceCsr<T>& a, const Profile
 /// A matrix in a numbering of its own. Callers only ever see theirs.
 template <class T>
 struct Renumbered : StoredMatrix<T> {
-    using StoredMatrix<T>::device;
-
     Stored<T> inner;
     Array<Index> order, place;
     Options options;
     Block<T> in, out;
 
-    Renumbered(Stored<T> stored, Array<Index> rows, Options given)
-        : StoredMatrix<T>(stored->device),
-          inner(std::move(stored)),
+    Renumbered(const Device& device, Stored<T> stored, Array<Index> rows, Options given)
+        : inner(std::move(stored)),
           order(std::move(rows)),
           place(inverse_of(device, order)),
           options(std::move(given)) {
-        make_room(1);
+        make_room(device, 1);
     }
 
-    void make_room(int columns) {
-        in = device.template block<T>({Index(order.size()), columns});
-        out = device.template block<T>(in.view.shape);
+    void make_room(const Device& device, int columns) {
+        in = device.block<T>({Index(order.size()), columns});
+        out = device.block<T>(in.view.shape);
     }
-    void reserve(int columns) override { make_room(columns), inner->reserve(columns); }
+    void reserve(const Device& device, int columns) override {
+        make_room(device, columns);
+        inner->reserve(device, columns);
+    }
 
-    Input<T> inner_product(Input<T> x) {
+    Input<T> inner_product(const Device& device, Input<T> x) {
         gather(device, order.data(), x, in.view.slice(0, x.shape.columns));
-        inner->apply(in.view.slice(0, x.shape.columns), out.view.slice(0, x.shape.columns));
+        inner->apply(device, in.view.slice(0, x.shape.columns), out.view.slice(0, x.shape.columns));
         return out.view;
     }
-    void apply(Input<T> x, Vectors<T> y) override { gather(device, place.data(), inner_product(x), y); }
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        gather_and_dot(device, place.data(), inner_product(x), y, dots);
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        gather(device, place.data(), inner_product(device, x), y);
+    }
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        gather_and_dot(device, place.data(), inner_product(device, x), y, dots);
     }
 
-    [[nodiscard]] DeviceCsr<T> to_csr() const override { return permute(device, inner->to_csr(), place, place); }
-    bool update_values(const DeviceCsr<T>& a) override {
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override {
+        return permute(device, inner->to_csr(device), place, place);
+    }
+    bool update_values(const Device& device, const DeviceCsr<T>& a) override {
         const DeviceCsr<T> renumbered = permute(device, a, order, order);
-        if (inner->update_values(renumbered)) return true;
+        if (inner->update_values(device, renumbered)) return true;
         StorageReport report;
         inner = store_as_numbered(device, renumbered, profile_of(device, renumbered), options, report);
         return true;
@@ -112,7 +116,7 @@ struct Renumbered : StoredMatrix<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
+Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
     // For a small matrix, a close look would cost the CPU more than a better format could gain.
     const bool is_hasty = !is_gpu && storage_option::format.is(options, "auto");
     const Profile profile = profile_of(
@@ -130,7 +134,7 @@ Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, S
             report.choices[std::string(storage_option::renumber.key)] = "rcm";
             report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
             report.bytes += 2 * order.bytes();
-            return std::make_unique<Renumbered<T>>(std::move(inner), order, options);
+            return std::make_unique<Renumbered<T>>(device, std::move(inner), order, options);
         }
     }
     return store_as_numbered(device, a, profile, options, report);
@@ -147,13 +151,13 @@ KRYLITE_FOR_SCALARS(INSTANTIATE_ORDER)
 #endif
 
 template <class T>
-Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a) {
+Stored<T> store_in_place(const Device& device, const DeviceCsr<T>& a) {
     return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});
 }
 
-#define INSTANTIATE(T)                                                                      \
-    template Stored<T> store(Device&, const DeviceCsr<T>&, const Options&, StorageReport&); \
-    template Stored<T> store_in_place(Device&, const DeviceCsr<T>&);
+#define INSTANTIATE(T)                                                                            \
+    template Stored<T> store(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&); \
+    template Stored<T> store_in_place(const Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

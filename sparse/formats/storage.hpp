@@ -13,12 +13,10 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class StoredMatrix : public Operator<T> {
 public:
-    using Operator<T>::Operator;
-
     /// The way back, through which any format converts to any other. Stored zeros may be dropped.
-    [[nodiscard]] virtual DeviceCsr<T> to_csr() const = 0;
+    [[nodiscard]] virtual DeviceCsr<T> to_csr(const Device& device) const = 0;
     /// Takes new values on the same pattern, if the layout suits them. Otherwise it must be made anew.
-    virtual bool update_values(const DeviceCsr<T>& /*a*/) { return false; }
+    virtual bool update_values(const Device& /*device*/, const DeviceCsr<T>& /*a*/) { return false; }
 
     std::size_t bytes = 0;
     Offset places = 0;     ///< entries that a product multiplies, padding included
@@ -30,7 +28,7 @@ using Stored = std::unique_ptr<StoredMatrix<T>>;
 
 /// Lays `a` out as the `storage` options say.
 template <class T>
-Stored<T> store(Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report);
+Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report);
 
 #ifndef __CUDACC__
 /// The order in which `store` keeps the rows of a poorly numbered matrix. Empty for any other.
@@ -40,12 +38,12 @@ Array<Index> inner_order_of(const Operator<T>& stored);
 
 /// Products straight from the arrays of `a`, at a fair speed for any row lengths.
 template <class T>
-Stored<T> store_in_place(Device& device, const DeviceCsr<T>& a);
+Stored<T> store_in_place(const Device& device, const DeviceCsr<T>& a);
 
 // The formats. Each returns null if too much of the matrix lies outside what it holds well.
 #define KRYLITE_DECLARE_FORMAT(store_function) \
     template <class T>                         \
-    Stored<T> store_function(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan)
+    Stored<T> store_function(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan)
 KRYLITE_DECLARE_FORMAT(store_coo);
 KRYLITE_DECLARE_FORMAT(store_csr);
 KRYLITE_DECLARE_FORMAT(store_csc);
@@ -65,18 +63,17 @@ KRYLITE_DECLARE_FORMAT(store_for_cusparse);
 /// A kernel that works on the CSR arrays as they are.
 template <class T>
 struct CsrKernel : StoredMatrix<T> {
-    CsrKernel(Device& owner, const DeviceCsr<T>& matrix) : StoredMatrix<T>(owner), a(matrix) {
-        this->bytes = a.bytes();
-    }
-    [[nodiscard]] DeviceCsr<T> to_csr() const override { return a; }
+    explicit CsrKernel(const DeviceCsr<T>& matrix) : a(matrix) { this->bytes = a.bytes(); }
+    [[nodiscard]] DeviceCsr<T> to_csr(const Device& /*device*/) const override { return a; }
 
     DeviceCsr<T> a;
 };
 
-#define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                                   \
-    template Stored<double> store_function(Device&, const DeviceCsr<double>&, const StoragePlan&);                   \
-    template Stored<float> store_function(Device&, const DeviceCsr<float>&, const StoragePlan&);                     \
-    template Stored<Complex<double>> store_function(Device&, const DeviceCsr<Complex<double>>&, const StoragePlan&); \
-    template Stored<Complex<float>> store_function(Device&, const DeviceCsr<Complex<float>>&, const StoragePlan&);
+#define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                       \
+    template Stored<double> store_function(const Device&, const DeviceCsr<double>&, const StoragePlan&); \
+    template Stored<float> store_function(const Device&, const DeviceCsr<float>&, const StoragePlan&);   \
+    template Stored<Complex<double>> store_function(const Device&, const DeviceCsr<Complex<double>>&,    \
+                                                    const StoragePlan&);                                 \
+    template Stored<Complex<float>> store_function(const Device&, const DeviceCsr<Complex<float>>&, const StoragePlan&);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -59,7 +59,7 @@ struct Search {
     }
 };
 
-Front advance_together(Device& device, const Search& search, Front front) {
+Front advance_together(const Device& device, const Search& search, Front front) {
     const Index count = front.tail - front.head;
     device.for_each(count, [=] KRYLITE_FN(Index k) {
         search.for_neighbours(front.head + k, [&](Index j) { atomic_min(search.parent + j, front.head + k); });
@@ -76,7 +76,7 @@ Front advance_together(Device& device, const Search& search, Front front) {
 }
 
 /// Searches from `seed` if it is not negative, and returns the number of rows reached.
-Index run(Device& device, const Search& search, Index seed, bool one_region) {
+Index run(const Device& device, const Search& search, Index seed, bool one_region) {
     device.for_each(search.a.rows, [=] KRYLITE_FN(Index i) {
         search.parent[i] = i == seed ? -1 : unreached;
         if (i == seed) search.queue[0] = seed;
@@ -97,7 +97,7 @@ Index run(Device& device, const Search& search, Index seed, bool one_region) {
 
 }  // namespace
 
-Array<Index> reverse_cuthill_mckee(Device& device, const Pattern& a) {
+Array<Index> reverse_cuthill_mckee(const Device& device, const Pattern& a) {
     const Array<Index> queue = device.array<Index>(a.rows);
     const Array<Index> parents = device.array<Index>(a.rows);
     const Search search{a.pattern(), queue.data(), parents.data()};

@@ -6,7 +6,7 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-Array<Index> multicolor_order(Device& device, const Pattern& pattern) {
+Array<Index> multicolor_order(const Device& device, const Pattern& pattern) {
     constexpr int most_colors = 64;
     const PatternView a = pattern.pattern();
     const int cycle = lesser(most_colors, int(std::bit_ceil(unsigned(pattern.mean_length()) + 1)));

@@ -33,7 +33,7 @@ struct Forest {
 /// For each row of a square matrix, the lowest row that a chain of links, in either direction, joins it to.
 /// is_link(i, k) says whether the entry of row i at position k is one.
 template <class IsLink>
-Array<Index> regions_of(Device& device, const Pattern& pattern, IsLink is_link) {
+Array<Index> regions_of(const Device& device, const Pattern& pattern, IsLink is_link) {
     const PatternView a = pattern.pattern();
     const Array<Index> parents = tabulate<Index>(device, a.rows, [=] KRYLITE_FN(Index i) {
         for (Offset k = a.begin(i), end = a.end(i); k < end && a.column[k] < i; ++k) {

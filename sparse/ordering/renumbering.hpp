@@ -8,12 +8,12 @@ namespace krylite::KRYLITE_DEVICE {
 
 /// y[i] = x[from[i]]
 template <class T>
-void gather(Device& device, const Index* from, Input<T> x, Vectors<T> y) {
+void gather(const Device& device, const Index* from, Input<T> x, Vectors<T> y) {
     for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = x[{from[i.row], i.column}]; });
 }
 
 template <class T>
-void gather_and_dot(Device& device, const Index* from, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) {
+void gather_and_dot(const Device& device, const Index* from, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) {
     const Input<T> u = dots.u;
     const Input<T> v = dots.v ? dots.v : u;
     sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) {

@@ -18,14 +18,14 @@ struct Schedule;
 template <class T>
 class Sweeps : public Operator<T> {
 public:
-    using Operator<T>::Operator;
-
     /// `values` go with the whole pattern. A null `inverse_diagonal` stands for ones.
-    virtual void set_values(const Pattern& source, const T* values, const T* inverse_diagonal) = 0;
+    virtual void set_values(const Device& device, const Pattern& source, const T* values,
+                            const T* inverse_diagonal) = 0;
     /// The same with a diagonal, but in single precision where that is faster and would not show. Returns whether it
     /// is.
-    virtual bool set_rounded_values(const Pattern& source, const T* values, const T* inverse_diagonal) {
-        set_values(source, values, inverse_diagonal);
+    virtual bool set_rounded_values(const Device& device, const Pattern& source, const T* values,
+                                    const T* inverse_diagonal) {
+        set_values(device, source, values, inverse_diagonal);
         return false;
     }
     /// Of the first triangle.
@@ -35,7 +35,7 @@ public:
 /// `source` is the pattern of A(rows, columns), and the vectors keep the numbering of A. Empty orders are the natural
 /// one.
 template <class T>
-std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
+std::unique_ptr<Sweeps<T>> make_sweeps(const Device& device, const Pattern& source, Triangles triangles,
                                        const Array<Index>& rows = {}, const Array<Index>& columns = {});
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -53,7 +53,7 @@ KRYLITE_HOT void eliminate_rows(const Elimination<T> job, const Stretch rows, T*
 }  // namespace
 
 template <class T>
-Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift) {
+Factors<T> eliminate(const Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift) {
     const MatrixView<T> a = matrix.view();
     const double reach = device.largest(a.rows, [=](Index i) {
         return a.length(i) > 0 ? double(greater(i - a.column[a.begin(i)], a.column[a.end(i) - 1] - i)) : 0.0;
@@ -73,7 +73,7 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
     return factors;
 }
 
-#define INSTANTIATE(T) template Factors<T> eliminate(Device&, const DeviceCsr<T>&, const Schedule&, double);
+#define INSTANTIATE(T) template Factors<T> eliminate(const Device&, const DeviceCsr<T>&, const Schedule&, double);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

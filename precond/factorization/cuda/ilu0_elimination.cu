@@ -7,7 +7,7 @@
 namespace krylite::on_gpu {
 
 template <class T>
-Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift) {
+Factors<T> eliminate(const Device& device, const DeviceCsr<T>& matrix, const Schedule& schedule, double shift) {
     const PatternView a = matrix.pattern();
     const Factors<T> factors{device.copy_of(matrix.value.data(), matrix.nonzeros()), diagonal_of(device, matrix)};
     const Array<Index> flags = device.zeros<Index>(a.rows);
@@ -55,7 +55,7 @@ Factors<T> eliminate(Device& device, const DeviceCsr<T>& matrix, const Schedule&
     return factors;
 }
 
-#define INSTANTIATE(T) template Factors<T> eliminate(Device&, const DeviceCsr<T>&, const Schedule&, double);
+#define INSTANTIATE(T) template Factors<T> eliminate(const Device&, const DeviceCsr<T>&, const Schedule&, double);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

@@ -107,8 +107,8 @@ void note_factors(const HostFactors<T>& factors, Offset entries_of_a, std::strin
 
 void FactoringPlan::require(Offset entries) const {
     if (entries <= most_entries) return;
-    throw machine_failure("out of memory: the factors of {} need more than the {} entries that there is room for",
-                          title, most_entries);
+    throw out_of_memory("out of memory: the factors of {} need more than the {} entries that there is room for", title,
+                        most_entries);
 }
 
 template <class T>

@@ -54,9 +54,8 @@ void require_affordable(const HostPattern& a, double flops_per_product, const Fa
         plan.require(entries + entries / 2);
         if (flops_per_product * products > plan.most_flops) {
             throw Failure{Status::time_limit,
-                          fmt::format("{} would take more than {:.0e} operations. Try preconditioner.type=ilut, or a "
-                                      "larger preconditioner.max_flops.",
-                                      plan.title, plan.most_flops)};
+                          fmt::format("{} would take more than {:.0e} operations", plan.title, plan.most_flops),
+                          "Try preconditioner.type=ilut, or a larger preconditioner.max_flops."};
         }
     }
 }

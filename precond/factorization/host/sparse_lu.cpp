@@ -93,10 +93,10 @@ HostFactors<T> complete_factors(const Csr<T>& a, const FactoringPlan& plan) {
         lu.compute(transpose_of(a, nudge));
         if (lu.lastErrorMessage().empty()) return extract(lu, a, plan);
         if (lu.lastErrorMessage().starts_with("UNABLE"))
-            throw machine_failure("out of memory on the host: the factors of {} do not fit", plan.title);
+            throw out_of_memory("out of memory on the host: the factors of {} do not fit", plan.title);
     }
-    throw Failure{Status::zero_pivot,
-                  "LU met a zero pivot, so the matrix is singular. Try preconditioner.type=ilut if b is consistent."};
+    throw Failure{Status::zero_pivot, "LU met a zero pivot, so the matrix is singular",
+                  "Try preconditioner.type=ilut if b is consistent."};
 }
 
 #define INSTANTIATE(T) template HostFactors<T> complete_factors(const Csr<T>&, const FactoringPlan&);

@@ -25,7 +25,7 @@ KRYLITE_HOT void project_rows(Index first, Index last, const Basis<T> basis, con
 }
 
 template <class State, class T, class Finish>
-void project(Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
+void project(const Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
     const Chunks chunks{u.shape.rows};
     for (int c = 0; c < u.shape.columns; ++c) {
         if (device.stop_mask.closed(c)) continue;
@@ -66,7 +66,7 @@ KRYLITE_HOT Terms<Sums> combine_rows(Index begin, Index end, int column, const S
 }
 
 template <class T, class State, class Body, class Finish>
-void combine(Device& device, Shape shape, const State* state, Body body, Finish finish) {
+void combine(const Device& device, Shape shape, const State* state, Body body, Finish finish) {
     using Sums = decltype(body(*state, Entry{}, Pair<T>{}));
     const Chunks chunks{shape.rows};
     for (int c = 0; c < shape.columns; ++c) {

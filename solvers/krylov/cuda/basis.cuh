@@ -81,7 +81,7 @@ __global__ void __launch_bounds__(block_size, 3)
 }
 
 template <class State, class T, class Finish>
-void project(Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
+void project(const Device& device, const State* state, Vectors<T> u, Vectors<T> w, Finish finish) {
     const auto kernel = project_kernel<State, T, Finish>;
     const Index tiles = divide_up(u.shape.rows, projected_rows_per_thread<T> * block_size);
     const int most = basis_scratch / device.native.multiprocessors * device.native.multiprocessors;
@@ -113,7 +113,7 @@ struct WithCombination {
 };
 
 template <class T, class State, class Body, class Finish>
-void combine(Device& device, Shape shape, const State* state, Body body, Finish finish) {
+void combine(const Device& device, Shape shape, const State* state, Body body, Finish finish) {
     device.sum_entries(shape, state, WithCombination<T, Body>{body}, finish);
 }
 

@@ -49,8 +49,8 @@ KRYLITE_HOT void merge_groups(const MatrixView<T> a, const Groups& groups, Index
 }  // namespace
 
 template <class T>
-DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Array<Index>& sizes,
-                        const Pattern* known) {
+DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+                        const Array<Index>& sizes, const Pattern* known) {
     const Index count = groups.count();
     DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.zeros<Offset>(Offset{count} + 1), {}},
                         {}};
@@ -80,8 +80,9 @@ DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups
     return merged;
 }
 
-#define INSTANTIATE(T) \
-    template DeviceCsr<T> merge_rows(Device&, const DeviceCsr<T>&, const Groups&, const Array<Index>&, const Pattern*);
+#define INSTANTIATE(T)                                                                                       \
+    template DeviceCsr<T> merge_rows(const Device&, const DeviceCsr<T>&, const Groups&, const Array<Index>&, \
+                                     const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

@@ -13,7 +13,7 @@ namespace {
 
 /// Calls visit(row, markers) for each row of A that has entries. Each thread's markers start as -1.
 template <class Visit>
-void with_markers(Device& device, const Pattern& a, const Pattern& b, Visit visit) {
+void with_markers(const Device& device, const Pattern& a, const Pattern& b, Visit visit) {
     // Clearing the markers must not outweigh the work itself.
     const Offset affordable = 1 + 8 * (a.nonzeros() + b.nonzeros()) / greater(b.columns, 1);
     const Offset threads = lesser<Offset>(omp_get_max_threads(), affordable);
@@ -67,7 +67,7 @@ KRYLITE_HOT void list_columns(const PatternView a, const PatternView m, const Pa
 
 }  // namespace
 
-Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
+Pattern multiply_patterns(const Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
     const PatternView left = a.pattern();
     const PatternView middle = between != nullptr ? between->pattern() : PatternView{};
     const PatternView right = b.pattern();
@@ -87,7 +87,7 @@ Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, co
 }
 
 template <class T>
-DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
+DeviceCsr<T> multiply_values(const Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
                              const DeviceCsr<T>* between) {
     DeviceCsr<T> result{product, device.array<T>(product.nonzeros())};
     const MatrixView<T> left = a.view();
@@ -110,8 +110,8 @@ DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const Device
     return result;
 }
 
-#define INSTANTIATE(T)                                                                                       \
-    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
+#define INSTANTIATE(T)                                                                                             \
+    template DeviceCsr<T> multiply_values(const Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
                                           const DeviceCsr<T>*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

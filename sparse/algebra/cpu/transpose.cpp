@@ -7,7 +7,7 @@
 
 namespace krylite::on_cpu {
 
-TransposedPattern transpose_pattern(Device& device, const Pattern& a) {
+TransposedPattern transpose_pattern(const Device& device, const Pattern& a) {
     const PatternView rows = a.pattern();
     // The counters must not outweigh the entries.
     const Offset parts = lesser<Offset>(omp_get_max_threads(), 1 + a.nonzeros() / greater(a.columns, 1));

@@ -108,7 +108,7 @@ struct Tiers {
     std::vector<Index> start;  ///< of each tier among them
 };
 
-Tiers tiers_of(Device& device, const Array<Index>& sizes) {
+Tiers tiers_of(const Device& device, const Array<Index>& sizes) {
     const auto count = Index(sizes.size());
     const Index* size = sizes.data();
     Array<Index> keys = tabulate<Index>(device, count, [=] KRYLITE_FN(Index group) {
@@ -124,7 +124,7 @@ Tiers tiers_of(Device& device, const Array<Index>& sizes) {
 }
 
 template <bool WithValues, class T>
-void merge_tiers(Device& device, const Tiers& sorted, Merge<T> job) {
+void merge_tiers(const Device& device, const Tiers& sorted, Merge<T> job) {
     for (int tier = 0; tier < tiers; ++tier) {
         job.groups = sorted.groups.data() + sorted.start[tier];
         job.count = sorted.start[tier + 1] - sorted.start[tier];
@@ -137,8 +137,8 @@ void merge_tiers(Device& device, const Tiers& sorted, Merge<T> job) {
 }  // namespace
 
 template <class T>
-DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups& groups, const Array<Index>& sizes,
-                        const Pattern* known) {
+DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const Groups& groups,
+                        const Array<Index>& sizes, const Pattern* known) {
     const Index count = groups.count();
     const Tiers sorted = tiers_of(device, sizes);
     DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.array<Offset>(Offset{count} + 1), {}},
@@ -158,8 +158,9 @@ DeviceCsr<T> merge_rows(Device& device, const DeviceCsr<T>& matrix, const Groups
     return merged;
 }
 
-#define INSTANTIATE(T) \
-    template DeviceCsr<T> merge_rows(Device&, const DeviceCsr<T>&, const Groups&, const Array<Index>&, const Pattern*);
+#define INSTANTIATE(T)                                                                                       \
+    template DeviceCsr<T> merge_rows(const Device&, const DeviceCsr<T>&, const Groups&, const Array<Index>&, \
+                                     const Pattern*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

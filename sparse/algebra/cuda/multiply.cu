@@ -36,7 +36,7 @@ void for_each_tier(Visit visit) {
 }
 
 template <class Tier>
-Array<Index> rows_in(Device& device, PatternView c) {
+Array<Index> rows_in(const Device& device, PatternView c) {
     const auto belongs = [=] KRYLITE_FN(Index i) { return c.length(i) >= Tier::least && c.length(i) <= Tier::most; };
     return find_first(device, c.rows, belongs) ? select_where(device, c.rows, belongs) : Array<Index>{};
 }
@@ -124,7 +124,7 @@ __global__ void __launch_bounds__(block_size) search_kernel(Pass /*pass*/, Searc
 }
 
 /// Twice the most columns that each of the rows can have.
-Array<Offset> set_sizes(Device& device, const Search& job) {
+Array<Offset> set_sizes(const Device& device, const Search& job) {
     const Index* row = job.rows;
     const PatternView a = job.a, b = job.b;
     const bool is_triple = job.between.row_start != nullptr;
@@ -136,7 +136,7 @@ Array<Offset> set_sizes(Device& device, const Search& job) {
 }
 
 template <class Tier>
-void search(Device& device, const Pattern& a, const Pattern* between, const Pattern& b, const Array<Index>& rows,
+void search(const Device& device, const Pattern& a, const Pattern* between, const Pattern& b, const Array<Index>& rows,
             Offset* start, Index* column) {
     if (rows.empty()) return;
     const double length = (between != nullptr ? *between : b).mean_length();
@@ -161,7 +161,7 @@ void search(Device& device, const Pattern& a, const Pattern* between, const Patt
 }
 
 /// The rows that the tier before found too long.
-Array<Index> rows_from(Device& device, const Offset* length, Index rows, Index least) {
+Array<Index> rows_from(const Device& device, const Offset* length, Index rows, Index least) {
     const auto reaches = [=] KRYLITE_FN(Index i) { return length[i] >= least; };
     return find_first(device, rows, reaches) ? select_where(device, rows, reaches) : Array<Index>{};
 }
@@ -213,7 +213,7 @@ __global__ void __launch_bounds__(block_size)
 
 }  // namespace
 
-Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
+Pattern multiply_patterns(const Device& device, const Pattern& a, const Pattern& b, const Pattern* between) {
     Pattern unsorted{a.rows, b.columns, device.zeros<Offset>(Offset{a.rows} + 1), {}};
     Offset* start = unsorted.row_start.data();
     for_each_tier([&]<class Tier>(Tier) {
@@ -234,7 +234,7 @@ Pattern multiply_patterns(Device& device, const Pattern& a, const Pattern& b, co
 }
 
 template <class T>
-DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
+DeviceCsr<T> multiply_values(const Device& device, const DeviceCsr<T>& a, const DeviceCsr<T>& b, const Pattern& product,
                              const DeviceCsr<T>* between) {
     DeviceCsr<T> result{product, device.array<T>(product.nonzeros())};
     for_each_tier([&]<class Tier>(Tier) {
@@ -246,8 +246,8 @@ DeviceCsr<T> multiply_values(Device& device, const DeviceCsr<T>& a, const Device
     return result;
 }
 
-#define INSTANTIATE(T)                                                                                       \
-    template DeviceCsr<T> multiply_values(Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
+#define INSTANTIATE(T)                                                                                             \
+    template DeviceCsr<T> multiply_values(const Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
                                           const DeviceCsr<T>*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -8,7 +8,7 @@ namespace {
 
 /// A stable sort by column leaves the rows of each column ascending. I holds any position.
 template <class I>
-TransposedPattern sort_by_column(Device& device, const Pattern& a) {
+TransposedPattern sort_by_column(const Device& device, const Pattern& a) {
     const Offset nonzeros = a.nonzeros();
     const Index* old_column = a.column.data();
     TransposedPattern result{{a.columns, a.rows, {}, {}}, {}};
@@ -31,7 +31,7 @@ TransposedPattern sort_by_column(Device& device, const Pattern& a) {
 
 }  // namespace
 
-TransposedPattern transpose_pattern(Device& device, const Pattern& a) {
+TransposedPattern transpose_pattern(const Device& device, const Pattern& a) {
     return a.nonzeros() <= INT32_MAX ? sort_by_column<Index>(device, a) : sort_by_column<Offset>(device, a);
 }
 

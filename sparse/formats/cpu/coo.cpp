@@ -3,7 +3,7 @@
 namespace krylite::on_cpu {
 
 template <class T>
-void Coo<T>::multiply(Device& device, const T* x, T* y) const {
+void Coo<T>::multiply(const Device& device, const T* x, T* y) const {
     if (device.stop_mask.closed()) return;
     const Chunks chunks{row.size()};
     const Index* rows = row.data();

@@ -5,11 +5,11 @@
 
 namespace krylite::on_cpu {
 
-void prepare_dense(Device& /*device*/) {}
+void prepare_dense(const Device& /*device*/) {}
 
 // Threads take fixed bands of rows, so the bits do not depend on their number.
 template <class T>
-void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
+void multiply_dense(const Device& device, const T* a, Input<T> x, Vectors<T> y) {
     using Scalar = std::conditional_t<is_complex<T>, std::complex<Real<T>>, T>;
     using Band = Eigen::Matrix<Scalar, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     using Column = Eigen::Matrix<Scalar, Eigen::Dynamic, 1>;
@@ -27,7 +27,7 @@ void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
     });
 }
 
-#define INSTANTIATE(T) template void multiply_dense(Device&, const T*, Input<T>, Vectors<T>);
+#define INSTANTIATE(T) template void multiply_dense(const Device&, const T*, Input<T>, Vectors<T>);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

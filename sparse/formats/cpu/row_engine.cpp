@@ -36,7 +36,7 @@ Terms<Dots<T>> dots_of(const RowJob<T>& job, Index first, Index last) {
 }  // namespace
 
 template <class T>
-void run_tiles(Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries) {
+void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries) {
     if (device.stop_mask.closed()) return;
     const bool is_plain = !job.w && job.alpha == T(1);
     // All columns take each tile in turn, so the matrix comes from memory once.
@@ -67,7 +67,7 @@ void run_tiles(Device& device, const void* layout, TileProduct<T> product, const
     });
 }
 
-#define INSTANTIATE(T) template void run_tiles(Device&, const void*, TileProduct<T>, const RowJob<T>&, Offset);
+#define INSTANTIATE(T) template void run_tiles(const Device&, const void*, TileProduct<T>, const RowJob<T>&, Offset);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

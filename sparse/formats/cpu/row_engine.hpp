@@ -10,7 +10,7 @@ template <class T>
 using TileProduct = void (*)(const void* layout, Index first, Index count, const T* x, T* y);
 
 template <class T>
-void run_tiles(Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries);
+void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries);
 
 template <class Layout, class T>
 KRYLITE_HOT void multiply_tile(const Layout& layout, Index first, Index count, const T* x, T* __restrict y) {
@@ -26,7 +26,7 @@ KRYLITE_HOT void multiply_tile(const Layout& layout, Index first, Index count, c
 }
 
 template <class Layout, class T>
-void run_rows(Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
+void run_rows(const Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
     const TileProduct<T> product = [](const void* erased, Index first, Index count, const T* x, T* y) {
         multiply_tile(*static_cast<const Layout*>(erased), first, count, x, y);
     };

@@ -33,7 +33,7 @@ __global__ void __launch_bounds__(block_size)
 }
 
 template <class T>
-void add_carries(Device& device, const Array<Index>& carry_row, const Array<T>& carry, T* y) {
+void add_carries(const Device& device, const Array<Index>& carry_row, const Array<T>& carry, T* y) {
     launch(device, add_carries_kernel<T>, {dim3(divide_up(carry.size(), block_size)), block_size, 0, true},
            carry.size(), carry_row.data(), carry.data(), y);
 }

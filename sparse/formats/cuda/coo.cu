@@ -49,7 +49,7 @@ __global__ void __launch_bounds__(block_size)
 }  // namespace
 
 template <class T>
-void Coo<T>::multiply(Device& device, const T* x, T* y) const {
+void Coo<T>::multiply(const Device& device, const T* x, T* y) const {
     launch(device, segmented_scan_kernel<T>,
            {dim3(divide_up(carry_.size(), block_size / warp_size)), block_size, 0, true}, row.size(), row.data(),
            column.data(), value.data(), x, y, carry_row_.data(), carry_.data());

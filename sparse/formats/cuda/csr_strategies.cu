@@ -89,21 +89,21 @@ struct Strategy : CsrKernel<T> {
     decltype(&work_queue_kernel<T>) kernel = nullptr;
     Grid grid;
 
-    void apply(Input<T> x, Vectors<T> y) override {
-        for (int c = 0; c < x.shape.columns; ++c) launch(this->device, kernel, grid, layout, x.column(c), y.column(c));
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        for (int c = 0; c < x.shape.columns; ++c) launch(device, kernel, grid, layout, x.column(c), y.column(c));
     }
 };
 
 }  // namespace
 
 template <class T>
-Stored<T> store_for_csr_strategy(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_for_csr_strategy(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     const CsrLayout<T> layout{{a.rows, a.columns}, a.view(), plan.lanes};
     if (plan.kernel == "prefetch") {
         const auto tile_entries = Offset(a.mean_length() * plan.block_threads / plan.lanes);
-        return store_csr_as(device, a, PrefetchLayout<T>{layout, tile_entries, a.nonzeros() - 1}, plan);
+        return store_csr_as(a, PrefetchLayout<T>{layout, tile_entries, a.nonzeros() - 1}, plan);
     }
-    auto stored = std::make_unique<Strategy<T>>(device, a);
+    auto stored = std::make_unique<Strategy<T>>(a);
     const Offset tiles = divide_up(Offset{a.rows} * plan.lanes, plan.block_threads);
     const bool queues = plan.kernel == "work_queue";
     stored->layout = layout;

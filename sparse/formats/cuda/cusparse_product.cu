@@ -23,19 +23,19 @@ struct CusparseCsr : CsrKernel<T> {
     Owned<cusparseDnVecDescr_t> in, out;
 
     template <class Call, class Last>
-    void call(Call function, Last last) {
+    void call(const Device& device, Call function, Last last) {
         const T one = 1;
         const T zero = 0;
-        check(function(cusparse_of(this->device), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), in.get(), &zero,
+        check(function(cusparse_of(device), CUSPARSE_OPERATION_NON_TRANSPOSE, &one, matrix.get(), in.get(), &zero,
                        out.get(), vendor_type<T>, CUSPARSE_SPMV_CSR_ALG1, last));
     }
 
-    void apply(Input<T> x, Vectors<T> y) override {
-        if (spoils_graph(this->device)) return;
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        if (spoils_graph(device)) return;
         for (int c = 0; c < x.shape.columns; ++c) {
             check(cusparseDnVecSetValues(in.get(), const_cast<T*>(x.column(c))));
             check(cusparseDnVecSetValues(out.get(), y.column(c)));
-            call(cusparseSpMV, workspace.get());
+            call(device, cusparseSpMV, workspace.get());
         }
     }
 };
@@ -43,11 +43,11 @@ struct CusparseCsr : CsrKernel<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
+Stored<T> store_for_cusparse(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.nonzeros() == 0) return store_csr(device, a, plan);  // cuSPARSE takes no empty arrays
     if (a.nonzeros() > INT32_MAX)
         throw bad_input("storage.kernel=cusparse takes fewer than 2^31 non-zeros. Try storage.kernel=auto");
-    auto stored = std::make_unique<CusparseCsr<T>>(device, a);
+    auto stored = std::make_unique<CusparseCsr<T>>(a);
     const Offset* start = a.row_start.data();
     stored->row_start =
         tabulate<Index>(device, a.row_start.size(), [=] KRYLITE_FN(Offset i) { return Index(start[i]); });
@@ -62,9 +62,9 @@ Stored<T> store_for_cusparse(Device& device, const DeviceCsr<T>& a, const Storag
     stored->in = describe_vector(a.columns, x.data());
     stored->out = describe_vector(a.rows, y.data());
     std::size_t bytes = 0;
-    stored->call(cusparseSpMV_bufferSize, &bytes);
+    stored->call(device, cusparseSpMV_bufferSize, &bytes);
     stored->workspace = device.allocate(bytes);
-    stored->call(cusparseSpMV_preprocess, stored->workspace.get());
+    stored->call(device, cusparseSpMV_preprocess, stored->workspace.get());
     stored->bytes = a.value.bytes() + a.column.bytes() + stored->row_start.bytes();
     return stored;
 }

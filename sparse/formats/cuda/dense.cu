@@ -21,7 +21,7 @@ void check_cublas(cublasStatus_t status) {
 
 }  // namespace
 
-void prepare_dense(Device& device) {
+void prepare_dense(const Device& device) {
     if (device.native.cublas) return;
     const auto cublas = std::make_shared<Cublas>();
     void* workspace = nullptr;
@@ -34,7 +34,7 @@ void prepare_dense(Device& device) {
 }
 
 template <class T>
-void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
+void multiply_dense(const Device& device, const T* a, Input<T> x, Vectors<T> y) {
     if (spoils_graph(device)) return;
     const auto& cublas = *static_cast<const Cublas*>(device.native.cublas.get());
     check_cublas(cublasSetStream(cublas.handle.get(), device.native.stream()));
@@ -48,7 +48,7 @@ void multiply_dense(Device& device, const T* a, Input<T> x, Vectors<T> y) {
                               CUBLAS_GEMM_DEFAULT));
 }
 
-#define INSTANTIATE(T) template void multiply_dense(Device&, const T*, Input<T>, Vectors<T>);
+#define INSTANTIATE(T) template void multiply_dense(const Device&, const T*, Input<T>, Vectors<T>);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

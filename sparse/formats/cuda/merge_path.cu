@@ -108,11 +108,11 @@ struct MergePath : CsrKernel<T> {
     Array<Index> first_row, carry_row;
     Array<T> carry;
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
-            launch(this->device, kernel, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c), y.column(c),
+            launch(device, kernel, grid, a.view(), a.nonzeros(), first_row.data(), x.column(c), y.column(c),
                    carry.data());
-            add_carries(this->device, carry_row, carry, y.column(c));
+            add_carries(device, carry_row, carry, y.column(c));
         }
     }
 };
@@ -120,12 +120,12 @@ struct MergePath : CsrKernel<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store_for_merge_path(Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
+Stored<T> store_for_merge_path(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const PatternView a = matrix.pattern();
     const Offset steps = steps_per_thread * plan.block_threads;
     const Offset blocks = divide_up(matrix.nonzeros() + a.rows, steps);
     const bool staged = plan.kernel == "shared_row_tile";
-    auto stored = std::make_unique<MergePath<T>>(device, matrix);
+    auto stored = std::make_unique<MergePath<T>>(matrix);
     stored->kernel = staged ? merge_path_kernel<T, true> : merge_path_kernel<T, false>;
     stored->grid = {dim3(blocks), plan.block_threads,
                     (steps + (staged ? staged_per_thread * plan.block_threads : 0)) * sizeof(T), true};

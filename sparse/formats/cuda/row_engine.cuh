@@ -88,10 +88,10 @@ __global__ void __launch_bounds__(block_size)
 
 /// Adds up what the blocks of a large launch left in `Scratch::of_block`. Meeting at a counter would hold each up.
 template <class T>
-void sum_of_blocks(Device& device, Index blocks, const DotRequest<T>& dots);
+void sum_of_blocks(const Device& device, Index blocks, const DotRequest<T>& dots);
 
 template <Forms What, class Layout, class T>
-void launch_rows(Device& device, const Layout& layout, const RowJob<T>& job, int csr_threads) {
+void launch_rows(const Device& device, const Layout& layout, const RowJob<T>& job, int csr_threads) {
     const int threads = Layout::has_lanes ? csr_threads : Layout::block_threads;
     const Offset tiles = divide_up(Offset{layout.rows} * layout.lanes, threads);
     const Offset one_wave = Offset{device.native.multiprocessors} * 2048 / threads;
@@ -104,7 +104,7 @@ void launch_rows(Device& device, const Layout& layout, const RowJob<T>& job, int
 }
 
 template <class Layout, class T>
-void run_rows(Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
+void run_rows(const Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
     if constexpr (Layout::fused) {
         if (job.x.shape.columns > 1) {
             const Grid grid{dim3(divide_up(Offset{layout.rows} * layout.lanes, block_size))};

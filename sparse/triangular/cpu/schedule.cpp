@@ -13,7 +13,7 @@ namespace {
 constexpr int worker_limit = 64;
 
 /// The turns across which no row reads a recent one, and then the end.
-std::vector<Index> stripe_bounds(Device& device, const Turns turns) {
+std::vector<Index> stripe_bounds(const Device& device, const Turns turns) {
     const Index rows = turns.a.rows;
     constexpr Index samples = 500;
     const double reach = device.sum(samples, [=](Index k) {
@@ -63,7 +63,7 @@ struct alignas(128) Front {
 
 }  // namespace
 
-Schedule schedule_of(Device& device, const Turns& turns) {
+Schedule schedule_of(const Device& device, const Turns& turns) {
     const std::vector<Index> bounds =
         turns.nonzeros() < least_for_threads ? std::vector<Index>{0, turns.a.rows} : stripe_bounds(device, turns);
     const auto stripes = Index(bounds.size() - 1);

@@ -47,7 +47,7 @@ struct Schedule {
     std::vector<Index> stripe_start;  ///< among the stretches, and then their number
 };
 
-Schedule schedule_of(Device& device, const Turns& turns);
+Schedule schedule_of(const Device& device, const Turns& turns);
 
 /// The most threads that the schedule can keep busy.
 int workers_for(const Schedule& schedule);

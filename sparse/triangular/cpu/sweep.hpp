@@ -15,17 +15,18 @@ public:
     virtual ~Sweep() = default;
 
     /// `scale` is D^-1, or null for the identity.
-    virtual void set_values(const Turns& turns, const T* values, const T* scale, bool in_single) = 0;
+    virtual void set_values(const Device& device, const Turns& turns, const T* values, const T* scale,
+                            bool in_single) = 0;
     /// x may be b.
     virtual void solve(const T* scale, const T* b, T* x) const = 0;
 };
 
 /// The schedule must outlive the result.
 template <class T>
-std::unique_ptr<Sweep<T>> sweep_by_pieces(Device& device, const Turns& turns, const Schedule& schedule);
+std::unique_ptr<Sweep<T>> sweep_by_pieces(const Device& device, const Turns& turns, const Schedule& schedule);
 
 /// For a small triangle with short rows. Null if it would be the slower.
 template <class T>
-std::unique_ptr<Sweep<T>> sweep_by_entries(Device& device, const Turns& turns);
+std::unique_ptr<Sweep<T>> sweep_by_entries(const Device& device, const Turns& turns);
 
 }  // namespace krylite::on_cpu

@@ -42,7 +42,8 @@ struct EntrySweep final : Sweep<T> {
     Array<Index> positions;  ///< in the matrix
     Array<T> kept;
 
-    void set_values(const Turns& /*turns*/, const T* values, const T* scale, bool /*in_single*/) override {
+    void set_values(const Device& /*device*/, const Turns& /*turns*/, const T* values, const T* scale,
+                    bool /*in_single*/) override {
         for (Offset k = 0; k < kept.size(); ++k) {
             const T given = values[positions.data()[k]];
             kept.data()[k] = scale != nullptr ? scale[places.data()[k].row] * given : given;
@@ -56,7 +57,7 @@ struct EntrySweep final : Sweep<T> {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweep<T>> sweep_by_entries(Device& device, const Turns& turns) {
+std::unique_ptr<Sweep<T>> sweep_by_entries(const Device& device, const Turns& turns) {
     const PatternView a = turns.a;
 
     if (turns.nonzeros() >= least_for_threads || a.rows > UINT16_MAX || !has_ragged_short_rows(turns)) return nullptr;
@@ -97,7 +98,7 @@ std::unique_ptr<Sweep<T>> sweep_by_entries(Device& device, const Turns& turns) {
     return sweep;
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_entries(Device&, const Turns&);
+#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_entries(const Device&, const Turns&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

@@ -142,8 +142,8 @@ auto kernel_for(int width, std::index_sequence<Each...> /*all*/) {
 
 template <class T>
 struct PieceSweep final : Sweep<T> {
-    PieceSweep(Device& owner, const Turns& turns, const Schedule& order);
-    void set_values(const Turns& turns, const T* values, const T* scale, bool in_single) override;
+    PieceSweep(const Device& device, const Turns& turns, const Schedule& order);
+    void set_values(const Device& device, const Turns& turns, const T* values, const T* scale, bool in_single) override;
     void solve(const T* scale, const T* b, T* x) const override;
 
     template <class Visit>
@@ -156,7 +156,6 @@ struct PieceSweep final : Sweep<T> {
         rounded.empty() ? with(value) : with(rounded);
     }
 
-    Device& device;
     const Schedule& schedule;
     bool is_lower;
     Index rows;
@@ -170,8 +169,8 @@ struct PieceSweep final : Sweep<T> {
 };
 
 template <class T>
-PieceSweep<T>::PieceSweep(Device& owner, const Turns& turns, const Schedule& order)
-    : device(owner), schedule(order), is_lower(turns.is_lower), rows(turns.a.rows), width(width_for(turns)) {
+PieceSweep<T>::PieceSweep(const Device& device, const Turns& turns, const Schedule& order)
+    : schedule(order), is_lower(turns.is_lower), rows(turns.a.rows), width(width_for(turns)) {
     std::vector<Index> pieces(schedule.stretches.size());
     std::vector<Index> reaches(pieces.size());
     Chunks{std::ssize(pieces), 1}.run(turns.nonzeros() / 8, [&](int s) {
@@ -192,7 +191,8 @@ PieceSweep<T>::PieceSweep(Device& owner, const Turns& turns, const Schedule& ord
 }
 
 template <class T>
-void PieceSweep<T>::set_values(const Turns& turns, const T* values, const T* scale, bool in_single) {
+void PieceSweep<T>::set_values(const Device& device, const Turns& turns, const T* values, const T* scale,
+                               bool in_single) {
     const Offset size = head.size() * (width + 1);
     if (value.size() != (in_single ? 0 : size)) value = device.array<T>(in_single ? 0 : size);
     if (rounded.size() != (in_single ? size : 0)) rounded = device.array<Narrow<T>>(in_single ? size : 0);
@@ -223,11 +223,11 @@ void PieceSweep<T>::solve(const T* scale, const T* b, T* x) const {
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweep<T>> sweep_by_pieces(Device& device, const Turns& turns, const Schedule& schedule) {
+std::unique_ptr<Sweep<T>> sweep_by_pieces(const Device& device, const Turns& turns, const Schedule& schedule) {
     return std::make_unique<PieceSweep<T>>(device, turns, schedule);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_pieces(Device&, const Turns&, const Schedule&);
+#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_pieces(const Device&, const Turns&, const Schedule&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

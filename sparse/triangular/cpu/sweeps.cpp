@@ -13,14 +13,11 @@ namespace {
 template <class T>
 class SweepsInPlace final : public Sweeps<T> {
 public:
-    using Sweeps<T>::device;
-
-    SweepsInPlace(Device& owner, const Pattern& source, Triangles triangles, Array<Index> rows,
+    SweepsInPlace(const Device& device, const Pattern& source, Triangles triangles, Array<Index> rows,
                   const Array<Index>& columns)
-        : Sweeps<T>(owner),
-          row_order_(std::move(rows)),
-          column_place_(inverse_of(owner, columns)),
-          inner_(owner.array<T>(greater(row_order_.size(), columns.size()))) {
+        : row_order_(std::move(rows)),
+          column_place_(inverse_of(device, columns)),
+          inner_(device.array<T>(greater(row_order_.size(), columns.size()))) {
         for (const bool is_lower : {true, false}) {
             if (triangles == (is_lower ? Triangles::upper : Triangles::lower)) continue;
             const Turns turns{source.pattern(), is_lower};
@@ -30,29 +27,30 @@ public:
         }
     }
 
-    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal) override {
-        take(source, values, inverse_diagonal, false);
+    void set_values(const Device& device, const Pattern& source, const T* values, const T* inverse_diagonal) override {
+        take(device, source, values, inverse_diagonal, false);
     }
 
     // Beyond its caches, the CPU sweeps as fast as it can read.
-    bool set_rounded_values(const Pattern& source, const T* values, const T* inverse_diagonal) override {
+    bool set_rounded_values(const Device& device, const Pattern& source, const T* values,
+                            const T* inverse_diagonal) override {
         const bool rounds = !is_single<T> && source.nonzeros() > least_for_threads;
-        take(source, values, inverse_diagonal, rounds);
-        if (!rounds || !magnifies()) return rounds;
-        take(source, values, inverse_diagonal, false);
+        take(device, source, values, inverse_diagonal, rounds);
+        if (!rounds || !magnifies(device)) return rounds;
+        take(device, source, values, inverse_diagonal, false);
         return false;
     }
 
     [[nodiscard]] const Schedule& schedule() const override { return parts_.front().schedule; }
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
             if (device.stop_mask.closed(c)) continue;
-            const Masked alone(device, device.stop_mask.of(c));
+            const Device of_column = device.with_stop_mask(device.stop_mask.of(c));
             const Vectors<T> out = column_place_.empty() ? y.slice(c, 1) : as_vectors(inner_.data(), x.shape.rows);
-            if (!row_order_.empty()) gather<T>(device, row_order_.data(), x.slice(c, 1), out);
+            if (!row_order_.empty()) gather<T>(of_column, row_order_.data(), x.slice(c, 1), out);
             solve(row_order_.empty() ? x.column(c) : out.data, out.data);
-            if (!column_place_.empty()) gather<T>(device, column_place_.data(), out, y.slice(c, 1));
+            if (!column_place_.empty()) gather<T>(of_column, column_place_.data(), out, y.slice(c, 1));
         }
     }
 
@@ -67,10 +65,10 @@ private:
         return &part == &parts_.back() ? scale_.data() : nullptr;
     }
 
-    void take(const Pattern& source, const T* values, const T* inverse_diagonal, bool in_single) {
+    void take(const Device& device, const Pattern& source, const T* values, const T* inverse_diagonal, bool in_single) {
         scale_ = inverse_diagonal != nullptr ? device.copy_of(inverse_diagonal, source.rows) : Array<T>{};
         for (const Part& part : parts_)
-            part.sweep->set_values({source.pattern(), part.is_lower}, values, scale_of(part), in_single);
+            part.sweep->set_values(device, {source.pattern(), part.is_lower}, values, scale_of(part), in_single);
     }
 
     void solve(const T* b, T* x) const {
@@ -78,7 +76,7 @@ private:
     }
 
     /// Whether the solution for the diagonal as b is so much larger than one that rounding would show in it.
-    bool magnifies() {
+    bool magnifies(const Device& device) {
         const T* inverse = scale_.data();
         const auto rows = Index(scale_.size());
         const Array<T> trial = tabulate<T>(device, rows, [=](Index i) { return T(1) / inverse[i]; });
@@ -95,13 +93,13 @@ private:
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
+std::unique_ptr<Sweeps<T>> make_sweeps(const Device& device, const Pattern& source, Triangles triangles,
                                        const Array<Index>& rows, const Array<Index>& columns) {
     return std::make_unique<SweepsInPlace<T>>(device, source, triangles, rows, columns);
 }
 
-#define INSTANTIATE(T)                                                                                       \
-    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, Triangles, const Array<Index>&, \
+#define INSTANTIATE(T)                                                                                             \
+    template std::unique_ptr<Sweeps<T>> make_sweeps(const Device&, const Pattern&, Triangles, const Array<Index>&, \
                                                     const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -7,7 +7,7 @@ namespace krylite::on_gpu {
 namespace {
 
 /// The length of the longest chain of entries in the triangle that leads to each row.
-Array<Index> levels_of(Device& device, const Pattern& pattern, Triangle triangle) {
+Array<Index> levels_of(const Device& device, const Pattern& pattern, Triangle triangle) {
     const PatternView a = pattern.pattern();
     Array<Index> levels = device.array<Index>(a.rows);
     device.fill_bytes(levels.data(), 0xff, levels.bytes());  // negative until known
@@ -31,7 +31,7 @@ Array<Index> levels_of(Device& device, const Pattern& pattern, Triangle triangle
 
 }  // namespace
 
-Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
+Schedule schedule_of(const Device& device, const Pattern& a, Triangle triangle) {
     Schedule schedule;
     schedule.level = levels_of(device, a, triangle);
     const Index* level = schedule.level.data();
@@ -42,7 +42,7 @@ Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle) {
 }
 
 // It is the lower one backwards, if the pattern is symmetric enough for that.
-Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& lower) {
+Schedule upper_schedule_of(const Device& device, const Pattern& pattern, const Schedule& lower) {
     const PatternView a = pattern.pattern();
     const Index* order = lower.order.data();
     const Index* slot = lower.slot.data();

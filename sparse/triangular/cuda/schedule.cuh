@@ -14,9 +14,9 @@ struct Schedule {
     Index levels = 0;
 };
 
-Schedule schedule_of(Device& device, const Pattern& a, Triangle triangle);
+Schedule schedule_of(const Device& device, const Pattern& a, Triangle triangle);
 
 /// The upper triangle's schedule, for which that of the lower one may save work.
-Schedule upper_schedule_of(Device& device, const Pattern& pattern, const Schedule& lower);
+Schedule upper_schedule_of(const Device& device, const Pattern& pattern, const Schedule& lower);
 
 }  // namespace krylite::on_gpu

@@ -126,13 +126,13 @@ __global__ void __launch_bounds__(block_size, is_complex<T> ? 4 : 6)
 }  // namespace
 
 template <class T>
-void Sweep<T>::solve(const SweepVectors<T>& vectors) const {
+void Sweep<T>::solve(const Device& device, const SweepVectors<T>& vectors) const {
     const auto kernel = lanes > 1 ? sweep_kernel<T, false> : sweep_kernel<T, true>;
     launch(device, kernel, {dim3(heralds.size()), threads}, strict.view(), scale.data(), heralds.data(), lanes,
            vectors);
 }
 
-#define INSTANTIATE(T) template void Sweep<T>::solve(const SweepVectors<T>&) const;
+#define INSTANTIATE(T) template void Sweep<T>::solve(const Device&, const SweepVectors<T>&) const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

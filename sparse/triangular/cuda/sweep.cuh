@@ -22,12 +22,11 @@ template <class T>
 struct Sweep {
     static constexpr int threads = 128;
 
-    Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order);
+    Sweep(const Device& device, const Pattern& source, Triangle part, Schedule order);
 
-    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal);
-    void solve(const SweepVectors<T>& vectors) const;
+    void set_values(const Device& device, const Pattern& source, const T* values, const T* inverse_diagonal);
+    void solve(const Device& device, const SweepVectors<T>& vectors) const;
 
-    Device& device;
     Triangle triangle;
     Schedule schedule;
     Array<T> scale;

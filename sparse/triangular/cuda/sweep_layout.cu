@@ -9,7 +9,7 @@ namespace {
 
 /// Calls visit(row, from, to) for each entry of the triangle, with its positions in the matrix and in the sweep.
 template <class Visit>
-void for_strict_entries(Device& device, const Pattern& source, Triangle triangle, const Schedule& schedule,
+void for_strict_entries(const Device& device, const Pattern& source, Triangle triangle, const Schedule& schedule,
                         const Pattern& strict, Visit visit) {
     const PatternView a = source.pattern();
     const PatternView n = strict.pattern();
@@ -24,7 +24,7 @@ void for_strict_entries(Device& device, const Pattern& source, Triangle triangle
     });
 }
 
-Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle, const Schedule& schedule) {
+Pattern strict_pattern(const Device& device, const Pattern& source, Triangle triangle, const Schedule& schedule) {
     const PatternView a = source.pattern();
     const Index* order = schedule.order.data();
     const Index* slot = schedule.slot.data();
@@ -39,7 +39,7 @@ Pattern strict_pattern(Device& device, const Pattern& source, Triangle triangle,
     return strict;
 }
 
-Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per_block) {
+Array<Index> heralds_of(const Device& device, const Schedule& schedule, Index rows_per_block) {
     // Narrow levels pass so quickly that a block must be woken several ahead.
     const Index blocks = divide_up(Index(schedule.level.size()), rows_per_block);
     const Index levels_ahead = blocks > 32 * Offset{schedule.levels} ? 1 : 3;
@@ -53,11 +53,8 @@ Array<Index> heralds_of(Device& device, const Schedule& schedule, Index rows_per
 }  // namespace
 
 template <class T>
-Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule order)
-    : device(owner),
-      triangle(part),
-      schedule(std::move(order)),
-      strict{strict_pattern(device, source, triangle, schedule), {}} {
+Sweep<T>::Sweep(const Device& device, const Pattern& source, Triangle part, Schedule order)
+    : triangle(part), schedule(std::move(order)), strict{strict_pattern(device, source, triangle, schedule), {}} {
     strict.value = device.array<T>(strict.nonzeros());
     // Three entries a thread on average leave room for the longer rows within the four that it holds.
     lanes = lanes_for(strict.mean_length(), 3.3);
@@ -65,7 +62,7 @@ Sweep<T>::Sweep(Device& owner, const Pattern& source, Triangle part, Schedule or
 }
 
 template <class T>
-void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inverse_diagonal) {
+void Sweep<T>::set_values(const Device& device, const Pattern& source, const T* values, const T* inverse_diagonal) {
     T* value = strict.value.data();
     for_strict_entries(device, source, triangle, schedule, strict, [=] KRYLITE_FN(Index i, Offset from, Offset to) {
         value[to] = inverse_diagonal != nullptr ? inverse_diagonal[i] * values[from] : values[from];
@@ -77,9 +74,9 @@ void Sweep<T>::set_values(const Pattern& source, const T* values, const T* inver
     device.for_each(source.rows, [=] KRYLITE_FN(Index s) { of_slot[s] = inverse_diagonal[order[s]]; });
 }
 
-#define INSTANTIATE(T)                                                     \
-    template Sweep<T>::Sweep(Device&, const Pattern&, Triangle, Schedule); \
-    template void Sweep<T>::set_values(const Pattern&, const T*, const T*);
+#define INSTANTIATE(T)                                                           \
+    template Sweep<T>::Sweep(const Device&, const Pattern&, Triangle, Schedule); \
+    template void Sweep<T>::set_values(const Device&, const Pattern&, const T*, const T*);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_gpu

@@ -9,7 +9,7 @@ namespace krylite::on_gpu {
 namespace {
 
 /// outer[inner[k]], where an empty map is the identity.
-Array<Index> compose(Device& device, const Array<Index>& outer, const Array<Index>& inner) {
+Array<Index> compose(const Device& device, const Array<Index>& outer, const Array<Index>& inner) {
     if (outer.empty() || inner.empty()) return outer.empty() ? inner : outer;
     const Index* second = outer.data();
     const Index* first = inner.data();
@@ -20,33 +20,30 @@ Triangle first_of(Triangles triangles) { return triangles == Triangles::upper ? 
 
 template <class T>
 struct SweepsBySlots : Sweeps<T> {
-    using Sweeps<T>::device;
-
     Sweep<T> first;
     std::optional<Sweep<T>> second;
     Array<Index> slot_of_row, row_of_slot, first_slot, last_slot_of_row;
     Array<T> staged, halfway, result;
 
-    SweepsBySlots(Device& owner, const Pattern& source, Triangles triangles, const Array<Index>& rows,
+    SweepsBySlots(const Device& device, const Pattern& source, Triangles triangles, const Array<Index>& rows,
                   const Array<Index>& columns)
-        : Sweeps<T>(owner),
-          first(owner, source, first_of(triangles), schedule_of(owner, source, first_of(triangles))),
-          result(owner.array<T>(source.rows)) {
+        : first(device, source, first_of(triangles), schedule_of(device, source, first_of(triangles))),
+          result(device.array<T>(source.rows)) {
         if (triangles == Triangles::both) {
-            second.emplace(owner, source, Triangle::upper, upper_schedule_of(owner, source, first.schedule));
-            first_slot = compose(owner, first.schedule.slot, second->schedule.order);
-            halfway = owner.array<T>(source.rows);
-            owner.fill_bytes(halfway.data(), unsolved_byte, halfway.bytes());
+            second.emplace(device, source, Triangle::upper, upper_schedule_of(device, source, first.schedule));
+            first_slot = compose(device, first.schedule.slot, second->schedule.order);
+            halfway = device.array<T>(source.rows);
+            device.fill_bytes(halfway.data(), unsolved_byte, halfway.bytes());
         }
-        const Array<Index> place = rows.empty() ? rows : inverse_of(owner, rows);
+        const Array<Index> place = rows.empty() ? rows : inverse_of(device, rows);
         last_slot_of_row =
-            compose(owner, last().schedule.slot, columns.data() == rows.data() ? place : inverse_of(owner, columns));
+            compose(device, last().schedule.slot, columns.data() == rows.data() ? place : inverse_of(device, columns));
         // With few levels, gathering x level by level would read all of it for each. It is dealt out once instead.
         if (first.schedule.levels <= 128 && !place.empty()) {
-            slot_of_row = compose(owner, first.schedule.slot, place);
-            staged = owner.array<T>(source.rows);
+            slot_of_row = compose(device, first.schedule.slot, place);
+            staged = device.array<T>(source.rows);
         } else {
-            row_of_slot = compose(owner, rows, first.schedule.order);
+            row_of_slot = compose(device, rows, first.schedule.order);
         }
         for (Schedule* kept : {&first.schedule, &last().schedule}) kept->slot = kept->level = {};
     }
@@ -54,13 +51,13 @@ struct SweepsBySlots : Sweeps<T> {
     Sweep<T>& last() { return second ? *second : first; }
     [[nodiscard]] const Schedule& schedule() const override { return first.schedule; }
 
-    void set_values(const Pattern& source, const T* values, const T* inverse_diagonal) override {
-        if (second) first.set_values(source, values, nullptr);
-        last().set_values(source, values, inverse_diagonal);
+    void set_values(const Device& device, const Pattern& source, const T* values, const T* inverse_diagonal) override {
+        if (second) first.set_values(device, source, values, nullptr);
+        last().set_values(device, source, values, inverse_diagonal);
     }
 
     /// The solution for one vector, by the last sweep's slots. Of two sweeps, each clears the flags of the other.
-    Input<T> sweep(Input<T> x) {
+    Input<T> sweep(const Device& device, Input<T> x) {
         const T* in = x.data;
         if (!staged.empty()) {
             const Index* slot = slot_of_row.data();
@@ -69,38 +66,38 @@ struct SweepsBySlots : Sweeps<T> {
             in = dealt;
         }
         if (second) {
-            first.solve({in, row_of_slot.data(), halfway.data(), result.data()});
-            second->solve({halfway.data(), first_slot.data(), result.data(), halfway.data()});
+            first.solve(device, {in, row_of_slot.data(), halfway.data(), result.data()});
+            second->solve(device, {halfway.data(), first_slot.data(), result.data(), halfway.data()});
         } else {
             device.fill_bytes(result.data(), unsolved_byte, result.bytes());
-            first.solve({in, row_of_slot.data(), result.data()});
+            first.solve(device, {in, row_of_slot.data(), result.data()});
         }
         return as_vectors(result.data(), x.shape.rows);
     }
 
-    void apply(Input<T> x, Vectors<T> y) override {
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
         for (int c = 0; c < x.shape.columns; ++c) {
-            const Masked alone(device, device.stop_mask.of(c));
-            gather<T>(device, last_slot_of_row.data(), sweep(x.slice(c, 1)), y.slice(c, 1));
+            const Device of_column = device.with_stop_mask(device.stop_mask.of(c));
+            gather<T>(of_column, last_slot_of_row.data(), sweep(of_column, x.slice(c, 1)), y.slice(c, 1));
         }
     }
 
-    void apply_and_dot(Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        if (x.shape.columns > 1) return Operator<T>::apply_and_dot(x, y, dots);
-        gather_and_dot<T>(device, last_slot_of_row.data(), sweep(x), y, dots);
+    void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
+        if (x.shape.columns > 1) return Operator<T>::apply_and_dot(device, x, y, dots);
+        gather_and_dot<T>(device, last_slot_of_row.data(), sweep(device, x), y, dots);
     }
 };
 
 }  // namespace
 
 template <class T>
-std::unique_ptr<Sweeps<T>> make_sweeps(Device& device, const Pattern& source, Triangles triangles,
+std::unique_ptr<Sweeps<T>> make_sweeps(const Device& device, const Pattern& source, Triangles triangles,
                                        const Array<Index>& rows, const Array<Index>& columns) {
     return std::make_unique<SweepsBySlots<T>>(device, source, triangles, rows, columns);
 }
 
-#define INSTANTIATE(T)                                                                                       \
-    template std::unique_ptr<Sweeps<T>> make_sweeps(Device&, const Pattern&, Triangles, const Array<Index>&, \
+#define INSTANTIATE(T)                                                                                             \
+    template std::unique_ptr<Sweeps<T>> make_sweeps(const Device&, const Pattern&, Triangles, const Array<Index>&, \
                                                     const Array<Index>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
