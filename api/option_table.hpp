@@ -11,5 +11,7 @@ constexpr Option operator_option{.key = "problem.operator",
 
 /// The keys of `device`, `precision`, `storage`, `solver` and `preconditioner`.
 OptionTable solver_option_table();
+OptionTable problem_option_table();
+OptionTable output_option_table();
 
 }  // namespace krylite

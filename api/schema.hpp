@@ -1,13 +1,12 @@
 // Every configuration key in one table, and the checks that follow from it.
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 
 #include "core/option.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 const OptionTable& schema();
 
@@ -16,9 +15,6 @@ bool has_name(const Option& option);
 
 /// `key`, with NAME in place of the name that it holds, if any.
 std::string generic_key(std::string_view key);
-
-/// Of the keys for which `option` stands, those that are set, by their names.
-std::map<std::string, std::string> named_keys(const Options& options, const Option& option);
 
 /// Whether the option takes numbers and formulas, alone or in a list.
 bool takes_formulas(const Option& option);
@@ -41,4 +37,4 @@ bool names_a_file(const Option& option, std::string_view value);
 /// What the option takes, for people: "auto, or a whole number from 1 to 32".
 std::string accepted_values(const Option& option);
 
-}  // namespace krylite::io
+}  // namespace krylite

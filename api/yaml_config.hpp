@@ -7,7 +7,7 @@
 
 #include "krylite/options.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 /// The file's one document, which is a map or empty.
 YAML::Node load_yaml(const std::filesystem::path& file);
@@ -15,4 +15,4 @@ YAML::Node load_yaml(const std::filesystem::path& file);
 /// `options`, with the keys of a map from `file` set on top.
 Options read_options(const YAML::Node& map, const std::filesystem::path& file, Options options = {});
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -9,11 +9,11 @@ namespace krylite::app {
 
 Exit convert(const ConvertArguments& arguments) {
     const Options options = configure(arguments);
-    std::vector<io::NamedOutput> outputs{{arguments.output, "the output"}};
+    std::vector<NamedOutput> outputs{{arguments.output, "the output"}};
     if (!arguments.rhs_output.empty()) outputs.push_back({arguments.rhs_output, "--write-rhs"});
-    for (const io::NamedOutput& output : outputs) io::check_format_name(output.path);
-    io::check_outputs(outputs, options, arguments.input);
-    io::FileContents contents = io::load_contents(options);
+    for (const NamedOutput& output : outputs) io::check_format_name(output.path);
+    check_outputs(outputs, options, arguments.input);
+    FileContents contents = load_contents(options);
     std::optional<io::OutputFile> rhs_file;
     if (!arguments.rhs_output.empty()) {
         if (!contents.rhs_remarks.fault.empty()) throw bad_input("{}", contents.rhs_remarks.fault);

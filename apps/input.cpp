@@ -9,12 +9,12 @@ namespace krylite::app {
 
 std::pair<std::string_view, std::string_view> key_and_value(std::string_view setting) {
     const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos) throw bad_input("--set takes KEY=VALUE, not {}", io::in_quotes(setting));
-    return {io::trimmed(setting.substr(0, equals)), setting.substr(equals + 1)};
+    if (equals == std::string_view::npos) throw bad_input("--set takes KEY=VALUE, not {}", in_quotes(setting));
+    return {trimmed(setting.substr(0, equals)), setting.substr(equals + 1)};
 }
 
 Options configure(const InputArguments& arguments) {
-    Options options = io::options_for_file(arguments.input);
+    Options options = options_for_file(arguments.input);
     for (const std::string_view setting : arguments.settings) {
         const auto [key, value] = key_and_value(setting);
         options.set(key, value);
@@ -22,8 +22,8 @@ Options configure(const InputArguments& arguments) {
     return options;
 }
 
-io::AnyCsr load_matrix(const Options& options) {
-    io::MatrixFile file = io::load_matrix(options);
+AnyCsr load_and_tell_notes(const Options& options) {
+    io::MatrixFile file = load_matrix(options);
     for (const std::string& note : file.notes) tell(fmt::format("note: {}\n", note));
     return std::move(file.matrix);
 }

@@ -14,6 +14,6 @@ std::pair<std::string_view, std::string_view> key_and_value(std::string_view set
 Options configure(const InputArguments& arguments);
 
 /// The matrix alone, of any shape. What its reader had to assume goes to standard error.
-io::AnyCsr load_matrix(const Options& options);
+AnyCsr load_and_tell_notes(const Options& options);
 
 }  // namespace krylite::app

@@ -3,6 +3,7 @@
 #include "apps/inspect/storage_json.hpp"
 #include "apps/layout_table.hpp"
 #include "apps/run/outputs.hpp"
+#include "apps/run/problem.hpp"
 #include "apps/standard_streams.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -10,13 +11,12 @@
 #include "io/output_file.hpp"
 #include "io/packer.hpp"
 #include "problems/keys.hpp"
-#include "problems/mesh/meshing.hpp"
 
 namespace krylite::app {
 namespace {
 
-std::string symmetry_text(const io::Statistics& found) {
-    const io::SymmetryFindings& symmetry = found.symmetry;
+std::string symmetry_text(const Statistics& found) {
+    const SymmetryFindings& symmetry = found.symmetry;
     if (found.rows != found.columns) return "not square";
     std::string values = symmetry.exact ? "exactly symmetric" : symmetry.nearly ? "symmetric to 1e-12" : "unsymmetric";
     if (found.complex && symmetry.hermitian)
@@ -24,8 +24,8 @@ std::string symmetry_text(const io::Statistics& found) {
     return fmt::format("pattern {}, values {}", symmetry.pattern ? "symmetric" : "unsymmetric", values);
 }
 
-void print_histogram(const io::Statistics& found) {
-    for (const io::LengthBin& bin : found.histogram) {
+void print_histogram(const Statistics& found) {
+    for (const LengthBin& bin : found.histogram) {
         const std::string lengths = bin.shortest == bin.longest ? std::to_string(bin.shortest)
                                                                 : fmt::format("{} to {}", bin.shortest, bin.longest);
         const auto bar = std::size_t(bin.rows > 0 ? std::ceil(40.0 * bin.rows / found.rows) : 0);
@@ -33,7 +33,7 @@ void print_histogram(const io::Statistics& found) {
     }
 }
 
-void print_statistics(const io::Statistics& found) {
+void print_statistics(const Statistics& found) {
     fmt::print("size         {} x {}, {} non-zeros, {}\n", found.rows, found.columns, found.nonzeros,
                found.complex ? "complex" : "real");
     fmt::print("fill ratio   {:.3g}%\n", 100 * found.fill_ratio);
@@ -48,7 +48,7 @@ void print_statistics(const io::Statistics& found) {
     fmt::print("block size   {}\n", found.block_size);
 }
 
-void print_mesh(const io::Mesh& mesh) {
+void print_mesh(const problems::Mesh& mesh) {
     constexpr std::array<std::string_view, 4> shapes{"points", "lines", "triangles", "tetrahedra"};
     constexpr std::array<std::string_view, 4> measures{"count", "length", "area", "volume"};
     const auto [low, high] = mesh.bounds();
@@ -56,8 +56,8 @@ void print_mesh(const io::Mesh& mesh) {
     fmt::print("{:<12} {:g}\n", measures[mesh.dimensions], mesh.measure());
     fmt::print("bounds       {} to {}\n", text_of(low), text_of(high));
     fmt::print("mesh width   {:.4g} (the longest edge)\n", mesh.longest_edge());
-    for (const io::Group& group : mesh.groups) {
-        fmt::print("group {:<6} {:<16} {} {}, {} {:g}\n", group.number, io::printable(group.name), group.members.size(),
+    for (const problems::Group& group : mesh.groups) {
+        fmt::print("group {:<6} {:<16} {} {}, {} {:g}\n", group.number, printable(group.name), group.members.size(),
                    shapes[group.dimensions], measures[group.dimensions], mesh.measure(group));
     }
     for (const std::string& note : mesh.notes) fmt::print("note         {}\n", note);
@@ -65,9 +65,9 @@ void print_mesh(const io::Mesh& mesh) {
 
 Exit inspect_mesh(const Options& options, const InspectArguments& arguments) {
     if (!arguments.picture.empty()) throw bad_input("--picture draws a matrix, so a mesh needs problem.equation");
-    const io::Mesh mesh = problems::mesh_of(options);
+    const problems::Mesh mesh = load_mesh(options);
     if (arguments.json) {
-        fmt::print("{}", io::mesh_json(mesh));
+        fmt::print("{}", mesh_json(mesh));
     } else {
         print_mesh(mesh);
     }
@@ -82,14 +82,14 @@ Exit inspect(const InspectArguments& arguments) {
         return inspect_mesh(options, arguments);
     const bool draws = !arguments.picture.empty();
     if (draws) {
-        io::check_output(arguments.picture, "--picture", options, arguments.input);
+        check_output(arguments.picture, "--picture", options, arguments.input);
         io::check_ending(arguments.picture, ".svg", "--picture");
         if (arguments.json) check_room_for_json({arguments.picture});
     }
     const Context context(options.get("device"));
-    io::AnyCsr matrix = load_matrix(options);
-    const std::string picture = draws ? io::sparsity_picture(matrix) : "";
-    const io::Inspection inspection = io::inspect(context, std::move(matrix), options);
+    AnyCsr matrix = load_and_tell_notes(options);
+    const std::string picture = draws ? sparsity_picture(matrix) : "";
+    const Inspection inspection = inspect(context, std::move(matrix), options);
     if (draws) {
         io::OutputFile file(arguments.picture);
         io::write_packed(file, picture);
@@ -98,7 +98,7 @@ Exit inspect(const InspectArguments& arguments) {
         if (is_output_taken) print_elsewhere({arguments.picture});
     }
     if (arguments.json) {
-        fmt::print("{}", io::inspection_json(inspection));
+        fmt::print("{}", inspection_json(inspection));
         return Exit::success;
     }
     print_statistics(inspection.statistics);

@@ -8,7 +8,7 @@
 
 namespace krylite::app {
 
-inline std::string layout_name(const io::Layout& layout) {
+inline std::string layout_name(const Layout& layout) {
     std::string name = layout.format();
     if (name == "csr" && layout.kernel() != "auto") name += ' ' + layout.kernel();
     if (const std::string variant = layout.variant(); !variant.empty()) name += ' ' + variant;
@@ -16,13 +16,13 @@ inline std::string layout_name(const io::Layout& layout) {
 }
 
 /// Prints a row for each layout: its name, bytes and padding, and then `more(row)` or why it was skipped.
-inline void print_layouts(const std::vector<io::Layout>& layouts, std::string_view more_headings,
+inline void print_layouts(const std::vector<Layout>& layouts, std::string_view more_headings,
                           const std::function<std::string(std::size_t)>& more) {
     std::size_t width = std::string_view("layout").size();
-    for (const io::Layout& layout : layouts) width = std::max(width, layout_name(layout).size());
+    for (const Layout& layout : layouts) width = std::max(width, layout_name(layout).size());
     fmt::print("\n  {:{}} {:>10} {:>9}{}\n", "layout", width, "bytes", "padding", more_headings);
     for (std::size_t row = 0; row < layouts.size(); ++row) {
-        const io::Layout& layout = layouts[row];
+        const Layout& layout = layouts[row];
         const double padding = layout.storage.padding;
         const bool sized = layout.skipped.empty() || layout.storage.bytes > 0;
         const std::string padding_text =
@@ -32,7 +32,7 @@ inline void print_layouts(const std::vector<io::Layout>& layouts, std::string_vi
                    layout.skipped.empty() ? more(row) : "  skipped: " + layout.skipped);
     }
     fmt::print("\n");
-    for (const io::Layout& layout : layouts) {
+    for (const Layout& layout : layouts) {
         if (layout.chosen) fmt::print("* auto takes {}: {}\n", layout_name(layout), layout.storage.reason);
         for (const std::string& note : layout.storage.notes) fmt::print("  {}: {}\n", layout_name(layout), note);
     }

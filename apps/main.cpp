@@ -135,7 +135,7 @@ Exit run_program(int argc, char** argv, World& world) {
     };
     try {
         reserve_standard_streams();
-        world = io::launched_ranks();
+        world = launched_ranks();
         const Exit outcome = parse_and_run(argc, argv, world);
         return std::fflush(stdout) == 0 ? outcome : fail(Exit::machine_failure, "cannot write to standard output");
     } catch (const Error& error) {

@@ -30,12 +30,12 @@ std::string table_cell(std::string_view text) {
 
 void print_table_row(const Option& option) {
     const std::string fallback = option.default_value.empty() ? "" : fmt::format("`{}`", option.default_value);
-    fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, io::accepted_values(option), table_cell(option.help));
+    fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, accepted_values(option), table_cell(option.help));
 }
 
 void print_paragraph(const Option& option) {
     const std::string fallback = option.default_value.empty() ? "" : fmt::format(" = {}", option.default_value);
-    fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, io::accepted_values(option));
+    fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, accepted_values(option));
 }
 
 }  // namespace
@@ -46,7 +46,7 @@ Exit list_options(const OptionsArguments& arguments) {
         return Exit::success;
     }
     if (arguments.markdown) fmt::print("{}", page_start);
-    for (const Option& option : io::schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
+    for (const Option& option : schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
     return Exit::success;
 }
 

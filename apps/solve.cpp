@@ -1,3 +1,4 @@
+#include "api/option_table.hpp"
 #include "apps/input.hpp"
 #include "apps/interrupt.hpp"
 #include "apps/progress_line.hpp"
@@ -10,8 +11,8 @@
 namespace krylite::app {
 namespace {
 
-io::Report run_with_progress(const Options& options, const SolveArguments& arguments, bool speaks) {
-    io::RunSettings settings{
+Report run_with_progress(const Options& options, const SolveArguments& arguments, bool speaks) {
+    RunSettings settings{
         .repeats = arguments.repeats, .config_file = arguments.input, .communicator = arguments.communicator};
     settings.spares_gpu = arguments.repeats == 0;  // repeats time a warm device
     ProgressLine progress;
@@ -20,7 +21,7 @@ io::Report run_with_progress(const Options& options, const SolveArguments& argum
         if (shows) progress.show(fmt::format("iteration {}, relative residual {:.2e}", iteration, residual));
         return !was_interrupted();
     };
-    return io::run(options, settings).report;
+    return run(options, settings).report;
 }
 
 std::string time_text(double seconds) {
@@ -34,11 +35,11 @@ std::string result_text(const Result& result) {
                        result.iterations == 1 ? "" : "s", result.relative_residual, error);
 }
 
-void print_summary(const io::Report& report) {
+void print_summary(const Report& report) {
     const Options& config = report.config;
     fmt::print("system    {} rows, {} non-zeros{}\n", report.rows, report.nonzeros,
                report.results.size() > 1 ? fmt::format(", {} right-hand sides", report.results.size()) : "");
-    fmt::print("b         {}\n", io::rhs_origin(config));
+    fmt::print("b         {}\n", rhs_origin(config));
     fmt::print("device    {} ({}), {}peak memory {}\n", config.get("device"), report.hardware,
                report.ranks > 1 ? fmt::format("{} ranks, largest ", report.ranks) : "",
                byte_text(static_cast<double>(report.peak_bytes)));
@@ -58,7 +59,7 @@ void print_summary(const io::Report& report) {
     }
     fmt::print("time      read {}, setup {}, solve {}\n", time_text(report.seconds.read),
                time_text(report.seconds.setup), time_text(report.seconds.solve));
-    for (const Option& output : io::output_option_table()) {
+    for (const Option& output : output_option_table()) {
         if (output.is_set(config)) fmt::print("wrote     {}\n", output.text(config));
     }
     for (std::size_t column = 0; report.results.size() > 1 && column < report.results.size(); ++column) {
@@ -69,7 +70,7 @@ void print_summary(const io::Report& report) {
 
 std::vector<std::string> outputs_of(const Options& options) {
     std::vector<std::string> paths;
-    for (const Option& output : io::output_option_table()) {
+    for (const Option& output : output_option_table()) {
         if (output.is_set(options)) paths.push_back(output.text(options));
     }
     return paths;
@@ -81,17 +82,17 @@ Exit solve(const SolveArguments& arguments) {
     catch_interrupts();
     Ranks* const ranks = arguments.communicator ? arguments.communicator->ranks().get() : nullptr;
     Options options;
-    io::on_each_rank(ranks, [&] { options = configure(arguments); });
+    on_each_rank(ranks, [&] { options = configure(arguments); });
     const std::vector<std::string> outputs = outputs_of(options);
     const bool is_output_taken = takes_standard_output(outputs);
     const bool prints_json = arguments.json && !takes_standard_output({options.get("output.report")});
-    io::on_first_rank(ranks, [&] {
+    on_first_rank(ranks, [&] {
         if (prints_json) check_room_for_json(outputs);
     });
-    const io::Report report = run_with_progress(options, arguments, io::is_first_rank(ranks));
-    if (!io::is_first_rank(ranks)) return report.overall() ? Exit::success : Exit::not_solved;
+    const Report report = run_with_progress(options, arguments, is_first_rank(ranks));
+    if (!is_first_rank(ranks)) return report.overall() ? Exit::success : Exit::not_solved;
     if (is_output_taken) print_elsewhere(outputs);
-    if (prints_json) fmt::print("{}", io::report_json(report));
+    if (prints_json) fmt::print("{}", report_json(report));
     if (!arguments.json) print_summary(report);
     const Result result = report.overall();
     if (result) return Exit::success;

@@ -23,7 +23,7 @@ StudyResult run_with_progress(const StudyArguments& arguments) {
                                                                  const std::string& label) {
         if (shows) {
             progress.show(fmt::format("[{:<20}] {}/{} {}", std::string(20 * finished / total, '#'), finished, total,
-                                      io::printable(study::shortened(label, 34))));
+                                      printable(study::shortened(label, 34))));
         }
         return !was_interrupted();
     };
@@ -42,12 +42,12 @@ std::string outcome_text(const StudyRow& row) {
 
 void print_part(std::span<const StudyRow> rows) {
     const auto label = [](const StudyRow& row) {
-        return io::printable(study::as_unicode(study::label_of({.choices = row.choices})));
+        return printable(study::as_unicode(study::label_of({.choices = row.choices})));
     };
     std::size_t width = 0;
     for (const StudyRow& row : rows) width = std::max(width, label(row).size());
-    if (!rows.front().part.empty()) fmt::print("{}\n", io::printable(rows.front().part));
-    for (const StudyRow& row : rows) fmt::print("  {:<{}}  {}\n", label(row), width, io::printable(outcome_text(row)));
+    if (!rows.front().part.empty()) fmt::print("{}\n", printable(rows.front().part));
+    for (const StudyRow& row : rows) fmt::print("  {:<{}}  {}\n", label(row), width, printable(outcome_text(row)));
 }
 
 }  // namespace

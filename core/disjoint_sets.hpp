@@ -6,7 +6,7 @@
 
 #include "krylite/csr.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 /// Union-find over the numbers from 0, each of which starts in a set of its own.
 class DisjointSets {
@@ -32,4 +32,4 @@ private:
     std::vector<Index> parent_;
 };
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -7,7 +7,7 @@
 
 #include "krylite/csr.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 /// Throws if less memory is free than `purpose` needs. Linux would grant it, and then kill the process.
 void require_memory(double bytes, std::string_view purpose);
@@ -31,4 +31,4 @@ double csr_bytes(double rows, double nonzeros) {
     return rows * sizeof(Offset) + nonzeros * (sizeof(Index) + sizeof(T));
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -11,14 +11,14 @@
 
 #include "krylite/csr.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
-using Complex = std::complex<double>;
+using ComplexDouble = std::complex<double>;
 
 template <class T>
-constexpr bool is_complex = std::is_same_v<T, Complex>;
+constexpr bool is_std_complex = std::is_same_v<T, ComplexDouble>;
 
-inline bool is_finite(Complex value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
+inline bool is_finite(ComplexDouble value) { return std::isfinite(value.real()) && std::isfinite(value.imag()); }
 
 /// One or more vectors, one after another.
 template <class T>
@@ -28,8 +28,8 @@ struct Dense {
     std::vector<T> value;
 };
 
-using AnyCsr = std::variant<Csr<double>, Csr<Complex>>;
-using AnyDense = std::variant<Dense<double>, Dense<Complex>>;
+using AnyCsr = std::variant<Csr<double>, Csr<ComplexDouble>>;
+using AnyDense = std::variant<Dense<double>, Dense<ComplexDouble>>;
 
 template <class Any>
 std::pair<Index, Index> shape_of(const Any& any) {
@@ -39,7 +39,7 @@ std::pair<Index, Index> shape_of(const Any& any) {
 /// Real or complex, from the numbers that next() gives.
 template <class T, class Next>
 T value_from(Next next) {
-    if constexpr (is_complex<T>) {
+    if constexpr (is_std_complex<T>) {
         return {next(), next()};
     } else {
         return next();
@@ -61,4 +61,4 @@ struct FileContents {
     RhsRemarks rhs_remarks{};
 };
 
-}  // namespace krylite::io
+}  // namespace krylite

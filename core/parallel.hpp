@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <functional>
 
-namespace krylite::io {
+namespace krylite {
 
 std::size_t thread_count();
 
@@ -14,4 +14,4 @@ void parallel_tasks(std::size_t count, const std::function<void(std::size_t)>& t
 /// Calls task(begin, end) for ranges that together cover 0 to `size`.
 void parallel_ranges(std::size_t size, const std::function<void(std::size_t, std::size_t)>& task);
 
-}  // namespace krylite::io
+}  // namespace krylite

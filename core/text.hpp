@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-namespace krylite::io {
+namespace krylite {
 
 /// ASCII only, so that the locale makes no difference.
 std::string lower_case(std::string_view text);
@@ -34,4 +34,4 @@ std::string number_complaint(std::string_view text);
 /// The share of letters that must be changed, added, dropped or swapped to turn one word into the other.
 double spelling_distance(std::string_view a, std::string_view b);
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -17,8 +17,8 @@ void check_limit(double count, double limit, std::string_view things) {
 
 }  // namespace
 
-io::Grid grid_of(const Options& options) {
-    io::Grid grid{keys::dimensions.integer(options)};
+Grid grid_of(const Options& options) {
+    Grid grid{keys::dimensions.integer(options)};
     const Formula size = formula_of(options, keys::size.key, {1, grid.dimensions});
     const Formula origin = formula_of(options, keys::origin.key, {1, grid.dimensions});
     if (size.varies() || origin.varies())

@@ -9,7 +9,7 @@ namespace krylite::problems {
 constexpr std::array<std::string_view, 6> side_names{"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
 
 /// What `problem.grid` and `problem.refine` describe.
-io::Grid grid_of(const Options& options);
+Grid grid_of(const Options& options);
 
 /// Throws if one process cannot number that many `things`.
 void check_index_limit(double count, std::string_view things);

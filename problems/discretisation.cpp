@@ -4,12 +4,12 @@
 
 namespace krylite::problems {
 
-io::Errors sum_errors(std::size_t size, bool up_to_a_constant,
-                      const std::function<void(std::size_t, std::size_t, ErrorSums&)>& add) {
+Errors sum_errors(std::size_t size, bool up_to_a_constant,
+                  const std::function<void(std::size_t, std::size_t, ErrorSums&)>& add) {
     constexpr std::size_t range = 16384;
     const auto total = [&](double shift) {
         std::vector<ErrorSums> parts((size + range - 1) / range);
-        io::parallel_tasks(parts.size(), [&](std::size_t i) {
+        parallel_tasks(parts.size(), [&](std::size_t i) {
             ErrorSums sums{shift};
             add(i * range, std::min(size, (i + 1) * range), sums);
             parts[i] = sums;

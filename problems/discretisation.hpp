@@ -3,11 +3,31 @@
 #include <functional>
 #include <span>
 
-#include "apps/run/report.hpp"
 #include "core/matrix_data.hpp"
-#include "io/output_file.hpp"
+#include "problems/grid.hpp"
+#include "problems/mesh/mesh.hpp"
 
 namespace krylite::problems {
+
+/// The solution's distance from `problem.exact`.
+struct Errors {
+    double l2 = 0;   ///< the root of the integral of its square
+    double max = 0;  ///< the largest at any node
+};
+
+/// Values at the points or in the cells.
+struct Field {
+    std::string_view name;
+    int components = 1;
+    std::vector<double> value{};
+};
+
+/// A solution as a viewer shows it. The grid or mesh belongs to the `Discretisation`.
+struct SolutionFields {
+    std::variant<const Grid*, const Mesh*> domain;
+    std::vector<Field> at_points;
+    std::vector<Field> in_cells{};
+};
 
 /// An equation on a grid or a mesh. It makes the system, and knows what the unknowns mean.
 class Discretisation {
@@ -15,14 +35,14 @@ public:
     virtual ~Discretisation() = default;
 
     /// A with its right-hand side.
-    [[nodiscard]] virtual io::FileContents system() const = 0;
+    [[nodiscard]] virtual FileContents system() const = 0;
     /// For elasticity, a column for each node.
-    [[nodiscard]] virtual io::Dense<double> coordinates() const { return {}; }
+    [[nodiscard]] virtual Dense<double> coordinates() const { return {}; }
     /// The longest edge.
     [[nodiscard]] virtual double mesh_width() const = 0;
     /// Against `problem.exact`.
-    [[nodiscard]] virtual io::Errors errors(std::span<const double> x) const = 0;
-    virtual void write_vtk(io::OutputFile& file, std::span<const double> x) const = 0;
+    [[nodiscard]] virtual Errors errors(std::span<const double> x) const = 0;
+    [[nodiscard]] virtual SolutionFields fields(std::span<const double> x) const = 0;
 };
 
 /// The errors in one part of the domain.
@@ -39,7 +59,7 @@ struct ErrorSums {
 };
 
 /// Calls add(begin, end, sums) in parallel. If u is known only `up_to_a_constant`, the mean error does not count.
-io::Errors sum_errors(std::size_t size, bool up_to_a_constant,
-                      const std::function<void(std::size_t, std::size_t, ErrorSums&)>& add);
+Errors sum_errors(std::size_t size, bool up_to_a_constant,
+                  const std::function<void(std::size_t, std::size_t, ErrorSums&)>& add);
 
 }  // namespace krylite::problems

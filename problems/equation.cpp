@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "api/schema.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
@@ -32,7 +31,7 @@ OptionTable elasticity_keys() {
 /// The first of the keys that differs from its default. A report's configuration sets them all.
 std::optional<std::string> first_given(const Options& options, const OptionTable& table) {
     for (const Option& option : table) {
-        for (const auto& [name, key] : io::named_keys(options, option)) return key;
+        for (const auto& [name, key] : named_keys(options, option)) return key;
         if (option.text(options) != option.default_value) return std::string(option.key);
     }
     return std::nullopt;
@@ -51,6 +50,20 @@ OptionTable equation_option_table() {
                    coefficient_keys(),
                    scalar_keys(),
                    elasticity_keys()});
+}
+
+std::map<std::string, std::string> named_keys(const Options& options, const Option& option) {
+    constexpr std::string_view placeholder = "NAME";
+    std::map<std::string, std::string> by_name;
+    const std::size_t start = option.key.find(placeholder);
+    if (start == std::string_view::npos) return by_name;
+    const std::string_view before = option.key.substr(0, start);
+    const std::string_view after = option.key.substr(start + placeholder.size());
+    for (const auto& [key, value] : options.values()) {
+        if (key.starts_with(before) && key.ends_with(after))
+            by_name.emplace(key.substr(start, key.size() - start - after.size()), key);
+    }
+    return by_name;
 }
 
 bool uses_elements(const Options& options) {
@@ -94,8 +107,8 @@ Formula formula_of(const Options& options, std::string_view key, const std::vect
     counts.reserve(sizes.size());
     for (const int count : sizes) counts.push_back(std::to_string(count));
     counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-    throw bad_input("{} takes {} value{} here, but {} has {}", key, io::one_of({counts.begin(), counts.end()}),
-                    sizes.back() == 1 ? "" : "s", io::in_quotes(text), formula.size());
+    throw bad_input("{} takes {} value{} here, but {} has {}", key, one_of({counts.begin(), counts.end()}),
+                    sizes.back() == 1 ? "" : "s", in_quotes(text), formula.size());
 }
 
 bool are_compatible(const Condition& a, const Condition& b, bool is_elastic) {
@@ -109,7 +122,7 @@ std::vector<Condition> boundary_conditions(const Options& options, int dimension
     const bool is_elastic = equation.is(options, "elasticity");
     std::vector<Condition> all;
     const auto add = [&](const Option& option, Kind kind, int values, int component = -1) {
-        for (const auto& [group, key] : io::named_keys(options, option)) {
+        for (const auto& [group, key] : named_keys(options, option)) {
             if (component >= dimensions) throw bad_input("{} needs three dimensions", key);
             Condition condition{group, kind, formula_of(options, key, {values}), component};
             for (const Condition& earlier : all) {

@@ -5,13 +5,13 @@
 
 namespace krylite::problems {
 
-using io::Formula;
-using io::Point;
-
 /// The part of the boundary that no other condition names.
 constexpr std::string_view rest_of_boundary = "rest";
 
 OptionTable equation_option_table();
+
+/// Of the keys for which one such as "problem.boundary.NAME.neumann" stands, those that are set, by their names.
+std::map<std::string, std::string> named_keys(const Options& options, const Option& option);
 
 bool uses_elements(const Options& options);
 

@@ -8,7 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 namespace {
 
 constexpr std::size_t most_parts = 9;
@@ -182,4 +182,4 @@ Error Formula::wrong_value(const Point& at, double value, std::string_view expec
     return bad_input("{} must be {}, but is {:g}{}", key_, expected, value, varies_ ? " at " + text_of(at) : "");
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -8,7 +8,7 @@
 #include "krylite/error.hpp"
 #include "problems/point.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 
 /// Among an option's words, this says that it takes formulas.
 constexpr std::string_view formula_word = "FORMULA";
@@ -67,4 +67,4 @@ private:
     bool varies_ = false;
 };
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

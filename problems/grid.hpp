@@ -4,7 +4,7 @@
 
 #include "problems/point.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 
 /// Evenly spaced points in a box and on its sides, with x varying fastest.
 struct Grid {
@@ -32,4 +32,4 @@ struct Grid {
     }
 };
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

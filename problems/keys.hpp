@@ -7,7 +7,7 @@
 namespace krylite::problems::keys {
 
 constexpr Option formula(std::string_view key, std::string_view default_value, std::string_view help,
-                         std::string_view words = io::formula_word) {
+                         std::string_view words = formula_word) {
     return {.key = key, .default_value = default_value, .words = words, .help = help};
 }
 

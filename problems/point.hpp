@@ -7,7 +7,7 @@
 #include <cmath>
 #include <string>
 
-namespace krylite::io {
+namespace krylite::problems {
 
 struct Point : std::array<double, 3> {
     friend Point operator+(const Point& a, const Point& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
@@ -24,4 +24,4 @@ struct Point : std::array<double, 3> {
 
 constexpr std::string_view axis_names = "xyz";
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -129,15 +129,15 @@ OptionTable random_option_table() {
 Csr<double> random_matrix(const Options& options) {
     const Recipe recipe = recipe_of(options);
     const Index rows = recipe.rows;
-    io::require_memory(io::csr_bytes<double>(rows, rows * (recipe.mean + 1)), "the generated matrix");
+    require_memory(csr_bytes<double>(rows, rows * (recipe.mean + 1)), "the generated matrix");
 
-    Csr<double> a{rows, rows, io::large_array<Offset>(std::size_t(rows) + 1), {}, {}};
-    io::parallel_ranges(rows, [&](Index begin, Index end) {
+    Csr<double> a{rows, rows, large_array<Offset>(std::size_t(rows) + 1), {}, {}};
+    parallel_ranges(rows, [&](Index begin, Index end) {
         for (Index row = begin; row < end; ++row) a.row_start[row + 1] = recipe.neighbours(row) + 1;
     });
     std::partial_sum(a.row_start.begin(), a.row_start.end(), a.row_start.begin());
-    a.column = io::large_array<Index>(a.nonzeros());
-    a.value = io::large_array<double>(a.nonzeros());
+    a.column = large_array<Index>(a.nonzeros());
+    a.value = large_array<double>(a.nonzeros());
 #pragma omp parallel for schedule(dynamic, 256) if (a.nonzeros() > 16384)
     for (Index row = 0; row < rows; ++row) {
         const Offset start = a.row_start[row];

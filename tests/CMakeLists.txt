@@ -31,6 +31,7 @@ krylite_test(solvers on_gpu)
 krylite_test(api on_gpu)
 add_test(NAME api_beside_other_threads COMMAND test_api [gpu])
 set_tests_properties(api_beside_other_threads PROPERTIES ENVIRONMENT KRYLITE_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
+krylite_test(problems)
 krylite_test(io)
 krylite_test(apps on_gpu)
 

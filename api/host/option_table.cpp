@@ -1,8 +1,10 @@
 #include "api/option_table.hpp"
 
 #include "io/dump.hpp"
-
+#include "io/keys.hpp"
 #include "precond/preconditioner.hpp"
+#include "problems/equation.hpp"
+#include "problems/random_matrix.hpp"
 #include "solvers/automatic/plans.hpp"
 #include "solvers/krylov/method.hpp"
 #include "solvers/stopping.hpp"
@@ -26,5 +28,16 @@ OptionTable solver_option_table() {
     }
     return all;
 }
+
+OptionTable problem_option_table() {
+    using namespace io::keys;
+    OptionTable all{matrix, rhs, initial_guess, null_space, near_null_space, coordinates, mirror, petsc_values};
+    for (const OptionTable& table : {problems::equation_option_table(), problems::random_option_table()}) {
+        all.insert(all.end(), table.begin(), table.end());
+    }
+    return all;
+}
+
+OptionTable output_option_table() { return {io::keys::solution, io::keys::history, io::keys::report}; }
 
 }  // namespace krylite

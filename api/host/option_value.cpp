@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "problems/formula.hpp"
 
-namespace krylite::io {
+namespace krylite {
 namespace {
 
 using Kind = Option::Kind;
@@ -115,4 +115,4 @@ std::string accepted_values(const Option& option) {
     return one_of(choices);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

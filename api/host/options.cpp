@@ -9,7 +9,7 @@ namespace {
 
 /// With any group's name in its key.
 Option option_for(std::string_view key) {
-    Option option = io::option_named(key);
+    Option option = option_named(key);
     option.key = key;
     return option;
 }
@@ -25,7 +25,7 @@ Options& Options::set(std::string_view key, std::string_view value) {
     if (value.empty() && option.default_value.empty()) {
         values_.erase(std::string(key));
     } else {
-        values_.insert_or_assign(std::string(key), io::canonical_value(option, value));
+        values_.insert_or_assign(std::string(key), canonical_value(option, value));
     }
     return *this;
 }

@@ -5,12 +5,10 @@
 #include <limits>
 
 #include "api/option_table.hpp"
-#include "apps/run/outputs.hpp"
-#include "apps/run/problem.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace krylite::io {
+namespace krylite {
 namespace {
 
 /// What other solvers call our keys. These are only suggested, never accepted.
@@ -69,16 +67,6 @@ std::string generic_key(std::string_view key) {
     return std::string(key);
 }
 
-std::map<std::string, std::string> named_keys(const Options& options, const Option& option) {
-    std::map<std::string, std::string> keys;
-    if (!has_name(option)) return keys;
-    const std::size_t start = option.key.find(name_part) + 1;
-    for (const auto& [key, value] : options.values()) {
-        if (generic_key(key) == option.key) keys.emplace(key.substr(start, key.find('.', start) - start), key);
-    }
-    return keys;
-}
-
 bool is_section(std::string_view name) {
     const std::string prefix = generic_key(name) + '.';
     return std::ranges::any_of(schema(), [&](const Option& option) { return option.key.starts_with(prefix); });
@@ -119,4 +107,4 @@ const Option& option_named(std::string_view key) {
     throw bad_input("{} is a section and takes no value; its keys are {}", in_quotes(key), keys);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

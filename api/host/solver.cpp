@@ -67,7 +67,7 @@ struct Solver<T>::State {
     Index rows;
     PreconditionerFactory<T> make_preconditioner{};
     LinearOperator<T> preconditioner{};
-    std::map<std::string, io::AnyDense> hints_to_dump{};
+    std::map<std::string, AnyDense> hints_to_dump{};
     Monitor monitor{};
     Observer<T> observer{};
     std::unique_ptr<detail::SolverBackend<T>> backend{};
@@ -106,20 +106,20 @@ struct Solver<T>::State {
             hints_to_dump["problem.near_null_space"] = vectors_of(hints.near_null_space);
         if (hints.coordinates.empty()) return;
         const std::vector<double> by_node = on_host(context, hints.coordinates);
-        io::Dense<double> table{rows / hints.dimensions, hints.dimensions, by_node};
+        Dense<double> table{rows / hints.dimensions, hints.dimensions, by_node};
         for (Index i = 0; i < rows; ++i) table.value[i % table.columns * table.rows + i / table.columns] = by_node[i];
         hints_to_dump["problem.coordinates"] = std::move(table);
     }
 
-    [[nodiscard]] io::Dense<T> vectors_of(std::span<const T> values) const {
+    [[nodiscard]] Dense<T> vectors_of(std::span<const T> values) const {
         return {rows, Index(values.size() / std::max(rows, 1)), on_host(context, values)};
     }
 
     /// Returns a sentence for the result's message. A dump that fails must not hide that result.
-    std::string dump(std::span<const T> b, io::Dense<T> guess) const try {
+    std::string dump(std::span<const T> b, Dense<T> guess) const try {
         if (!matrix || context.backend().ranks() != nullptr)
             return " A system that is matrix-free or spread over ranks cannot be saved.";
-        std::map<std::string, io::AnyDense> vectors = hints_to_dump;
+        std::map<std::string, AnyDense> vectors = hints_to_dump;
         vectors["problem.rhs"] = vectors_of(b);
         vectors["problem.initial_guess"] = std::move(guess);
         return fmt::format(" It is saved as {}.", io::dump_system(options, matrix->to_host(), vectors).string());
@@ -180,7 +180,7 @@ template <class T>
 std::vector<Result> Solver<T>::solve(std::span<const T> b, std::span<T> x, int count) {
     if (count < 0) throw bad_input("the number of right-hand sides cannot be {}", count);
     const bool dumps = io::dump_option.is_set(state_->options);
-    io::Dense<T> guess = dumps ? state_->vectors_of(x) : io::Dense<T>{};
+    Dense<T> guess = dumps ? state_->vectors_of(x) : Dense<T>{};
     std::vector<Result> results = state_->backend->solve(b, x, count, state_->monitor, state_->observer);
     const auto failed =
         std::ranges::find_if(results, [](const Result& one) { return !one && one.status != Status::cancelled; });

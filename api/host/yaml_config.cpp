@@ -121,11 +121,11 @@ private:
     [[nodiscard]] bool leaves_problem_open(const std::string& key, const YAML::Node& name,
                                            const YAML::Node& value) const {
         if (!key.starts_with("problem.") || options_.values().contains(key)) return false;
-        if (io::generic_key(key) != key) return value.IsScalar() ? value.Scalar().empty() : value.size() == 0;
+        if (generic_key(key) != key) return value.IsScalar() ? value.Scalar().empty() : value.size() == 0;
         // yaml-cpp marks a written null at its word, and a blank at whatever comes next.
         const bool is_written = value.Mark().line == name.Mark().line &&
                                 value.Mark().column > name.Mark().column + std::ssize(name.Scalar()) + 1;
-        return value.IsNull() && !is_written && !io::is_section(key);
+        return value.IsNull() && !is_written && !is_section(key);
     }
 
     // Only known sections are entered, so aliases cannot make this loop or multiply.
@@ -135,12 +135,12 @@ private:
             if (!entry.first.IsScalar()) throw error_at(mark, "expected the name of a key");
             const std::string key = prefix + entry.first.Scalar();
             if (const auto [first, is_new] = line_of_.emplace(key, mark.line + 1); !is_new) {
-                throw error_at(mark, fmt::format("{} is repeated; it is first given on line {}", io::in_quotes(key),
-                                                 first->second));
+                throw error_at(
+                    mark, fmt::format("{} is repeated; it is first given on line {}", in_quotes(key), first->second));
             }
             if (leaves_problem_open(key, entry.first, entry.second))
-                throw error_at(mark, fmt::format("{} is blank; fill it in or remove it", io::in_quotes(key)));
-            if (io::is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
+                throw error_at(mark, fmt::format("{} is blank; fill it in or remove it", in_quotes(key)));
+            if (is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
                 read_section(entry.second, key + '.');
                 continue;
             }
@@ -155,21 +155,21 @@ private:
     void read_value(const std::string& key, const YAML::Node& node) {
         if (key == "study" || key == "sweep" || key == "parts")
             throw bad_input("\"{}\" belongs at the top of a study, which `krylite study` runs", key);
-        if (node.IsMap() && std::ranges::count(io::schema(), io::generic_key(key), &Option::key) == 0)
-            throw io::unknown_key(key, true);
-        if (io::is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {
-            throw bad_input("write {} as \"key: value\", with a space after the colon", io::in_quotes(node.Scalar()));
+        if (node.IsMap() && std::ranges::count(schema(), generic_key(key), &Option::key) == 0)
+            throw unknown_key(key, true);
+        if (is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {
+            throw bad_input("write {} as \"key: value\", with a space after the colon", in_quotes(node.Scalar()));
         }
-        const Option& option = io::option_named(key);
-        if (node.IsSequence() && io::takes_formulas(option)) {
+        const Option& option = option_named(key);
+        if (node.IsSequence() && takes_formulas(option)) {
             options_.set(key, list_text(key, node));
             return;
         }
         if (node.IsMap() || node.IsSequence()) {
-            throw bad_input("{} takes one value: {}", key, io::accepted_values(option));
+            throw bad_input("{} takes one value: {}", key, accepted_values(option));
         }
         options_.set(key, node.Scalar());
-        if (const std::string value = options_.get(key); io::names_a_file(option, value)) {
+        if (const std::string value = options_.get(key); names_a_file(option, value)) {
             options_.set(key, (path_.parent_path() / value).string());
         }
     }
@@ -181,12 +181,12 @@ private:
 
 }  // namespace
 
-YAML::Node io::load_yaml(const std::filesystem::path& file) { return ConfigReader(file).load(); }
+YAML::Node load_yaml(const std::filesystem::path& file) { return ConfigReader(file).load(); }
 
-Options io::read_options(const YAML::Node& map, const std::filesystem::path& file, Options options) {
+Options read_options(const YAML::Node& map, const std::filesystem::path& file, Options options) {
     return ConfigReader(file).read(map, std::move(options));
 }
 
-Options Options::from_file(const std::filesystem::path& path) { return io::read_options(io::load_yaml(path), path); }
+Options Options::from_file(const std::filesystem::path& path) { return read_options(load_yaml(path), path); }
 
 }  // namespace krylite

@@ -1,6 +1,6 @@
 #include "apps/inspect/inspection.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 template <class T>
@@ -17,4 +17,4 @@ Inspection inspect(const Context& context, AnyCsr matrix, const Options& options
     return std::visit([&](auto& a) { return inspect_typed(context, std::move(a), options); }, matrix);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

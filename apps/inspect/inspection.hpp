@@ -5,7 +5,7 @@
 #include "apps/inspect/statistics.hpp"
 #include "core/matrix_data.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 struct Inspection {
     Statistics statistics;
@@ -14,4 +14,4 @@ struct Inspection {
 
 Inspection inspect(const Context& context, AnyCsr matrix, const Options& options);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

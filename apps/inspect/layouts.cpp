@@ -10,7 +10,7 @@
 #include "core/matrix_data.hpp"
 #include "core/text.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 using Keys = Options::Values;
@@ -145,6 +145,7 @@ void for_each_layout(const Matrix<T>& a, Index longest_row, const Options& optio
 }
 
 template void for_each_layout(const Matrix<double>&, Index, const Options&, Compare, const LayoutVisitor<double>&);
-template void for_each_layout(const Matrix<Complex>&, Index, const Options&, Compare, const LayoutVisitor<Complex>&);
+template void for_each_layout(const Matrix<ComplexDouble>&, Index, const Options&, Compare,
+                              const LayoutVisitor<ComplexDouble>&);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

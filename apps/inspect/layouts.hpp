@@ -7,7 +7,7 @@
 
 #include "krylite/matrix.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 struct Layout {
     StorageReport storage{};  ///< if skipped: the keys that were asked for, and bytes only where a formula gives them
@@ -33,4 +33,4 @@ template <class T>
 void for_each_layout(const Matrix<T>& a, Index longest_row, const Options& options, Compare compare,
                      const LayoutVisitor<T>& visit);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

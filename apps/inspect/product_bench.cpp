@@ -5,7 +5,7 @@
 #include "apps/inspect/product_check.hpp"
 #include "apps/run/stopwatch.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 constexpr std::size_t wanted_samples = 100;
@@ -92,4 +92,4 @@ ProductBench bench_products(const Context& context, AnyCsr matrix, const Options
     return std::visit([&](auto& a) { return bench_typed(context, std::move(a), options, announce); }, matrix);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -4,7 +4,7 @@
 #include "apps/inspect/layouts.hpp"
 #include "core/matrix_data.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// Of a skipped layout, only `layout` is filled in.
 struct ProductTiming {
@@ -33,4 +33,4 @@ std::vector<double> sample_seconds(const Context& context, const std::function<v
 ProductBench bench_products(const Context& context, AnyCsr matrix, const Options& options,
                             const std::function<void(const Layout&)>& announce = {});
 
-}  // namespace krylite::io
+}  // namespace krylite::app

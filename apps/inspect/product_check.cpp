@@ -5,14 +5,14 @@
 #include "core/hash.hpp"
 #include "core/matrix_data.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 template <class T>
 ProductCheck<T>::ProductCheck(const CsrView<T>& a) : x_(a.columns), y_(a.rows), slack_(a.rows) {
     const auto draw = [](std::uint64_t place) { return 0.5 + double(scramble(place) >> 11) * 0x1p-54; };
     for (std::size_t j = 0; j < x_.size(); ++j) {
         x_[j] = draw(2 * j);
-        if constexpr (is_complex<T>) x_[j].imag(draw(2 * j + 1));
+        if constexpr (is_std_complex<T>) x_[j].imag(draw(2 * j + 1));
     }
     using Limits = std::numeric_limits<double>;
 #pragma omp parallel for schedule(dynamic, 1024)
@@ -41,6 +41,6 @@ bool ProductCheck<T>::accepts(std::span<const T> y) const {
 }
 
 template class ProductCheck<double>;
-template class ProductCheck<Complex>;
+template class ProductCheck<ComplexDouble>;
 
-}  // namespace krylite::io
+}  // namespace krylite::app

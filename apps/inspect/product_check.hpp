@@ -6,7 +6,7 @@
 
 #include "krylite/csr.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 template <class T>
 class ProductCheck {
@@ -25,4 +25,4 @@ private:
     std::vector<double> slack_;
 };
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -7,7 +7,7 @@
 
 #include "core/parallel.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 constexpr Offset most_cells = 256;
@@ -80,4 +80,4 @@ std::string sparsity_picture(const AnyCsr& matrix) {
     return std::visit([](const auto& a) { return picture_of(a); }, matrix);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

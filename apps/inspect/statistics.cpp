@@ -8,7 +8,7 @@
 #include "core/host_arrays.hpp"
 #include "io/matrix/assemble.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 constexpr double tolerance = 1e-12;
@@ -75,7 +75,7 @@ SymmetryFindings symmetry_of(const CsrView<T>& a) {
             pattern = pattern && stored != nullptr;
             exact = exact && a.value[k] == mirror;
             nearly = nearly && std::abs(a.value[k] - mirror) <= slack;
-            hermitian = hermitian && std::abs(a.value[k] - mirrored(mirror, Symmetry::hermitian)) <= slack;
+            hermitian = hermitian && std::abs(a.value[k] - io::mirrored(mirror, io::Symmetry::hermitian)) <= slack;
         }
     }
     return {pattern, exact, nearly, hermitian};
@@ -132,7 +132,8 @@ int block_size_of(const CsrView<T>& a) {
 
 template <class T>
 Statistics statistics_of(const CsrView<T>& a) {
-    Statistics found{.rows = a.rows, .columns = a.columns, .nonzeros = a.row_start[a.rows], .complex = is_complex<T>};
+    Statistics found{
+        .rows = a.rows, .columns = a.columns, .nonzeros = a.row_start[a.rows], .complex = is_std_complex<T>};
     measure_rows(a, found);
     const auto nonzeros = double(found.nonzeros);
     const double places = double(a.rows) * a.columns;
@@ -149,6 +150,6 @@ Statistics statistics_of(const CsrView<T>& a) {
 }
 
 template Statistics statistics_of(const CsrView<double>&);
-template Statistics statistics_of(const CsrView<Complex>&);
+template Statistics statistics_of(const CsrView<ComplexDouble>&);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

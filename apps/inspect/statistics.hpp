@@ -5,7 +5,7 @@
 
 #include "krylite/csr.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// The number of rows that have from `shortest` to `longest` entries.
 struct LengthBin {
@@ -47,4 +47,4 @@ struct Statistics {
 template <class T>
 Statistics statistics_of(const CsrView<T>& a);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -84,4 +84,4 @@ std::string bench_json(const ProductBench& bench) {
     return rows.dump(2) + '\n';
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

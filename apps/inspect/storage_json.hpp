@@ -4,10 +4,10 @@
 #include "apps/inspect/inspection.hpp"
 #include "apps/inspect/product_bench.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 std::string inspection_json(const Inspection& inspection);
 
 std::string bench_json(const ProductBench& bench);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 /// From rank 0, rank r gets values[start(r)] up to values[start(r + 1)], and `overlap` more.
@@ -92,6 +92,6 @@ Dense<T> Distribution::collect(const Dense<T>& part) const {
     template Dense<T> Distribution::spread(Dense<T>) const; \
     template Dense<T> Distribution::collect(const Dense<T>&) const;
 INSTANTIATE(double)
-INSTANTIATE(Complex)
+INSTANTIATE(ComplexDouble)
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -4,7 +4,7 @@
 #include "core/matrix_data.hpp"
 #include "core/ranks.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 struct Distribution {
     Ranks* ranks = nullptr;
@@ -32,4 +32,4 @@ struct Distribution {
 /// Rank 0's number.
 Offset from_first_rank(Ranks& ranks, Offset number);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -10,7 +10,7 @@
 
 #include "core/error.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 struct Place {
@@ -77,4 +77,4 @@ void on_first_rank(Ranks* ranks, const std::function<void()>& work) {
     });
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

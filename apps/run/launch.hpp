@@ -7,7 +7,7 @@
 #include "core/ranks.hpp"
 #include "krylite/communicator.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// Nothing, with MPI left unloaded, unless a launcher started several ranks. Those then share out their cores.
 std::optional<Communicator> launched_ranks();
@@ -19,4 +19,4 @@ void on_first_rank(Ranks* ranks, const std::function<void()>& work);
 
 inline bool is_first_rank(const Ranks* ranks) { return ranks == nullptr || ranks->rank == 0; }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -6,7 +6,7 @@
 
 #include "api/schema.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 /// On rank 0, the text of each rank.
@@ -66,4 +66,4 @@ void merge_reports(Ranks& ranks, Report& report, const Options& asked) {
     merge_choices(ranks, report.config, asked);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

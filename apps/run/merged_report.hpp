@@ -3,9 +3,9 @@
 #include "apps/run/report.hpp"
 #include "core/ranks.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// Makes rank 0's report speak for all ranks. Choices on which they differ go back to what was `asked`.
 void merge_reports(Ranks& ranks, Report& report, const Options& asked);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -5,33 +5,21 @@
 #include <list>
 #include <map>
 
+#include "api/option_table.hpp"
 #include "api/schema.hpp"
 #include "core/error.hpp"
 #include "io/endings.hpp"
+#include "io/keys.hpp"
 #include "io/matrix/matrix_writer.hpp"
 #include "io/mesh/vtk.hpp"
 #include "io/output_file.hpp"
 #include "io/packer.hpp"
 #include "problems/equation.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr Option solution_option{
-    .key = "output.solution",
-    .kind = Option::Kind::path,
-    .default_value = "",
-    .help = "Where to write x: as .npy, .npz, .petsc, .vtu or .vti by its ending, or else as Matrix Market"};
-constexpr Option history_option{.key = "output.history",
-                                .kind = Option::Kind::path,
-                                .default_value = "",
-                                .help = "Where to write the relative residual of each iteration, as CSV"};
-constexpr Option report_option{.key = "output.report",
-                               .kind = Option::Kind::path,
-                               .default_value = "",
-                               .help = "Where to write the report, as JSON"};
 
 fs::path identity_of(const fs::path& path) {
     std::error_code unreadable;  // whoever opens the file reports that
@@ -50,7 +38,7 @@ Uses inputs_of(const Options& options, const fs::path& config_file) {
 }
 
 void claim(Uses& uses, const fs::path& path, std::string_view name) {
-    check_writable(path);
+    io::check_writable(path);
     if (fs::is_character_file(path)) return;
     struct stat status{};
     const bool is_pipe = fs::is_other(path) && stat(path.c_str(), &status) == 0;
@@ -58,7 +46,7 @@ void claim(Uses& uses, const fs::path& path, std::string_view name) {
     const fs::path identity =
         is_pipe ? fs::path(fmt::format("{}:{}", status.st_dev, status.st_ino)) : identity_of(path);
     for (const auto& [file, use] : uses) {
-        const bool continues_a_solve = name == solution_option.key && use == "problem.initial_guess";
+        const bool continues_a_solve = name == io::keys::solution.key && use == "problem.initial_guess";
         if (file != identity || continues_a_solve) continue;
         throw bad_input("{}: {} would {} {}", path.string(), name, is_pipe ? "mix with" : "replace", use);
     }
@@ -67,16 +55,15 @@ void claim(Uses& uses, const fs::path& path, std::string_view name) {
 
 }  // namespace
 
-OptionTable output_option_table() { return {solution_option, history_option, report_option}; }
-
 void check_outputs(const Options& options, const fs::path& config_file) {
     Uses uses = inputs_of(options, config_file);
     for (const Option& output : output_option_table()) {
         if (output.is_set(options)) claim(uses, output.text(options), output.key);
     }
-    check_ending(solution_option.text(options), ".mtx .mm .npy .npz .petsc .bin .vtu .vti", solution_option.key);
-    check_ending(history_option.text(options), ".csv", history_option.key);
-    check_ending(report_option.text(options), ".json .yaml .yml", report_option.key);  // JSON is YAML too
+    io::check_ending(io::keys::solution.text(options), ".mtx .mm .npy .npz .petsc .bin .vtu .vti",
+                     io::keys::solution.key);
+    io::check_ending(io::keys::history.text(options), ".csv", io::keys::history.key);
+    io::check_ending(io::keys::report.text(options), ".json .yaml .yml", io::keys::report.key);  // JSON is YAML too
 }
 
 void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
@@ -89,27 +76,27 @@ void check_outputs(const std::vector<NamedOutput>& outputs, const Options& optio
 }
 
 void check_solution_format(const Problem& problem) {
-    const std::string path = solution_option.text(problem.config);
-    if (vtk_format_of(path) == VtkFormat::none) return;
+    const std::string path = io::keys::solution.text(problem.config);
+    if (io::vtk_format_of(path) == io::VtkFormat::none) return;
     const auto* system = std::get_if<System<double>>(&problem.system);
     if (!problem.discretisation || system == nullptr || system->b.columns != 1)
         throw bad_input("{}: a VTK file needs problem.equation, with one real right-hand side", path);
-    if (vtk_format_of(path) == VtkFormat::image && problems::uses_elements(problem.config))
+    if (io::vtk_format_of(path) == io::VtkFormat::image && problems::uses_elements(problem.config))
         throw bad_input("{}: a .vti file cannot hold elements; end the name in .vtu", path);
 }
 
 void write_outputs(const Report& report, const AnyDense& solution, const problems::Discretisation* discretisation) {
     const Options& options = report.config;
-    std::list<OutputFile> files;
-    const auto open = [&](const Option& option) -> OutputFile& { return files.emplace_back(option.text(options)); };
-    if (discretisation != nullptr && vtk_format_of(solution_option.text(options)) != VtkFormat::none) {
-        discretisation->write_vtk(open(solution_option), std::get<Dense<double>>(solution).value);
-    } else if (solution_option.is_set(options)) {
-        write_vectors(open(solution_option), solution);
+    std::list<io::OutputFile> files;
+    const auto open = [&](const Option& option) -> io::OutputFile& { return files.emplace_back(option.text(options)); };
+    if (discretisation != nullptr && io::vtk_format_of(io::keys::solution.text(options)) != io::VtkFormat::none) {
+        io::write_vtk(open(io::keys::solution), discretisation->fields(std::get<Dense<double>>(solution).value));
+    } else if (io::keys::solution.is_set(options)) {
+        io::write_vectors(open(io::keys::solution), solution);
     }
-    if (history_option.is_set(options)) write_packed(open(history_option), history_csv(report.results));
-    if (report_option.is_set(options)) write_packed(open(report_option), report_json(report));
-    for (OutputFile& file : files) file.commit();
+    if (io::keys::history.is_set(options)) io::write_packed(open(io::keys::history), history_csv(report.results));
+    if (io::keys::report.is_set(options)) io::write_packed(open(io::keys::report), report_json(report));
+    for (io::OutputFile& file : files) file.commit();
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

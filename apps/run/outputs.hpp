@@ -5,11 +5,8 @@
 
 #include "apps/run/problem.hpp"
 #include "apps/run/report.hpp"
-#include "core/option.hpp"
 
-namespace krylite::io {
-
-OptionTable output_option_table();
+namespace krylite::app {
 
 /// Throws if an output cannot be written, is named for a format that it cannot have, or would replace an input, the
 /// `config_file` or another output.
@@ -35,4 +32,4 @@ void check_solution_format(const Problem& problem);
 void write_outputs(const Report& report, const AnyDense& solution,
                    const problems::Discretisation* discretisation = nullptr);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -8,7 +8,7 @@
 
 #include "core/mpi/metis.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 /// The unknowns of a node follow each other, and their rows look alike.
@@ -95,4 +95,4 @@ void improve_partition(Distribution& distribution, const Sparsity& a, Index node
                     100 * after, 100 * before));
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

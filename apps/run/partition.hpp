@@ -2,7 +2,7 @@
 
 #include "apps/run/distribution.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// Where the non-zeros of a square matrix lie.
 struct Sparsity {
@@ -15,4 +15,4 @@ struct Sparsity {
 /// takes that. Groups of `node_size` rows stay together; with 1, the size is read off the pattern.
 void improve_partition(Distribution& distribution, const Sparsity& a, Index node_size, std::vector<std::string>& notes);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

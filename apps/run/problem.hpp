@@ -4,12 +4,11 @@
 #include <memory>
 
 #include "apps/run/distribution.hpp"
-#include "core/option.hpp"
 #include "io/matrix/matrix_file.hpp"
 #include "krylite/solver.hpp"
 #include "problems/discretisation.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 template <class T>
 struct System {
@@ -25,24 +24,25 @@ struct System {
 };
 
 struct Problem {
-    std::variant<System<double>, System<Complex>> system;  ///< complex if any part of it is
-    Options config;                                        ///< the options, with the source of b resolved
+    std::variant<System<double>, System<ComplexDouble>> system;  ///< complex if any part of it is
+    Options config;                                              ///< the options, with the source of b resolved
     std::vector<std::string> notes;
     std::shared_ptr<const problems::Discretisation> discretisation{};  ///< of an equation
     Distribution distribution{};              ///< with ranks, of which `system` is then this one's rows
     std::vector<std::int64_t> wide_column{};  ///< in place of A's, where ranks assemble their own rows
 };
 
-OptionTable problem_option_table();
-
 /// Where b came from, in words, by a `Problem`'s config.
 std::string rhs_origin(const Options& config);
+
+/// `problem.mesh`, or else the box with its sides as groups, after `problem.refine`.
+problems::Mesh load_mesh(const Options& options);
 
 /// Reads or builds the matrix alone, which may have any shape, and is dense if its file is.
 FileContents load_contents(const Options& options);
 
 /// The same, as a sparse matrix.
-MatrixFile load_matrix(const Options& options);
+io::MatrixFile load_matrix(const Options& options);
 
 /// A low guess at the matrix's non-zeros, from the size of its grid or its file alone.
 double least_nonzeros(const Options& options);
@@ -60,4 +60,4 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
 /// Options from a file named .yaml, .yml or .json. A .msh file is `problem.mesh`, and any other `problem.matrix`.
 Options options_for_file(const std::filesystem::path& path);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

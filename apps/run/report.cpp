@@ -8,9 +8,10 @@
 
 #include "api/schema.hpp"
 #include "core/text.hpp"
+#include "problems/equation.hpp"
 #include "problems/mesh/mesh.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -34,7 +35,7 @@ Json config_json(const Options& options) {
     };
     for (const Option& option : schema()) {
         if (!has_name(option)) entry(option.key) = typed_value(option, options);
-        for (const auto& [name, key] : named_keys(options, option)) entry(key) = options.get(key);
+        for (const auto& [name, key] : problems::named_keys(options, option)) entry(key) = options.get(key);
     }
     return config;
 }
@@ -90,7 +91,7 @@ std::string report_json(const Report& report) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string mesh_json(const Mesh& mesh) {
+std::string mesh_json(const problems::Mesh& mesh) {
     Json json{{"dimensions", mesh.dimensions},
               {"nodes", mesh.nodes()},
               {"cells", mesh.cells()},
@@ -98,7 +99,7 @@ std::string mesh_json(const Mesh& mesh) {
               {"mesh_width", mesh.longest_edge()}};
     for (const std::array<double, 3>& corner : mesh.bounds()) json["bounds"].push_back(corner);
     json["groups"] = Json::array();
-    for (const Group& group : mesh.groups) {
+    for (const problems::Group& group : mesh.groups) {
         json["groups"].push_back({{"name", group.name},
                                   {"number", group.number},
                                   {"dimensions", group.dimensions},
@@ -126,4 +127,4 @@ std::string history_csv(const std::vector<Result>& results) {
     return text;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

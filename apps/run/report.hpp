@@ -8,8 +8,9 @@
 #include "krylite/csr.hpp"
 #include "krylite/options.hpp"
 #include "krylite/result.hpp"
+#include "problems/discretisation.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 struct Seconds {
     double read = 0;   ///< reading or building the system, and copying it to the device
@@ -17,17 +18,11 @@ struct Seconds {
     double solve = 0;  ///< the iterations and the final check
 };
 
-/// The solution's distance from `problem.exact`.
-struct Errors {
-    double l2 = 0;   ///< the root of the integral of its square
-    double max = 0;  ///< the largest at any node
-};
-
 /// All that is known about one run but the solution.
 struct Report {
     std::vector<Result> results;  ///< one for each right-hand side
     std::optional<Spectrum> spectrum;
-    std::optional<Errors> errors;
+    std::optional<problems::Errors> errors;
     std::optional<double> mesh_width;  ///< the longest edge of an equation's grid or mesh
     int ranks = 1;
     Offset rows = 0;
@@ -45,12 +40,10 @@ struct Report {
 /// Its "config" has every key, typed and with absolute paths, and is itself a configuration file.
 std::string report_json(const Report& report);
 
-struct Mesh;
-
 /// Its sizes and its groups.
-std::string mesh_json(const Mesh& mesh);
+std::string mesh_json(const problems::Mesh& mesh);
 
 /// A column for each result, empty below its last iteration.
 std::string history_csv(const std::vector<Result>& results);
 
-}  // namespace krylite::io
+}  // namespace krylite::app

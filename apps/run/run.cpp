@@ -13,7 +13,7 @@
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 bool needs_whole_solution(const Options& options) {
@@ -122,4 +122,4 @@ Run run(const Options& options, const RunSettings& settings) {
     return done;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -8,9 +8,9 @@
 #include "core/matrix_data.hpp"
 #include "krylite/solver.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
-using Registries = std::tuple<Registry<double>, Registry<Complex>>;
+using Registries = std::tuple<Registry<double>, Registry<ComplexDouble>>;
 
 struct RunSettings {
     int repeats = 0;                             ///< further set-ups and solves, whose median times are reported
@@ -31,4 +31,4 @@ struct Run {
 /// The outputs are written whether or not the solve converges. If it throws, none is.
 Run run(const Options& options, const RunSettings& settings = {});
 
-}  // namespace krylite::io
+}  // namespace krylite::app

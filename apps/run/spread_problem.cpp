@@ -6,7 +6,7 @@
 #include "apps/run/problem.hpp"
 #include "core/text.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 /// No rank's rows end within a node of 2, 3, 4 or 6 unknowns.
@@ -49,10 +49,10 @@ Problem load_problem(const Options& options, Ranks& ranks) {
             return;
         }
         on_first_rank(&ranks, [&] { problem = load_problem(options); });
-        if (on_any(&ranks, problem.system.index() != 0) && ranks.rank != 0) problem.system = System<Complex>{};
+        if (on_any(&ranks, problem.system.index() != 0) && ranks.rank != 0) problem.system = System<ComplexDouble>{};
         std::visit([&](auto& system) { spread_system(problem, system, ranks, block_size); }, problem.system);
     });
     return problem;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

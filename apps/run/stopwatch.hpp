@@ -7,7 +7,7 @@
 
 #include "krylite/context.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 
 /// Times work on a device, queued work included.
 class Stopwatch {
@@ -39,4 +39,4 @@ inline double warm_median(std::vector<double> seconds) {
     return median(std::move(seconds));
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -72,7 +72,7 @@ private:
 
     [[nodiscard]] bool is_numeric(std::size_t axis) const {
         return std::ranges::all_of(rows_, [&](const StudyRow* row) {
-            return std::isfinite(io::parse_number(row->choices[axis].second).value_or(NAN));
+            return std::isfinite(parse_number(row->choices[axis].second).value_or(NAN));
         });
     }
     [[nodiscard]] bool refines_a_mesh(std::size_t axis) const {
@@ -155,7 +155,7 @@ private:
             const std::string name = label(*row, along_);
             auto series = std::ranges::find(all, name, &Series::name);
             if (series == all.end()) series = all.insert(series, {name});
-            const auto place = x.empty() ? io::parse_number(row->choices[*along_].second) : measure_of(*row, x);
+            const auto place = x.empty() ? parse_number(row->choices[*along_].second) : measure_of(*row, x);
             if (const auto value = measure_of(*row, y); *row && place && value)
                 series->points.push_back({*place, *value});
         }
@@ -187,7 +187,7 @@ private:
     void add_measure(const std::string& name, const std::string& measure, const std::string& title) {
         if (!along_) return add_bars(name, title, {measure}, {});
         LineChart chart{fmt::format("{} against {}", title, is_size_ ? "size" : axis_name(*along_)),
-                        is_size_ ? "rows n" : axis_name(*along_), io::lower_case(title)};
+                        is_size_ ? "rows n" : axis_name(*along_), lower_case(title)};
         chart.series = series_of(is_size_ ? "rows" : "", measure);
         std::set<double> places;
         for (const Series& series : chart.series) {

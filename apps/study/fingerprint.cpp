@@ -75,7 +75,7 @@ std::optional<std::string> Fingerprints::of(const Options& options) {
             if (registry_version_.empty()) return std::nullopt;
             text += fmt::format("version {}\n", registry_version_);
         }
-        if (key.starts_with("problem.") && io::names_a_file(io::option_named(key), value)) {
+        if (key.starts_with("problem.") && names_a_file(option_named(key), value)) {
             const std::optional<std::uint64_t> hash = file_hash(value);  // for each run: a study may take hours
             if (!hash) return std::nullopt;
             text += fmt::format("bytes {:016x}\n", *hash);

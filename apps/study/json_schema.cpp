@@ -20,16 +20,16 @@ Json any_of(const std::vector<Json>& forms) { return {{"anyOf", forms}}; }
 
 Json typed(const Option& option, std::string_view word) {
     if (option.kind == Kind::boolean && (word == "true" || word == "false")) return word == "true";
-    return io::parse_number(word) ? Json::parse(word) : Json(word);
+    return parse_number(word) ? Json::parse(word) : Json(word);
 }
 
 Json value_schema(const Option& option) {
     std::vector<Json> forms;
     Json words = Json::array();
-    for (const std::string_view word : io::split(option.kind == Kind::device ? "auto|cpu|cuda" : option.words, "|")) {
+    for (const std::string_view word : split(option.kind == Kind::device ? "auto|cpu|cuda" : option.words, "|")) {
         if (word == "user:NAME") {
             forms.push_back({{"type", "string"}, {"pattern", "^user:."}});
-        } else if (word != io::formula_word) {
+        } else if (word != problems::formula_word) {
             words.push_back(typed(option, word));
         }
     }
@@ -42,7 +42,7 @@ Json value_schema(const Option& option) {
         number["minimum"] = option.low;
         if (option.high < std::numeric_limits<double>::max()) number["maximum"] = option.high;
     }
-    if (io::takes_formulas(option)) {
+    if (takes_formulas(option)) {
         const Json formula = any_of({of_type("number"), of_type("string")});
         forms.insert(forms.end(), {formula, list_of(formula)});
     }
@@ -62,7 +62,7 @@ void allow(Json& section, std::string_view rest, const Json& value) {
         return;
     }
     std::string pattern;
-    for (const std::string_view part : io::split(rest, "."))
+    for (const std::string_view part : split(rest, "."))
         pattern.append(pattern.empty() ? "^" : "\\.").append(part == "NAME" ? "[^.]+" : part);
     section["patternProperties"][pattern + '$'] = value;
 }
@@ -82,7 +82,7 @@ void add_key(Json& definitions, const std::string& root, std::string_view key, c
 
 std::string json_schema() {
     Json definitions;
-    for (const Option& option : io::schema()) {
+    for (const Option& option : schema()) {
         const std::string name = "value." + std::string(option.key);
         definitions[name] = value_schema(option);
         add_key(definitions, "config", option.key, reference(name));

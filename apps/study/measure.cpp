@@ -21,12 +21,12 @@ void time_product(const Context& context, Csr<T> matrix, const Options& options,
     Offset longest_row = 0;
     for (Index i = 0; i < matrix.rows; ++i)
         longest_row = std::max(longest_row, matrix.row_start[i + 1] - matrix.row_start[i]);
-    const io::ProductCheck<T> check(matrix.view());
+    const app::ProductCheck<T> check(matrix.view());
     const Matrix<T> a(context, std::move(matrix));
     const Vector<T> x(context, check.x());
     Vector<T> y(context, std::vector<T>(a.rows(), std::numeric_limits<double>::quiet_NaN()));
 
-    io::Stopwatch stopwatch(context);
+    app::Stopwatch stopwatch(context);
     std::optional<Product<T>> product;
     std::vector<double> setup_seconds;
     for (int pass = 0; pass <= repeats; ++pass) {
@@ -35,7 +35,7 @@ void time_product(const Context& context, Csr<T> matrix, const Options& options,
         product.emplace(a, options);
         setup_seconds.push_back(stopwatch.lap());
     }
-    const double seconds = io::median(io::sample_seconds(context, [&] { product->apply(x, y); }));
+    const double seconds = app::median(app::sample_seconds(context, [&] { product->apply(x, y); }));
 
     const StorageReport& storage = product->report();
     row.status = check.accepts(y.to_host()) ? "ok" : "wrong";
@@ -43,7 +43,7 @@ void time_product(const Context& context, Csr<T> matrix, const Options& options,
     row.measures = {{"rows", a.rows()},
                     {"nonzeros", a.nonzeros()},
                     {"imbalance", double(longest_row) * a.rows() / double(a.nonzeros())},
-                    {"setup_seconds", io::warm_median(setup_seconds)},
+                    {"setup_seconds", app::warm_median(setup_seconds)},
                     {"product_seconds", seconds},
                     {"matrix_bytes", storage.bytes},
                     {"padding", storage.padding},
@@ -53,7 +53,7 @@ void time_product(const Context& context, Csr<T> matrix, const Options& options,
     row.notes.insert(row.notes.end(), storage.notes.begin(), storage.notes.end());
 }
 
-void take_report(const io::Report& report, StudyRow& row) {
+void take_report(const app::Report& report, StudyRow& row) {
     const Result result = report.overall();
     row.status = name_of(result.status);
     row.message = result.message;
@@ -83,7 +83,7 @@ double products_after(int steps, const Options& config) {
     return steps + restarts;
 }
 
-void solve(const Options& options, io::RunSettings& settings, const std::function<bool()>& may_go_on, StudyRow& row) {
+void solve(const Options& options, app::RunSettings& settings, const std::function<bool()>& may_go_on, StudyRow& row) {
     Clock::time_point start;
     std::vector<double> reached;  // the seconds from the start of the last solve to each iteration
     settings.on_iterating = [&](bool /*iterates*/) {
@@ -95,7 +95,7 @@ void solve(const Options& options, io::RunSettings& settings, const std::functio
             reached.resize(iteration + 1, std::chrono::duration<double>(Clock::now() - start).count());
         return may_go_on();
     };
-    const io::Report report = io::run(options, settings).report;
+    const app::Report report = app::run(options, settings).report;
     take_report(report, row);
     if (report.results.empty()) return;
 
@@ -118,8 +118,8 @@ double relative_distance(std::span<const T> x, std::span<const T> y) {
 
 /// Solves again with each iterate in view, which is too slow for a solve that is timed.
 template <class T>
-void trace(const Context& context, io::System<T>& system, const Options& options, const Procedure& procedure,
-           const io::RunSettings& settings, StudyRow& row) {
+void trace(const Context& context, app::System<T>& system, const Options& options, const Procedure& procedure,
+           const app::RunSettings& settings, StudyRow& row) {
     const Matrix<T> a(context, std::move(system.a));
     const std::span<const T> b(system.b.value.data(), a.rows());
     const std::span<const T> guess(system.x.value.data(), a.rows());
@@ -162,16 +162,17 @@ StudyRow measure(const Case& run, const Procedure& procedure, const StudySetting
     StudyRow row = run.row;
     if (procedure.times_products) {
         const Context context(run.options.get("device"));
-        io::MatrixFile file = io::load_matrix(run.options);
+        io::MatrixFile file = app::load_matrix(run.options);
         row.notes = file.notes;
         std::visit([&](auto& a) { time_product(context, std::move(a), run.options, procedure.repeats, row); },
                    file.matrix);
     } else {
-        io::RunSettings how{.repeats = procedure.repeats, .registries = {settings.registry, settings.complex_registry}};
+        app::RunSettings how{.repeats = procedure.repeats,
+                             .registries = {settings.registry, settings.complex_registry}};
         solve(run.options, how, may_go_on, row);
         if ((procedure.traces_residual || procedure.traces_error) && may_go_on()) {
             const Context context(run.options.get("device"));
-            io::Problem problem = io::load_problem(run.options);
+            app::Problem problem = app::load_problem(run.options);
             how.monitor = [&](int /*iteration*/, double /*residual*/) { return may_go_on(); };
             std::visit([&](auto& system) { trace(context, system, problem.config, procedure, how, row); },
                        problem.system);

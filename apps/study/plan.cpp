@@ -61,11 +61,11 @@ public:
     }
 
     Plan read() {
-        const YAML::Node root = io::load_yaml(file_);
+        const YAML::Node root = load_yaml(file_);
         nodes_.push_back(root);
         const Map top = separate(root, {"study", "sweep", "parts"});
         if (top.own.contains("study")) read_study_section(top.own.at("study"));
-        const Options base = io::read_options(top.config, file_);
+        const Options base = read_options(top.config, file_);
         std::vector<Axis> axes;
         if (top.own.contains("sweep")) read_sweep(top.own.at("sweep"), axes);
         if (top.own.contains("parts")) {
@@ -102,16 +102,13 @@ private:
         Map parted{{}, new_map()};
         for (const auto& entry : map) {
             const std::string& key = entry.first.Scalar();
-            const auto is_near = [&](std::string_view own) {
-                return io::spelling_distance(io::lower_case(key), own) < 0.3;
-            };
+            const auto is_near = [&](std::string_view own) { return spelling_distance(lower_case(key), own) < 0.3; };
             const auto own = key.size() > longest_name ? own_keys.end() : std::ranges::find_if(own_keys, is_near);
             if (own == own_keys.end()) {
                 if (key == "variants") throw error_at(entry.first, "\"variants\" belongs under \"sweep\"");
                 parted.config.force_insert(entry.first, entry.second);
             } else if (key != *own) {
-                throw error_at(entry.first,
-                               fmt::format("unknown key {}; did you mean \"{}\"?", io::in_quotes(key), *own));
+                throw error_at(entry.first, fmt::format("unknown key {}; did you mean \"{}\"?", in_quotes(key), *own));
             } else if (!parted.own.emplace(key, entry.second).second) {
                 throw error_at(entry.first, fmt::format("\"{}\" is repeated", key));
             }
@@ -131,9 +128,9 @@ private:
         if (option == table.end() && key != title_key) {
             std::vector<std::string_view> keys{title_key};
             for (const Option& known : table) keys.push_back(known.key);
-            throw bad_input("unknown key {}; a study takes {}", io::in_quotes(key), io::one_of(keys));
+            throw bad_input("unknown key {}; a study takes {}", in_quotes(key), one_of(keys));
         }
-        study_keys_.emplace(key, key == title_key ? value : io::canonical_value(*option, value));
+        study_keys_.emplace(key, key == title_key ? value : canonical_value(*option, value));
     }
 
     void read_study_section(const YAML::Node& section) {
@@ -142,9 +139,9 @@ private:
         for (const auto& entry : section) {
             const std::string key = "study." + entry.first.Scalar();
             try {
-                if (!seen.insert(key).second) throw bad_input("{} is repeated", io::in_quotes(key));
+                if (!seen.insert(key).second) throw bad_input("{} is repeated", in_quotes(key));
                 if (key == title_key && entry.second.IsNull()) continue;
-                if (!entry.second.IsScalar()) throw bad_input("{} takes one value", io::in_quotes(key));
+                if (!entry.second.IsScalar()) throw bad_input("{} takes one value", in_quotes(key));
                 set_study_key(key, entry.second.Scalar());
             } catch (const Error& error) {
                 throw error_at(entry.first, error.what());
@@ -171,16 +168,16 @@ private:
             if (name.size() > longest_name)
                 throw error_at(item, fmt::format("a name may have at most {} bytes", longest_name));
             if (!names.insert(name).second)
-                throw error_at(item, fmt::format("two {}s are named {}", kind, io::in_quotes(name)));
+                throw error_at(item, fmt::format("two {}s are named {}", kind, in_quotes(name)));
             take(name, parted);
         }
     }
 
     /// Returns what the choice sets.
     Options add_choice(Axis& axis, std::string label, const YAML::Node& config) const {
-        Options own = io::read_options(config, file_);
+        Options own = read_options(config, file_);
         for (const auto& entry : own.values()) axis.keys.insert(entry.first);
-        const auto apply = [config, this](Options base) { return io::read_options(config, file_, std::move(base)); };
+        const auto apply = [config, this](Options base) { return read_options(config, file_, std::move(base)); };
         axis.choices.push_back({std::move(label), apply});
         return own;
     }
@@ -198,12 +195,12 @@ private:
 
     /// `path` holds the keys from the sweep down to this list.
     Axis read_values(const std::string& key, const std::vector<YAML::Node>& path, const YAML::Node& list) {
-        require_list(list, path.back(), fmt::format("to sweep {}, give a list of values: [a, b]", io::in_quotes(key)));
+        require_list(list, path.back(), fmt::format("to sweep {}, give a list of values: [a, b]", in_quotes(key)));
         Axis axis{key};
         std::set<Options::Values> seen;
         for (const YAML::Node& value : list) {
             if (value.IsMap()) throw error_at(value, "to change several keys at once, list them under \"variants\"");
-            if (value.IsNull()) throw error_at(path.back(), fmt::format("a value of {} is empty", io::in_quotes(key)));
+            if (value.IsNull()) throw error_at(path.back(), fmt::format("a value of {} is empty", in_quotes(key)));
             YAML::Node config(value);
             for (auto name = path.rbegin(); name != path.rend(); ++name) {
                 YAML::Node outer = new_map();
@@ -214,7 +211,7 @@ private:
             std::string& label = axis.choices.back().label;
             if (label.empty() && !own.values().empty()) label = own.values().begin()->second;
             if (!seen.insert(own.values()).second)
-                throw error_at(value, fmt::format("{} lists {} twice", key, io::in_quotes(label)));
+                throw error_at(value, fmt::format("{} lists {} twice", key, in_quotes(label)));
         }
         if (const auto fixed = overrides_.find(key); fixed != overrides_.end())
             axis.choices = {{fixed->second, [](Options base) { return base; }}};
@@ -254,7 +251,7 @@ private:
         for_each_named(list, "part", {"name", "sweep"}, [&](const std::string& name, const Map& part) {
             std::vector<Axis> axes = shared_axes;
             if (part.own.contains("sweep")) read_sweep(part.own.at("sweep"), axes);
-            add_cases(name, io::read_options(part.config, file_, base), axes);
+            add_cases(name, read_options(part.config, file_, base), axes);
         });
     }
 
@@ -282,7 +279,7 @@ private:
         for (const Options given = options; const auto& [key, value] : given.values()) {
             if (key.starts_with("output."))
                 throw bad_input("{}: every run would write over {}; leave it out of a study", file_.string(), key);
-            if (io::names_a_file(io::option_named(key), value)) options.set(key, fs::absolute(value).string());
+            if (names_a_file(option_named(key), value)) options.set(key, fs::absolute(value).string());
         }
     }
 

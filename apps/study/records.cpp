@@ -34,7 +34,7 @@ std::string results_json(const Findings& findings) {
         for (const auto& [series, exponent] : figure.exponents) exponents[series] = exponent;
         json["figures"].push_back({{"name", figure.name},
                                    {"part", figure.part},
-                                   {"caption", io::trimmed(figure.caption)},
+                                   {"caption", trimmed(figure.caption)},
                                    {"exponents", exponents}});
     }
     for (const StudyRow& row : findings.rows) {
@@ -91,8 +91,7 @@ std::string label_of(const StudyRow& row) {
     std::string label = row.part;
     for (const auto& [axis, value] : row.choices) {
         if (!label.empty()) label += ", ";
-        const bool speaks_for_itself =
-            !io::parse_number(value) && value != "true" && value != "false" && value != "auto";
+        const bool speaks_for_itself = !parse_number(value) && value != "true" && value != "false" && value != "auto";
         if (!speaks_for_itself && axis != variant_axis) label += axis.substr(axis.rfind('.') + 1) + ' ';
         label += value;
     }

@@ -64,9 +64,9 @@ std::string value_in(const Pairs& pairs, std::string_view key) {
 
 /// A spreadsheet takes a cell that starts with = + - or @ as a formula, quoted or not, unless an apostrophe leads.
 std::string csv_cell(std::string_view text) {
-    std::string cell = io::printable(as_unicode(text));
-    if (std::isfinite(io::parse_number(cell).value_or(NAN))) return cell;
-    if (io::trimmed(cell).find_first_of("=+-@") == 0) cell.insert(0, "'");
+    std::string cell = printable(as_unicode(text));
+    if (std::isfinite(parse_number(cell).value_or(NAN))) return cell;
+    if (trimmed(cell).find_first_of("=+-@") == 0) cell.insert(0, "'");
     if (cell.find_first_of(",;\"") == std::string::npos) return cell;
     std::string quoted = "\"";
     for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
@@ -154,12 +154,11 @@ std::string html_summary(const Findings& findings) {
     for (const StudyRow& row : rows) machines.insert(row.hardware);
     machines.erase("");
     const int repeats = findings.plan.procedure.repeats;
-    std::string text =
-        fmt::format("Krylite {} on {}. {} of {} runs succeeded. {}", KRYLITE_VERSION,
-                    io::one_of({machines.begin(), machines.end()}),
-                    std::ranges::count_if(rows, &StudyRow::operator bool), findings.plan.cases.size(),
-                    repeats > 0 ? fmt::format("Times are medians of warm repeats, {} for each run.", repeats)
-                                : "Times are of cold runs.");
+    std::string text = fmt::format(
+        "Krylite {} on {}. {} of {} runs succeeded. {}", KRYLITE_VERSION, one_of({machines.begin(), machines.end()}),
+        std::ranges::count_if(rows, &StudyRow::operator bool), findings.plan.cases.size(),
+        repeats > 0 ? fmt::format("Times are medians of warm repeats, {} for each run.", repeats)
+                    : "Times are of cold runs.");
     if (findings.plan.procedure.times_products) text += " That of a product is the median of up to 100 samples.";
     if (rows.size() == findings.plan.cases.size()) return element("p", text);
     return element("p", text) + fmt::format("<p class='failed'>Interrupted after {} runs.</p>", rows.size());

@@ -22,7 +22,7 @@ bool is_symmetric(const Csr<double>& a) {
 }  // namespace
 
 Problem read_problem(const std::filesystem::path& path) {
-    io::AnyCsr any = io::read_matrix(path).matrix;
+    AnyCsr any = io::read_matrix(path).matrix;
     auto* a = std::get_if<Csr<double>>(&any);
     if (a == nullptr || a->rows != a->columns) throw bad_input("the matrix must be real and square");
     Problem problem;
@@ -36,7 +36,7 @@ Problem read_problem(const std::filesystem::path& path) {
 
 void save_problem(const Problem& problem, const std::filesystem::path& path) {
     io::OutputFile file(path);
-    io::write_contents(file, {io::AnyCsr(problem.a), io::Dense<double>{problem.a.rows, 1, problem.b}});
+    io::write_contents(file, {AnyCsr(problem.a), Dense<double>{problem.a.rows, 1, problem.b}});
     file.commit();
 }
 

@@ -8,7 +8,7 @@
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 void require_memory(double bytes, std::string_view purpose) {
     constexpr double not_worth_asking = 4e6;
@@ -34,4 +34,4 @@ void map_pages(void* start, std::size_t bytes) {
     });
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -38,7 +38,7 @@ std::string Option::text(const Scope& scope) const {
 }
 
 std::vector<std::string_view> Option::named_words() const {
-    std::vector<std::string_view> named = io::split(words, "|");
+    std::vector<std::string_view> named = split(words, "|");
     std::erase(named, "auto");
     return named;
 }

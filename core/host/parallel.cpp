@@ -8,7 +8,7 @@
 #include <exception>
 #include <vector>
 
-namespace krylite::io {
+namespace krylite {
 
 std::size_t thread_count() {
 #ifdef _OPENMP
@@ -39,4 +39,4 @@ void parallel_ranges(std::size_t size, const std::function<void(std::size_t, std
                    [&](std::size_t i) { task(i * range, std::min(size, (i + 1) * range)); });
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -7,7 +7,7 @@
 #include <charconv>
 #include <limits>
 
-namespace krylite::io {
+namespace krylite {
 
 std::string lower_case(std::string_view text) {
     std::string lower(text);
@@ -100,4 +100,4 @@ double spelling_distance(std::string_view a, std::string_view b) {
            static_cast<double>(std::max({a.size(), b.size(), std::size_t{1}}));
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

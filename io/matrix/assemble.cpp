@@ -125,8 +125,8 @@ Csr<T> assemble(Index rows, Index columns, std::vector<Triplets<T>> runs, Symmet
 }
 
 template Csr<double> assemble(Index, Index, std::vector<Triplets<double>>, Symmetry);
-template Csr<Complex> assemble(Index, Index, std::vector<Triplets<Complex>>, Symmetry);
+template Csr<ComplexDouble> assemble(Index, Index, std::vector<Triplets<ComplexDouble>>, Symmetry);
 template void sort_and_sum_rows(Csr<double>&);
-template void sort_and_sum_rows(Csr<Complex>&);
+template void sort_and_sum_rows(Csr<ComplexDouble>&);
 
 }  // namespace krylite::io

@@ -16,7 +16,7 @@ enum class Symmetry { general, symmetric, skew, hermitian };
 /// A(j, i), given A(i, j).
 template <class T>
 T mirrored(T value, Symmetry symmetry) {
-    if constexpr (is_complex<T>) {
+    if constexpr (is_std_complex<T>) {
         if (symmetry == Symmetry::hermitian) return std::conj(value);
     }
     return symmetry == Symmetry::skew ? -value : value;

@@ -38,7 +38,7 @@ public:
 
     FileContents read() {
         read_header();
-        return type_[0] == 'c' ? read_body<Complex>() : read_body<double>();
+        return type_[0] == 'c' ? read_body<ComplexDouble>() : read_body<double>();
     }
 
 private:
@@ -143,7 +143,7 @@ private:
 
     template <class T>
     std::vector<T> read_values(const FortranFormat& format, std::size_t count) {
-        FortranFields fields(lines_, format, count * (is_complex<T> ? 2 : 1), "values");
+        FortranFields fields(lines_, format, count * (is_std_complex<T> ? 2 : 1), "values");
         std::vector<T> values;
         values.reserve(count);
         while (values.size() < count) values.push_back(value_from<T>([&] { return fields.real(); }));

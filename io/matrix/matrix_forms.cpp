@@ -66,6 +66,6 @@ Dense<T> from_rows(Index rows, Index columns, std::vector<T> values) {
 }
 
 template Dense<double> from_rows(Index, Index, std::vector<double>);
-template Dense<Complex> from_rows(Index, Index, std::vector<Complex>);
+template Dense<ComplexDouble> from_rows(Index, Index, std::vector<ComplexDouble>);
 
 }  // namespace krylite::io

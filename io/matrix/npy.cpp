@@ -143,7 +143,7 @@ NpyHeader read_npy_header(InputFile& file) {
 
 template <class T>
 std::vector<T> read_npy_items(InputFile& file, const NpyHeader& header) {
-    constexpr std::string_view kinds = std::is_integral_v<T> ? "iu" : is_complex<T> ? "c" : "fiub";
+    constexpr std::string_view kinds = std::is_integral_v<T> ? "iu" : is_std_complex<T> ? "c" : "fiub";
     if (kinds.find(header.kind) == std::string_view::npos) {
         throw error_in(file, std::is_integral_v<T> ? "expected integers" : "expected numbers");
     }
@@ -165,7 +165,7 @@ std::vector<T> read_npy_items(InputFile& file, const NpyHeader& header) {
 template std::vector<Index> read_npy_items(InputFile&, const NpyHeader&);
 template std::vector<Offset> read_npy_items(InputFile&, const NpyHeader&);
 template std::vector<double> read_npy_items(InputFile&, const NpyHeader&);
-template std::vector<Complex> read_npy_items(InputFile&, const NpyHeader&);
+template std::vector<ComplexDouble> read_npy_items(InputFile&, const NpyHeader&);
 
 std::string read_npy_word(InputFile& file, const NpyHeader& header) {
     std::string word(take(file, header.width));
@@ -183,7 +183,7 @@ AnyDense read_npy_array(InputFile& file, const NpyHeader& header) {
         throw error_in(file, fmt::format("the limit is {} rows and columns", most));
     const auto rows = static_cast<Index>(header.shape[0]);
     const auto columns = static_cast<Index>(header.shape.size() == 2 ? header.shape[1] : 1);
-    return header.kind == 'c' ? read_dense<Complex>(file, header, rows, columns)
+    return header.kind == 'c' ? read_dense<ComplexDouble>(file, header, rows, columns)
                               : read_dense<double>(file, header, rows, columns);
 }
 

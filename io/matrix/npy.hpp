@@ -43,7 +43,7 @@ struct NpyArray {
 template <class T>
 NpyArray npy_array_of(const std::vector<T>& items) {
     constexpr std::string_view integer = sizeof(T) == 4 ? "<i4" : "<i8";
-    return {is_complex<T>           ? "<c16"
+    return {is_std_complex<T>       ? "<c16"
             : std::is_integral_v<T> ? integer
                                     : "<f8",
             '(' + std::to_string(items.size()) + ",)",

@@ -51,7 +51,7 @@ private:
             lone_array_ = read_npy_array(file_, header);
         } else {
             data_header_ = header;
-            if (header.kind == 'c') complex_data_ = read_npy_items<Complex>(file_, header);
+            if (header.kind == 'c') complex_data_ = read_npy_items<ComplexDouble>(file_, header);
             if (header.kind != 'c') real_data_ = read_npy_items<double>(file_, header);
         }
     }
@@ -176,7 +176,7 @@ private:
     std::map<std::string, std::vector<Index>> indices_;
     NpyHeader data_header_;
     std::vector<double> real_data_;
-    std::vector<Complex> complex_data_;
+    std::vector<ComplexDouble> complex_data_;
     std::optional<AnyDense> lone_array_;
 };
 

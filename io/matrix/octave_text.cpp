@@ -51,11 +51,11 @@ public:
                             file_.name(), in_quotes(keywords_["name"]), in_quotes(type));
         }
         const bool has_pairs = type.find("complex") != std::string::npos;
-        if (type.starts_with("sparse")) return {has_pairs ? read_sparse<Complex>() : read_sparse<double>()};
+        if (type.starts_with("sparse")) return {has_pairs ? read_sparse<ComplexDouble>() : read_sparse<double>()};
         const bool is_scalar = type.ends_with("scalar");
         const Index rows = is_scalar ? 1 : size("rows");
         const Index columns = is_scalar ? 1 : size("columns");
-        return {has_pairs ? read_dense<Complex>(rows, columns) : read_dense<double>(rows, columns)};
+        return {has_pairs ? read_dense<ComplexDouble>(rows, columns) : read_dense<double>(rows, columns)};
     }
 
 private:
@@ -118,14 +118,14 @@ private:
         require_memory(assembly_bytes<T>(rows, double(nonzeros), Symmetry::general), "reading " + file_.name());
         Triplets<T> entries;
         entries.reserve(nonzeros);
-        read_lines(nonzeros, is_complex<T> ? 4 : 3,
+        read_lines(nonzeros, is_std_complex<T> ? 4 : 3,
                    [&] { entries.add(index_at(0, rows), index_at(1, columns), value_at<T>(2)); });
         return assemble(rows, columns, std::move(entries));
     }
 
     template <class T>
     AnyDense read_dense(Index rows, Index columns) {
-        constexpr std::size_t parts = is_complex<T> ? 2 : 1;
+        constexpr std::size_t parts = is_std_complex<T> ? 2 : 1;
         require_memory(double(rows) * columns * sizeof(T), "reading " + file_.name());
         std::vector<T> values;
         values.reserve(static_cast<std::size_t>(rows) * columns);

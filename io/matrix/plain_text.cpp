@@ -132,7 +132,7 @@ bool starts_with_sizes(const Triplets<T>& entries) {
     const Index column = entries.column[0];
     const double count = std::real(entries.value[0]);
     if (row < entries.row_bounds.greatest || column < entries.column_bounds.greatest) return false;
-    if (is_complex<T> || count < 1 || count != std::floor(count)) return false;
+    if (is_std_complex<T> || count < 1 || count != std::floor(count)) return false;
     for (std::size_t k = 1; k < entries.row.size(); ++k) {
         if (entries.row[k] == row && entries.column[k] == column) return true;
     }
@@ -165,7 +165,7 @@ AnyCsr read_triplets(Table& table, const InputFile& file) {
         throw table.error(
             fmt::format("{0} lines of {0} numbers may be triplets or a dense matrix; for triplets add the "
                         "last line \"{1} {2} {3}\", and for a dense matrix use Matrix Market",
-                        table.width(), rows, columns, is_complex<T> ? "0 0" : "0"));
+                        table.width(), rows, columns, is_std_complex<T> ? "0 0" : "0"));
     }
     // As for MATLAB's spconvert, a zero in the last corner only gives the size.
     if (entries.value.back() == T(0) && entries.row.back() == rows - 1 && entries.column.back() == columns - 1) {
@@ -199,7 +199,7 @@ AnyDense read_text_vectors(InputFile& file) {
 FileContents read_text_matrix(InputFile& file) {
     Table table(file);
     if (table.width() == 3) return {read_triplets<double>(table, file)};
-    if (table.width() == 4) return {read_triplets<Complex>(table, file)};
+    if (table.width() == 4) return {read_triplets<ComplexDouble>(table, file)};
     Dense<double> dense = read_dense(table, file);
     if (dense.rows == dense.columns || dense.rows == 1 || dense.columns == 1) return {AnyDense(std::move(dense))};
     throw bad_input("{}:{}: {} lines of {} numbers are neither triplets (row, column, value) nor a square matrix",

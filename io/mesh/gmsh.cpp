@@ -27,7 +27,7 @@ class GmshReader {
 public:
     explicit GmshReader(InputFile& file) : in_(file), name_(file.name()) {}
 
-    Mesh read() {
+    problems::Mesh read() {
         for (std::string_view word = in_.word(); !word.empty(); word = in_.word()) {
             if (version_ == 0 && word != "$MeshFormat" && word != "$Comments")
                 throw in_.error("this is no Gmsh mesh of version 2.2 or 4.1, which starts with $MeshFormat");
@@ -43,9 +43,9 @@ public:
         }
         if (mesh_.dimensions == 0) throw bad_input("{}: the mesh has no lines, triangles or tetrahedra", name_);
         if (const auto& error = degenerate_[mesh_.dimensions]) throw Error(*error);
-        merge_repeated_elements(mesh_);  // version 2 lists an element once for each of its groups
-        drop_detached(mesh_);
-        mesh_.part_of_cell = parts_of(mesh_, cells_at_nodes(mesh_));
+        problems::merge_repeated_elements(mesh_);  // version 2 lists an element once for each of its groups
+        problems::drop_detached(mesh_);
+        mesh_.part_of_cell = problems::parts_of(mesh_, problems::cells_at_nodes(mesh_));
         if (mesh_.is_periodic) mesh_.notes.emplace_back("the mesh is periodic, so no equation can be solved on it");
         return std::move(mesh_);
     }
@@ -146,7 +146,7 @@ private:
     void read_tag() { node_of_tag_.emplace_back(tag(), static_cast<Index>(node_of_tag_.size())); }
 
     void read_point(int parameters) {
-        const Point point{in_.real(), in_.real(), in_.real()};
+        const problems::Point point{in_.real(), in_.real(), in_.real()};
         if (!std::isfinite(dot(point, point))) throw in_.error("a node's coordinates are not finite");
         if (mesh_.nodes() == most_items) throw in_.error(fmt::format("a mesh may have at most {} nodes", most_items));
         mesh_.points.push_back(point);
@@ -196,7 +196,7 @@ private:
         for (const std::size_t group : groups) mesh_.groups[group].members.push_back(index);
         mesh_.dimensions = std::max(mesh_.dimensions, d);
         if (d == 0 || degenerate_[d]) return;
-        const Nodes corners = mesh_.element(d, index);
+        const problems::Nodes corners = mesh_.element(d, index);
         const double edge = mesh_.longest_edge(corners);
         const double rounding = 1e-15 * std::pow(edge, d - 1) * (100 * edge + length(mesh_.points[corners[0]]));
         if (const double size = mesh_.measure(corners); size > rounding && std::isfinite(size)) return;
@@ -244,7 +244,7 @@ private:
     std::string name_;
     int version_ = 0;
     bool is_binary_ = false;
-    Mesh mesh_;
+    problems::Mesh mesh_;
     std::vector<Tagged> node_of_tag_;
     std::map<std::pair<int, Number>, std::size_t> group_index_;
     std::map<std::pair<int, Number>, std::vector<std::size_t>> groups_of_entity_;
@@ -253,6 +253,6 @@ private:
 
 }  // namespace
 
-Mesh read_gmsh(InputFile& file) { return GmshReader(file).read(); }
+problems::Mesh read_gmsh(InputFile& file) { return GmshReader(file).read(); }
 
 }  // namespace krylite::io

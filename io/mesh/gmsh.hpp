@@ -6,6 +6,6 @@
 namespace krylite::io {
 
 /// MSH 2.2 or 4.1, as text or binary. The nodes keep the file's order, without those that no cell uses.
-Mesh read_gmsh(InputFile& file);
+problems::Mesh read_gmsh(InputFile& file);
 
 }  // namespace krylite::io

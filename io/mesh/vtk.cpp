@@ -5,9 +5,21 @@
 #include <bit>
 
 #include "io/packer.hpp"
+#include "problems/elements/simplex.hpp"
 
 namespace krylite::io {
 namespace {
+
+using problems::Field;
+using problems::Grid;
+using problems::Point;
+
+/// Cells of one shape, with their corners in VTK's order.
+struct VtkCells {
+    std::uint8_t type = 0;
+    int corners = 0;
+    std::vector<std::int64_t> point{};
+};
 
 template <class T>
 std::string_view bytes_of(const T* items, std::size_t count) {
@@ -58,16 +70,8 @@ void write_image(OutputFile& file, const Grid& grid, const std::vector<Field>& a
     out.finish();
 }
 
-}  // namespace
-
-VtkFormat vtk_format_of(const std::filesystem::path& path) {
-    const std::string ending = Packer::format_ending(path);
-    if (ending == ".vti") return VtkFormat::image;
-    return ending == ".vtu" ? VtkFormat::unstructured : VtkFormat::none;
-}
-
-void write_vtk(OutputFile& file, const std::vector<Point>& points, const VtkCells& cells,
-               const std::vector<Field>& at_points, const std::vector<Field>& in_cells) {
+void write_unstructured(OutputFile& file, const std::vector<Point>& points, const VtkCells& cells,
+                        const std::vector<Field>& at_points, const std::vector<Field>& in_cells) {
     std::vector<std::int64_t> ends(cells.point.size() / cells.corners);
     for (std::size_t cell = 0; cell < ends.size(); ++cell) ends[cell] = (cell + 1) * cells.corners;
     Packer out(file, false);
@@ -86,8 +90,7 @@ void write_vtk(OutputFile& file, const std::vector<Point>& points, const VtkCell
     out.finish();
 }
 
-void write_vtk(OutputFile& file, const Grid& grid, const std::vector<Field>& at_points) {
-    if (vtk_format_of(file.path()) == VtkFormat::image) return write_image(file, grid, at_points);
+void write_grid_as_cells(OutputFile& file, const Grid& grid, const std::vector<Field>& at_points) {
     constexpr std::array<std::uint8_t, 3> line_quad_hexahedron{3, 9, 12};
     const auto [x, y, z] = grid.strides();
     const std::array<std::int64_t, 8> corners{0, x, x + y, y, z, x + z, x + y + z, y + z};
@@ -99,7 +102,38 @@ void write_vtk(OutputFile& file, const Grid& grid, const std::vector<Field>& at_
         if (!grid.starts_a_cell(place)) continue;
         for (int corner = 0; corner < cells.corners; ++corner) cells.point.push_back(point + corners[corner]);
     }
-    write_vtk(file, points, cells, at_points, {});
+    write_unstructured(file, points, cells, at_points, {});
+}
+
+/// VTK gives a left-handed cell a negative volume, so such a cell has two corners swapped.
+VtkCells cells_of(const problems::Mesh& mesh) {
+    constexpr std::array<std::uint8_t, 3> line_triangle_tetrahedron{3, 5, 10};
+    const std::vector<Index>& nodes = mesh.elements[mesh.dimensions];
+    VtkCells cells{line_triangle_tetrahedron[mesh.dimensions - 1], mesh.dimensions + 1, {nodes.begin(), nodes.end()}};
+    for (Offset cell = 0; cell < mesh.cells(); ++cell) {
+        const auto [a, b, c] = problems::Simplex(mesh, mesh.cell(cell)).edges();
+        if (dot(cross(a, b), c) < 0)
+            std::swap(cells.point[cell * cells.corners], cells.point[cell * cells.corners + 1]);
+    }
+    return cells;
+}
+
+}  // namespace
+
+VtkFormat vtk_format_of(const std::filesystem::path& path) {
+    const std::string ending = Packer::format_ending(path);
+    if (ending == ".vti") return VtkFormat::image;
+    return ending == ".vtu" ? VtkFormat::unstructured : VtkFormat::none;
+}
+
+void write_vtk(OutputFile& file, const problems::SolutionFields& fields) {
+    if (const auto* mesh = std::get_if<const problems::Mesh*>(&fields.domain)) {
+        write_unstructured(file, (*mesh)->points, cells_of(**mesh), fields.at_points, fields.in_cells);
+    } else if (vtk_format_of(file.path()) == VtkFormat::image) {
+        write_image(file, *std::get<const Grid*>(fields.domain), fields.at_points);
+    } else {
+        write_grid_as_cells(file, *std::get<const Grid*>(fields.domain), fields.at_points);
+    }
 }
 
 }  // namespace krylite::io

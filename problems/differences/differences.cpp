@@ -7,7 +7,6 @@
 #include "core/host_arrays.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
-#include "io/mesh/vtk.hpp"
 
 namespace krylite::problems {
 
@@ -23,9 +22,9 @@ Differences::Differences(const Options& options)
     if (diffusivity_.size() > grid_.dimensions)
         throw bad_input("a full tensor in {} needs {}: elements", diffusivity_.key(), keys::discretisation.key);
     for (int axis = 0; axis < 3; ++axis) {
-        periodic_[axis] = keys::periodic.text(options).find(io::axis_names[axis]) != std::string::npos;
+        periodic_[axis] = keys::periodic.text(options).find(axis_names[axis]) != std::string::npos;
         if (!periodic_[axis] || grid_.cells[axis] > 2) continue;
-        throw bad_input("{} needs at least 2 interior points along {}", keys::periodic.key, io::axis_names[axis]);
+        throw bad_input("{} needs at least 2 interior points along {}", keys::periodic.key, axis_names[axis]);
     }
     read_sides(options);
     for (int axis = 0; axis < grid_.dimensions; ++axis) {
@@ -46,15 +45,15 @@ void Differences::read_sides(const Options& options) {
         }
         names.push_back(rest_of_boundary);
         if (std::ranges::count(names, condition.group) > 0) continue;
-        throw bad_input("{}: the box has no side {}; name {}", condition.formula.key(), io::in_quotes(condition.group),
-                        io::one_of(names));
+        throw bad_input("{}: the box has no side {}; name {}", condition.formula.key(), in_quotes(condition.group),
+                        one_of(names));
     }
 }
 
 /// Calls visit(own copy of this, row - first, place) in parallel.
 template <class Visit>
 void Differences::for_each_row(std::int64_t first, std::int64_t last, Visit visit) const {
-    io::parallel_ranges(last - first, [&](std::int64_t begin, std::int64_t end) {
+    parallel_ranges(last - first, [&](std::int64_t begin, std::int64_t end) {
         const Differences own = *this;
         Place place;
         for (int axis = 0; axis < 3; ++axis)
@@ -134,16 +133,16 @@ RowBlock<Column> Differences::rows(std::int64_t first, std::int64_t last) const 
     if constexpr (std::is_same_v<Column, Index>) check_index_limit(unknowns(), "unknowns");
     const std::size_t size = last - first;
     const double row_bytes = 16 + (2 * grid_.dimensions + 1) * (sizeof(Column) + sizeof(double));
-    io::require_memory(size * row_bytes, "the finite-difference matrix");
+    require_memory(size * row_bytes, "the finite-difference matrix");
 
-    RowBlock<Column> block{io::large_array<Offset>(size + 1), {}, {}, {}};
+    RowBlock<Column> block{large_array<Offset>(size + 1), {}, {}, {}};
     for_each_row(first, last, [&](const Differences&, std::int64_t i, const Place& place) {
         for_each_entry(place, {}, [&](std::int64_t, double) { ++block.row_start[i + 1]; });
     });
     std::partial_sum(block.row_start.begin(), block.row_start.end(), block.row_start.begin());
-    block.value = io::large_array<double>(block.row_start.back());
-    block.column = io::large_array<Column>(block.row_start.back());
-    block.rhs = io::large_array<double>(size);
+    block.value = large_array<double>(block.row_start.back());
+    block.column = large_array<Column>(block.row_start.back());
+    block.rhs = large_array<double>(size);
 
     // With constant coefficients, the points that are clear of the sides share one stencil.
     const auto is_clear = [&](const Place& place) {
@@ -171,11 +170,11 @@ RowBlock<Column> Differences::rows(std::int64_t first, std::int64_t last) const 
 template RowBlock<Index> Differences::rows(std::int64_t, std::int64_t) const;
 template RowBlock<std::int64_t> Differences::rows(std::int64_t, std::int64_t) const;
 
-io::FileContents Differences::system() const {
+FileContents Differences::system() const {
     RowBlock<Index> all = rows<Index>(0, unknowns());
     const auto size = static_cast<Index>(unknowns());
-    return {io::AnyCsr(Csr<double>{size, size, std::move(all.row_start), std::move(all.column), std::move(all.value)}),
-            io::Dense<double>{size, 1, std::move(all.rhs)}};
+    return {AnyCsr(Csr<double>{size, size, std::move(all.row_start), std::move(all.column), std::move(all.value)}),
+            Dense<double>{size, 1, std::move(all.rhs)}};
 }
 
 double Differences::mesh_width() const {
@@ -192,7 +191,7 @@ double Differences::value_at(const Place& place, std::span<const double> x) cons
     return x[row];
 }
 
-io::Errors Differences::errors(std::span<const double> x) const {
+Errors Differences::errors(std::span<const double> x) const {
     const bool floats = reaction_.is_zero() && std::ranges::all_of(sides_, [](const Side& side) {
                             return side.kind == Condition::Kind::flux;
                         });
@@ -210,15 +209,15 @@ io::Errors Differences::errors(std::span<const double> x) const {
     });
 }
 
-void Differences::write_vtk(io::OutputFile& file, std::span<const double> x) const {
-    std::vector<io::Field> fields{{"u"}};
-    if (exact_.size() > 0) fields.push_back({"exact"});
+SolutionFields Differences::fields(std::span<const double> x) const {
+    std::vector<Field> at_points{{"u"}};
+    if (exact_.size() > 0) at_points.push_back({"exact"});
     for (std::int64_t point = 0; point < grid_.point_count(); ++point) {
         const Place place = grid_.place_of(point);
-        fields[0].value.push_back(value_at(place, x));
-        if (exact_.size() > 0) fields[1].value.push_back(exact_(grid_.at(place)));
+        at_points[0].value.push_back(value_at(place, x));
+        if (exact_.size() > 0) at_points[1].value.push_back(exact_(grid_.at(place)));
     }
-    io::write_vtk(file, grid_, fields);
+    return {&grid_, std::move(at_points)};
 }
 
 }  // namespace krylite::problems

@@ -26,13 +26,13 @@ public:
     template <class Column>
     [[nodiscard]] RowBlock<Column> rows(std::int64_t first, std::int64_t last) const;
 
-    [[nodiscard]] io::FileContents system() const override;
+    [[nodiscard]] FileContents system() const override;
     [[nodiscard]] double mesh_width() const override;
-    [[nodiscard]] io::Errors errors(std::span<const double> x) const override;
-    void write_vtk(io::OutputFile& file, std::span<const double> x) const override;
+    [[nodiscard]] Errors errors(std::span<const double> x) const override;
+    [[nodiscard]] SolutionFields fields(std::span<const double> x) const override;
 
 private:
-    using Place = io::Grid::Place;
+    using Place = Grid::Place;
 
     /// What a side does not fix, it gives as n . K grad u + a u = g.
     struct Side {
@@ -64,7 +64,7 @@ private:
     void add_side(Stencil& stencil, const Place& place, int side, double volume) const;
     [[nodiscard]] double value_at(const Place& place, std::span<const double> x) const;
 
-    io::Grid grid_;
+    Grid grid_;
     std::array<bool, 3> periodic_{};
     std::array<Side, 6> sides_;
     Place first_{}, count_{1, 1, 1}, stride_{};  ///< of the unknowns along each axis

@@ -10,7 +10,7 @@ namespace {
 
 /// Where each corner stands in the sorted list. The searches go in step and without branches, so they overlap.
 template <int Corners>
-std::array<Offset, Corners> places_in(io::Nodes list, const Index* corner) {
+std::array<Offset, Corners> places_in(Nodes list, const Index* corner) {
     std::array<Offset, Corners> place{};
     for (Offset size = std::ssize(list); size > 1; size -= size / 2) {
         for (int b = 0; b < Corners; ++b) place[b] += size / 2 * Offset{list[place[b] + size / 2] <= corner[b]};
@@ -20,18 +20,18 @@ std::array<Offset, Corners> places_in(io::Nodes list, const Index* corner) {
 
 }  // namespace
 
-Assembler::Assembler(const io::Mesh& mesh, const io::NodeLists& cells_at, const Supports& supports)
+Assembler::Assembler(const Mesh& mesh, const NodeLists& cells_at, const Supports& supports)
     : mesh_(mesh), supports_(supports), neighbours_(neighbours_of(mesh, cells_at, supports.fixed_nodes())) {
     const int n = supports.components;
     const Index rows = mesh.nodes() * n;
     const Offset nonzeros = neighbours_.start.back() * n * n;
-    io::require_memory(io::csr_bytes<double>(2.0 * rows, nonzeros), "the finite-element matrix");
-    a_ = {rows, rows, io::large_array<Offset>(std::size_t(rows) + 1), io::large_array<Index>(nonzeros),
-          io::large_array<double>(nonzeros)};
-    b_ = io::large_array<double>(rows);
-    io::parallel_ranges(rows, [&](Index begin, Index end) {
+    require_memory(csr_bytes<double>(2.0 * rows, nonzeros), "the finite-element matrix");
+    a_ = {rows, rows, large_array<Offset>(std::size_t(rows) + 1), large_array<Index>(nonzeros),
+          large_array<double>(nonzeros)};
+    b_ = large_array<double>(rows);
+    parallel_ranges(rows, [&](Index begin, Index end) {
         for (Index row = begin; row < end; ++row) {
-            const io::Nodes others = neighbours_[row / n];
+            const Nodes others = neighbours_[row / n];
             Offset k = (neighbours_.start[row / n] * n + row % n * std::ssize(others)) * n;
             for (const Index other : others) {
                 for (int j = 0; j < n; ++j) a_.column[k++] = other * n + j;
@@ -68,7 +68,7 @@ void Assembler::scatter(const Index* element, Index first, Index last, const Con
 }
 
 // Each thread owns a range of nodes, and takes the elements that touch it in their order.
-void Assembler::add(io::Nodes nodes, int corners, const Kernel& kernel) {
+void Assembler::add(Nodes nodes, int corners, const Kernel& kernel) {
     const auto scatters = []<int N>(std::integral_constant<int, N>) {
         return std::array{&Assembler::scatter<N, 1>, &Assembler::scatter<N, 2>, &Assembler::scatter<N, 3>,
                           &Assembler::scatter<N, 4>};
@@ -76,15 +76,15 @@ void Assembler::add(io::Nodes nodes, int corners, const Kernel& kernel) {
     const auto scatter_rows =
         std::array{scatters(std::integral_constant<int, 1>()), scatters(std::integral_constant<int, 2>()),
                    scatters(std::integral_constant<int, 3>())}[supports_.components - 1][corners - 1];
-    const std::size_t threads = io::thread_count();
-    io::parallel_tasks(threads, [&](std::size_t thread) {
+    const std::size_t threads = thread_count();
+    parallel_tasks(threads, [&](std::size_t thread) {
         const auto first = static_cast<Index>(mesh_.points.size() * thread / threads);
         const auto last = static_cast<Index>(mesh_.points.size() * (thread + 1) / threads);
         const auto is_own = [&](Index node) { return node >= first && node < last; };
         const Kernel own_kernel = kernel;  // NOLINT(performance-unnecessary-copy-initialization)
         Contribution local{corners * supports_.components, {}, {}};
         for (Offset i = 0; i * corners < std::ssize(nodes); ++i) {
-            const io::Nodes element = nodes.subspan(i * corners, corners);
+            const Nodes element = nodes.subspan(i * corners, corners);
             if (std::ranges::none_of(element, is_own)) continue;
             for (int r = 0; r < local.size; ++r) local.matrix[r] = {};
             local.load = {};
@@ -94,7 +94,7 @@ void Assembler::add(io::Nodes nodes, int corners, const Kernel& kernel) {
     });
 }
 
-io::FileContents Assembler::finish() {
+FileContents Assembler::finish() {
     for (Index row = 0; row < a_.rows; ++row) {
         if (!supports_.is_fixed[row]) continue;
         Offset k = a_.row_start[row];
@@ -102,8 +102,8 @@ io::FileContents Assembler::finish() {
         if (a_.value[k] == 0) a_.value[k] = 1;
         b_[row] = a_.value[k] * supports_.value[row];
     }
-    io::Dense<double> rhs{a_.rows, 1, std::move(b_)};
-    return {io::AnyCsr(std::move(a_)), std::move(rhs)};
+    Dense<double> rhs{a_.rows, 1, std::move(b_)};
+    return {AnyCsr(std::move(a_)), std::move(rhs)};
 }
 
 }  // namespace krylite::problems

@@ -22,19 +22,19 @@ public:
     /// Adds to a contribution of zeros. Each thread calls its own copy.
     using Kernel = std::function<void(Index element, const Simplex&, Contribution&)>;
 
-    Assembler(const io::Mesh& mesh, const io::NodeLists& cells_at, const Supports& supports);
+    Assembler(const Mesh& mesh, const NodeLists& cells_at, const Supports& supports);
 
     /// The elements lie one after another in `nodes`, and each is part of a cell.
-    void add(io::Nodes nodes, int corners, const Kernel& kernel);
-    io::FileContents finish();
+    void add(Nodes nodes, int corners, const Kernel& kernel);
+    FileContents finish();
 
 private:
     template <int Components, int Corners>
     void scatter(const Index* element, Index first, Index last, const Contribution& local);
 
-    const io::Mesh& mesh_;
+    const Mesh& mesh_;
     const Supports& supports_;
-    io::NodeLists neighbours_;
+    NodeLists neighbours_;
     Csr<double> a_;
     std::vector<double> b_;
 };

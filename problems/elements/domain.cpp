@@ -4,21 +4,17 @@
 #include <map>
 #include <set>
 
-#include "api/schema.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
 
 namespace krylite::problems {
 namespace {
 
-using io::Group;
-using io::Mesh;
-
 std::string group_list(const Mesh& mesh, bool of_cells) {
     constexpr std::size_t most_shown = 50;
     std::set<std::string> labels;
     for (const Group& group : mesh.groups) {
-        if ((group.dimensions == mesh.dimensions) == of_cells) labels.insert(io::in_quotes(group.label()));
+        if ((group.dimensions == mesh.dimensions) == of_cells) labels.insert(in_quotes(group.label()));
     }
     std::vector<std::string_view> shown(labels.begin(), labels.end());
     if (shown.size() > most_shown) {
@@ -26,7 +22,7 @@ std::string group_list(const Mesh& mesh, bool of_cells) {
         shown.emplace_back("another that `krylite inspect` lists");
     }
     if (!of_cells) shown.emplace_back("\"rest\"");
-    return shown.empty() ? "it has none" : fmt::format("name {}", io::one_of(shown));
+    return shown.empty() ? "it has none" : fmt::format("name {}", one_of(shown));
 }
 
 /// A name may span dimensions. Numbers are apart in each, so a number means that of the highest.
@@ -47,16 +43,16 @@ std::vector<const Group*> groups_for(const Mesh& mesh, std::string_view key, std
     std::vector<const Group*> groups = find_groups(mesh, name, of_cells);
     if (groups.empty()) {
         throw bad_input("{}: the mesh has no {} {}; {}", key, of_cells ? "group of cells" : "boundary group",
-                        io::in_quotes(name), group_list(mesh, of_cells));
+                        in_quotes(name), group_list(mesh, of_cells));
     }
     if (std::ranges::any_of(groups, [](const Group* group) { return group->detached > 0; })) {
         throw bad_input("{}: the group {} has elements that are no part of any cell; embed it in the body", key,
-                        io::in_quotes(name));
+                        in_quotes(name));
     }
     std::erase_if(groups, [](const Group* group) { return group->members.empty(); });
     if (groups.empty())
         throw bad_input("{}: the group {} has no elements; in MSH 2.2, Mesh.SaveAll empties the groups", key,
-                        io::in_quotes(name));
+                        in_quotes(name));
     return groups;
 }
 
@@ -84,8 +80,7 @@ void check_shared_groups(const std::vector<PlacedCondition>& placed,
             for (const Condition* earlier : conditions_on[group]) {
                 if (are_compatible(*earlier, placed[i], is_elastic)) continue;
                 throw bad_input("{} and {} contradict each other, since {} is the group number {}; give one of them",
-                                earlier->formula.key(), placed[i].formula.key(), io::in_quotes(group->name),
-                                group->number);
+                                earlier->formula.key(), placed[i].formula.key(), in_quotes(group->name), group->number);
             }
             conditions_on[group].push_back(&placed[i]);
         }
@@ -120,27 +115,27 @@ void check_flat(const Mesh& mesh, std::string_view name) {
             "{}: the mesh has only {}, but {} varies over it, and it must lie {}; turn it, or if it is the outside of "
             "a "
             "body, mesh the body and put it in a physical group, so that Gmsh saves its cells",
-            name, mesh.dimensions == 2 ? "triangles" : "lines", io::axis_names[axis],
+            name, mesh.dimensions == 2 ? "triangles" : "lines", axis_names[axis],
             mesh.dimensions == 2 ? "in a plane of constant z" : "along x");
     }
 }
 
-Patch unnamed_faces(const Options& options, const Mesh& mesh, const io::NodeLists& cells_at) {
-    std::set<io::ElementKey> named;
+Patch unnamed_faces(const Options& options, const Mesh& mesh, const NodeLists& cells_at) {
+    std::set<ElementKey> named;
     for (const PlacedCondition& condition : place_on_groups(options, mesh)) {
         for (const Patch& patch : condition.patches) {
-            for (Offset i = 0; i < patch.size(); ++i) named.insert(io::key_of(patch[i]));
+            for (Offset i = 0; i < patch.size(); ++i) named.insert(key_of(patch[i]));
         }
     }
     const Patch all{mesh.dimensions, boundary_faces(mesh, cells_at)};
     Patch rest{mesh.dimensions};
     for (Offset i = 0; i < all.size(); ++i) {
-        if (!named.contains(io::key_of(all[i]))) rest.nodes.insert(rest.nodes.end(), all[i].begin(), all[i].end());
+        if (!named.contains(key_of(all[i]))) rest.nodes.insert(rest.nodes.end(), all[i].begin(), all[i].end());
     }
     return rest;
 }
 
-std::vector<PlacedCondition> place_conditions(const Options& options, const Mesh& mesh, const io::NodeLists& cells_at) {
+std::vector<PlacedCondition> place_conditions(const Options& options, const Mesh& mesh, const NodeLists& cells_at) {
     std::vector<PlacedCondition> placed = place_on_groups(options, mesh);
     if (placed.empty() || !placed.front().patches.empty()) return placed;
     const Patch rest = unnamed_faces(options, mesh, cells_at);
@@ -154,7 +149,7 @@ std::string body_text(const Mesh& mesh, const Point& at, const std::function<boo
     std::string place = fmt::format("the body at {}", text_of(at));
     for (const Group& group : mesh.groups) {
         if (group.dimensions == mesh.dimensions && std::ranges::any_of(group.members, has_cell))
-            return fmt::format("{}, in the group {},", place, io::in_quotes(group.label()));
+            return fmt::format("{}, in the group {},", place, in_quotes(group.label()));
     }
     return place;
 }
@@ -162,7 +157,7 @@ std::string body_text(const Mesh& mesh, const Point& at, const std::function<boo
 Coefficient::Coefficient(const Options& options, const Mesh& mesh, const Option& general, const Option& by_material,
                          const std::vector<int>& sizes)
     : formulas_{formula_of(options, general.key, sizes)} {
-    for (const auto& [name, key] : io::named_keys(options, by_material)) {
+    for (const auto& [name, key] : named_keys(options, by_material)) {
         if (!choice_) choice_ = std::make_shared<std::vector<int>>(mesh.cells());
         const auto own = static_cast<int>(formulas_.size());
         formulas_.push_back(formula_of(options, key, sizes));

@@ -29,8 +29,7 @@ std::vector<std::pair<Shares, double>> error_rule(int dimensions) {
     return rule;
 }
 
-io::Mesh checked_file(const Options& options) {
-    io::Mesh mesh = read_mesh(options);
+Mesh checked_file(const Options& options, Mesh mesh) {
     const std::string name = keys::mesh.text(options);
     if (mesh.is_periodic) {
         throw bad_input(
@@ -43,16 +42,16 @@ io::Mesh checked_file(const Options& options) {
     return mesh;
 }
 
-io::Mesh checked_mesh(const Options& options) {
-    io::Mesh mesh = keys::mesh.is_set(options) ? refined(checked_file(options), options) : mesh_of(options);
+Mesh checked_mesh(const Options& options, std::optional<Mesh> from_file) {
+    Mesh mesh = from_file ? refined(checked_file(options, std::move(*from_file)), options) : box_mesh(grid_of(options));
     if (keys::equation.is(options, "elasticity")) check_index_limit(1.0 * mesh.nodes() * mesh.dimensions, "unknowns");
     return mesh;
 }
 
 class Elements final : public Discretisation {
 public:
-    explicit Elements(const Options& options)
-        : mesh_(checked_mesh(options)),
+    Elements(const Options& options, std::optional<Mesh> from_file)
+        : mesh_(checked_mesh(options, std::move(from_file))),
           cells_at_(cells_at_nodes(mesh_)),
           physics_(keys::equation.is(options, "elasticity") ? Physics(Elasticity(options, mesh_))
                                                             : Physics(Diffusion(options, mesh_))),
@@ -65,7 +64,7 @@ public:
         check_no_hinges(mesh_, cells_at_, supports_);
     }
 
-    [[nodiscard]] io::FileContents system() const override {
+    [[nodiscard]] FileContents system() const override {
         Assembler assembler(mesh_, cells_at_, supports_);
         const auto as_kernel = [](const auto& physics) { return Assembler::Kernel(physics); };
         assembler.add(mesh_.elements[mesh_.dimensions], mesh_.dimensions + 1, std::visit(as_kernel, physics_));
@@ -74,14 +73,14 @@ public:
             const Patch& patch = condition.patches.back();
             assembler.add(patch.nodes, patch.corners, boundary_kernel(condition, mesh_, cells_at_));
         }
-        io::FileContents contents = assembler.finish();
+        FileContents contents = assembler.finish();
         contents.notes = mesh_.notes;
         return contents;
     }
 
-    [[nodiscard]] io::Dense<double> coordinates() const override {
+    [[nodiscard]] Dense<double> coordinates() const override {
         if (!is_elastic()) return {};
-        io::Dense<double> by_node{components_, mesh_.nodes(), {}};
+        Dense<double> by_node{components_, mesh_.nodes(), {}};
         for (const Point& point : mesh_.points)
             by_node.value.insert(by_node.value.end(), point.begin(), point.begin() + components_);
         return by_node;
@@ -89,7 +88,7 @@ public:
 
     [[nodiscard]] double mesh_width() const override { return mesh_.longest_edge(); }
 
-    [[nodiscard]] io::Errors errors(std::span<const double> x) const override {
+    [[nodiscard]] Errors errors(std::span<const double> x) const override {
         const auto rule = error_rule(mesh_.dimensions);
         return sum_errors(mesh_.cells(), floats(), [&](Index begin, Index end, ErrorSums& sums) {
             const Formula exact = exact_;
@@ -98,7 +97,7 @@ public:
                 return is_elastic() ? length(error) : error[0];
             };
             for (Index cell = begin; cell < end; ++cell) {
-                const io::Nodes nodes = mesh_.cell(cell);
+                const Nodes nodes = mesh_.cell(cell);
                 const Simplex simplex(mesh_, nodes);
                 Simplex solution = simplex;  // with the values in place of the corners
                 for (int a = 0; a < simplex.corners; ++a) {
@@ -111,9 +110,9 @@ public:
         });
     }
 
-    void write_vtk(io::OutputFile& file, std::span<const double> x) const override {
+    [[nodiscard]] SolutionFields fields(std::span<const double> x) const override {
         const int shown = is_elastic() ? 3 : 1;  // ParaView warps only by vectors of three
-        std::vector<io::Field> at_nodes{{is_elastic() ? "displacement" : "u", shown}};
+        std::vector<Field> at_nodes{{is_elastic() ? "displacement" : "u", shown}};
         if (exact_.size() > 0) at_nodes.push_back({"exact", shown});
         for (Index node = 0; node < mesh_.nodes(); ++node) {
             for (int i = 0; i < shown; ++i) {
@@ -121,8 +120,8 @@ public:
                 if (exact_.size() > 0) at_nodes[1].value.push_back(exact_(mesh_.points[node], i));
             }
         }
-        io::write_vtk(file, mesh_.points, vtk_cells(), at_nodes,
-                      is_elastic() ? std::get<Elasticity>(physics_).stresses(mesh_, x) : std::vector<io::Field>());
+        if (!is_elastic()) return {&mesh_, std::move(at_nodes)};
+        return {&mesh_, std::move(at_nodes), std::get<Elasticity>(physics_).stresses(mesh_, x)};
     }
 
 private:
@@ -142,22 +141,8 @@ private:
         return value;
     }
 
-    /// VTK gives a left-handed cell a negative volume.
-    [[nodiscard]] io::VtkCells vtk_cells() const {
-        constexpr std::array<std::uint8_t, 3> line_triangle_tetrahedron{3, 5, 10};
-        const std::vector<Index>& nodes = mesh_.elements[mesh_.dimensions];
-        io::VtkCells cells{
-            line_triangle_tetrahedron[mesh_.dimensions - 1], mesh_.dimensions + 1, {nodes.begin(), nodes.end()}};
-        for (Offset cell = 0; cell < mesh_.cells(); ++cell) {
-            const auto [a, b, c] = Simplex(mesh_, mesh_.cell(cell)).edges();
-            if (dot(cross(a, b), c) < 0)
-                std::swap(cells.point[cell * cells.corners], cells.point[cell * cells.corners + 1]);
-        }
-        return cells;
-    }
-
-    io::Mesh mesh_;
-    io::NodeLists cells_at_;
+    Mesh mesh_;
+    NodeLists cells_at_;
     Physics physics_;
     int components_;
     Formula exact_;
@@ -167,8 +152,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Discretisation> linear_elements(const Options& options) {
-    return std::make_unique<Elements>(is_model_problem(options) ? Options(options).set(keys::source.key, 1) : options);
+std::unique_ptr<Discretisation> linear_elements(Options options, std::optional<Mesh> from_file) {
+    if (is_model_problem(options)) options.set(keys::source.key, 1);
+    return std::make_unique<Elements>(options, std::move(from_file));
 }
 
 }  // namespace krylite::problems

@@ -13,7 +13,6 @@
 namespace krylite::problems {
 namespace {
 
-using io::Mesh;
 using Sparse = Eigen::SparseMatrix<double, Eigen::ColMajor, Offset>;
 
 /// A unit vector that C, whose columns are at most about 1 long, shrinks to next to nothing.
@@ -47,7 +46,7 @@ struct Anchor {
 
 class Linkage {
 public:
-    Linkage(const Mesh& mesh, const io::NodeLists& cells_at, const Supports& supports)
+    Linkage(const Mesh& mesh, const NodeLists& cells_at, const Supports& supports)
         : dimensions_(mesh.dimensions), parts_(std::ranges::max(mesh.part_of_cell) + 1) {
         for (Index cell = 0; cell < mesh.cells(); ++cell)
             parts_[mesh.part_of_cell[cell]].origin = mesh.points[mesh.cell(cell)[0]];
@@ -141,7 +140,7 @@ private:
         for (const Anchor& anchor : anchors_) {
             for (int axis = 0; axis < dimensions_; ++axis) {
                 // Along a fixed axis no part moves. Along another none is held, and all move as the first.
-                for (const Index number : io::Nodes(anchor.parts).subspan(anchor.is_fixed[axis] ? 0 : 1)) {
+                for (const Index number : Nodes(anchor.parts).subspan(anchor.is_fixed[axis] ? 0 : 1)) {
                     if (parts_[number].is_held) continue;
                     add_to_row(number, anchor.at, axis, 1);
                     if (!anchor.is_fixed[axis]) add_to_row(anchor.parts[0], anchor.at, axis, -1);
@@ -161,7 +160,7 @@ private:
 
 }  // namespace
 
-void check_no_hinges(const Mesh& mesh, const io::NodeLists& cells_at, const Supports& supports) {
+void check_no_hinges(const Mesh& mesh, const NodeLists& cells_at, const Supports& supports) {
     if (mesh.part_of_cell.empty()) return;
     const Linkage linkage(mesh, cells_at, supports);
     const std::optional<Index> loose = linkage.loose_part();

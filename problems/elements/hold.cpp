@@ -5,8 +5,6 @@
 
 namespace krylite::problems {
 
-using io::Point;
-
 std::array<double, 6> rigid_motions_at(const Point& offset, int axis) {
     Point along{};
     along[axis] = 1;
@@ -36,7 +34,7 @@ std::optional<std::string> Hold::freedom(int dimensions) const {
     };
     const double least_pivot = 1e-13 * fixed_;
     for (int axis = 0; axis < dimensions; ++axis) {
-        if (rest[axis][axis] <= least_pivot) return fmt::format("can slide along {}", io::axis_names[axis]);
+        if (rest[axis][axis] <= least_pivot) return fmt::format("can slide along {}", axis_names[axis]);
         eliminate(axis);
     }
     // The largest goes first, since a small pivot would magnify the rounding in the zero of a slanted axis.

@@ -8,13 +8,13 @@
 namespace krylite::problems {
 
 /// How far each of the three translations and three rotations about an origin moves the point at `offset` along `axis`.
-std::array<double, 6> rigid_motions_at(const io::Point& offset, int axis);
+std::array<double, 6> rigid_motions_at(const Point& offset, int axis);
 
 /// How the fixed unknowns of one body see its rigid motions. Offsets are from any one point of the body.
 class Hold {
 public:
-    void include(const io::Point& offset);
-    void fix(const io::Point& offset, int axis);
+    void include(const Point& offset);
+    void fix(const Point& offset, int axis);
 
     /// What the body can still do, as the end of a sentence.
     [[nodiscard]] std::optional<std::string> freedom(int dimensions) const;

@@ -58,8 +58,8 @@ Tensor tensor_at(const Formula& formula, const Point& at, int dimensions) {
     throw bad_input("{} must be symmetric and positive definite, but is not at {}", formula.key(), text_of(at));
 }
 
-Point inward_normal(const io::Mesh& mesh, Index cell, io::Nodes face) {
-    const io::Nodes corners = mesh.cell(cell);
+Point inward_normal(const Mesh& mesh, Index cell, Nodes face) {
+    const Nodes corners = mesh.cell(cell);
     const auto opposite =
         std::ranges::find_if(corners, [&](Index node) { return std::ranges::count(face, node) == 0; });
     const Point gradient = Simplex(mesh, corners).gradients()[opposite - corners.begin()];
@@ -68,7 +68,7 @@ Point inward_normal(const io::Mesh& mesh, Index cell, io::Nodes face) {
 
 }  // namespace
 
-Diffusion::Diffusion(const Options& options, const io::Mesh& mesh)
+Diffusion::Diffusion(const Options& options, const Mesh& mesh)
     : diffusivity_(options, mesh, keys::diffusivity, keys::material::diffusivity,
                    {1, mesh.dimensions, mesh.dimensions * mesh.dimensions}),
       reaction_(options, mesh, keys::reaction, keys::material::reaction),
@@ -89,7 +89,7 @@ void Diffusion::operator()(Index cell, const Simplex& simplex, Contribution& loc
     add_load(local, simplex, source_[cell]);
 }
 
-Elasticity::Elasticity(const Options& options, const io::Mesh& mesh)
+Elasticity::Elasticity(const Options& options, const Mesh& mesh)
     : young_(options, mesh, keys::young, keys::material::young),
       poisson_ratio_(options, mesh, keys::poisson_ratio, keys::material::poisson_ratio),
       body_force_(options, mesh, keys::body_force, keys::material::body_force, {mesh.dimensions}),
@@ -132,9 +132,9 @@ void Elasticity::operator()(Index cell, const Simplex& simplex, Contribution& lo
     add_load(local, simplex, body_force_[cell]);
 }
 
-std::vector<io::Field> Elasticity::stresses(const io::Mesh& mesh, std::span<const double> displacement) const {
+std::vector<Field> Elasticity::stresses(const Mesh& mesh, std::span<const double> displacement) const {
     const int n = mesh.dimensions;
-    std::vector<io::Field> fields{{"von_mises"}, {"stress", 6}};
+    std::vector<Field> fields{{"von_mises"}, {"stress", 6}};
     for (Index cell = 0; cell < mesh.cells(); ++cell) {
         const Simplex simplex(mesh, mesh.cell(cell));
         const std::array<Point, 4> g = simplex.gradients();
@@ -156,8 +156,7 @@ std::vector<io::Field> Elasticity::stresses(const io::Mesh& mesh, std::span<cons
     return fields;
 }
 
-Assembler::Kernel boundary_kernel(const PlacedCondition& condition, const io::Mesh& mesh,
-                                  const io::NodeLists& cells_at) {
+Assembler::Kernel boundary_kernel(const PlacedCondition& condition, const Mesh& mesh, const NodeLists& cells_at) {
     if (condition.kind != Condition::Kind::pressure) {
         const bool is_robin = condition.kind == Condition::Kind::robin;
         return [is_robin, formula = condition.formula](Index, const Simplex& simplex, Contribution& local) {
@@ -167,7 +166,7 @@ Assembler::Kernel boundary_kernel(const PlacedCondition& condition, const io::Me
     }
     return [&, pressure = condition.formula](Index element, const Simplex& simplex, Contribution& local) {
         const int n = mesh.dimensions;
-        const io::Nodes face = condition.patches.back()[element];
+        const Nodes face = condition.patches.back()[element];
         const std::vector<Index> cells = cells_holding(mesh, cells_at, face);
         if (simplex.corners != n || cells.size() != 1) {
             throw bad_input("{} needs faces on the surface, but the element at {} has no outside", pressure.key(),

@@ -1,14 +1,14 @@
 // The integrals that each equation takes over an element.
 #pragma once
 
-#include "io/mesh/vtk.hpp"
+#include "problems/discretisation.hpp"
 #include "problems/elements/assembler.hpp"
 
 namespace krylite::problems {
 
 class Diffusion {
 public:
-    Diffusion(const Options& options, const io::Mesh& mesh);
+    Diffusion(const Options& options, const Mesh& mesh);
 
     void operator()(Index cell, const Simplex& simplex, Contribution& local) const;
     [[nodiscard]] bool has_reaction() const { return !reaction_.is_zero(); }
@@ -19,11 +19,11 @@ private:
 
 class Elasticity {
 public:
-    Elasticity(const Options& options, const io::Mesh& mesh);
+    Elasticity(const Options& options, const Mesh& mesh);
 
     void operator()(Index cell, const Simplex& simplex, Contribution& local) const;
     /// The von Mises stress of each cell, and its stress as xx, yy, zz, xy, yz, xz.
-    [[nodiscard]] std::vector<io::Field> stresses(const io::Mesh& mesh, std::span<const double> displacement) const;
+    [[nodiscard]] std::vector<Field> stresses(const Mesh& mesh, std::span<const double> displacement) const;
 
 private:
     /// Lamé's parameters, integrated over the cell.
@@ -34,7 +34,6 @@ private:
 };
 
 /// For the elements of the condition's last patch. It must not be one that fixes values.
-Assembler::Kernel boundary_kernel(const PlacedCondition& condition, const io::Mesh& mesh,
-                                  const io::NodeLists& cells_at);
+Assembler::Kernel boundary_kernel(const PlacedCondition& condition, const Mesh& mesh, const NodeLists& cells_at);
 
 }  // namespace krylite::problems

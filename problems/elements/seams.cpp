@@ -10,8 +10,6 @@
 namespace krylite::problems {
 namespace {
 
-using io::Mesh;
-
 /// A gap below this share of a cell's height is taken for the rounding of coordinates.
 constexpr double least_gap = 1e-4;
 
@@ -118,7 +116,7 @@ private:
     std::vector<Branch> branches_;
 };
 
-Box box_round(const Mesh& mesh, io::Nodes corners) {
+Box box_round(const Mesh& mesh, Nodes corners) {
     Box box{mesh.points[corners[0]], mesh.points[corners[0]]};
     for (const Index node : corners) box.include(mesh.points[node]);
     const double margin = least_gap * length(box.high - box.low);
@@ -148,7 +146,7 @@ void check_no_seams(const Options& options, const Mesh& mesh) {
     const std::vector<Region> regions = regions_of(mesh);
     if (std::ranges::count(regions, regions[0]) == mesh.cells()) return;
 
-    const io::NodeLists cells_at = cells_at_nodes(mesh);
+    const NodeLists cells_at = cells_at_nodes(mesh);
     const Patch faces = unnamed_faces(options, mesh, cells_at);
     // One part can meet itself only at its surface, but one of several may lie deep inside another.
     std::vector<bool> is_suspect(mesh.cells(), !mesh.part_of_cell.empty());
@@ -161,7 +159,7 @@ void check_no_seams(const Options& options, const Mesh& mesh) {
         });
     }
     const SampleTree tree(std::move(samples));
-    io::parallel_ranges(mesh.cells(), [&](Index begin, Index end) {
+    parallel_ranges(mesh.cells(), [&](Index begin, Index end) {
         for (Index cell = begin; cell < end; ++cell) {
             if (!is_suspect[cell]) continue;
             tree.for_foreign(box_round(mesh, mesh.cell(cell)), regions[cell], [&](const Point& point) {

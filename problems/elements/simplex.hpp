@@ -11,31 +11,30 @@ using Shares = std::array<double, 4>;
 
 class Simplex {
 public:
-    Simplex(const io::Mesh& mesh, io::Nodes nodes)
-        : corners(static_cast<int>(nodes.size())), measure(mesh.measure(nodes)) {
+    Simplex(const Mesh& mesh, Nodes nodes) : corners(static_cast<int>(nodes.size())), measure(mesh.measure(nodes)) {
         for (int a = 0; a < corners; ++a) point[a] = mesh.points[nodes[a]];
     }
 
     int corners;
     double measure;
-    std::array<io::Point, 4> point{};
+    std::array<Point, 4> point{};
 
-    [[nodiscard]] io::Point at(const Shares& shares) const {
+    [[nodiscard]] Point at(const Shares& shares) const {
         return shares[0] * point[0] + shares[1] * point[1] + shares[2] * point[2] + shares[3] * point[3];
     }
 
     /// A cell's edges from corner 0, and unit vectors along the axes that it lacks.
-    [[nodiscard]] std::array<io::Point, 3> edges() const {
-        std::array<io::Point, 3> edge{io::Point{1, 0, 0}, io::Point{0, 1, 0}, io::Point{0, 0, 1}};
+    [[nodiscard]] std::array<Point, 3> edges() const {
+        std::array<Point, 3> edge{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
         for (int a = 1; a < corners; ++a) edge[a - 1] = point[a] - point[0];
         return edge;
     }
 
     /// Of a cell's shape functions.
-    [[nodiscard]] std::array<io::Point, 4> gradients() const {
+    [[nodiscard]] std::array<Point, 4> gradients() const {
         const auto [a, b, c] = edges();
         const double scale = 1 / dot(cross(a, b), c);
-        std::array<io::Point, 4> gradient{io::Point{}, scale * cross(b, c), scale * cross(c, a), scale * cross(a, b)};
+        std::array<Point, 4> gradient{Point{}, scale * cross(b, c), scale * cross(c, a), scale * cross(a, b)};
         for (int i = 1; i < corners; ++i) gradient[0] = gradient[0] - gradient[i];
         return gradient;
     }
@@ -57,7 +56,7 @@ public:
     template <class Visit>
     void integrate_coefficient(bool varies, Visit visit) const {
         if (!varies) return visit(measure, point[0]);
-        integrate([&](double weight, const Shares&, const io::Point& at) { visit(weight, at); });
+        integrate([&](double weight, const Shares&, const Point& at) { visit(weight, at); });
     }
 };
 

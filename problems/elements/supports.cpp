@@ -10,11 +10,9 @@
 namespace krylite::problems {
 namespace {
 
-using io::Mesh;
-
 /// The lowest node of each node's connected part.
 std::vector<Index> bodies_of(const Mesh& mesh) {
-    io::DisjointSets connected(mesh.nodes());
+    DisjointSets connected(mesh.nodes());
     for (Index cell = 0; cell < mesh.cells(); ++cell) {
         for (const Index node : mesh.cell(cell).subspan(1)) connected.join(mesh.cell(cell)[0], node);
     }

@@ -8,7 +8,7 @@
 #include "core/host_arrays.hpp"
 #include "core/parallel.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 namespace {
 
 /// Calls append(first node, last node, list) on each thread, and joins the lists in the order of the nodes.
@@ -205,4 +205,4 @@ ElementKey key_of(Nodes corners) {
     return key;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -7,7 +7,7 @@
 #include "krylite/csr.hpp"
 #include "problems/point.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 
 using Nodes = std::span<const Index>;
 
@@ -80,4 +80,4 @@ std::vector<Index> parts_of(const Mesh& mesh, const NodeLists& cells_at);
 using ElementKey = std::array<Index, 4>;
 ElementKey key_of(Nodes corners);
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-namespace krylite::io {
+namespace krylite::problems {
 namespace {
 
 constexpr Index dropped = -1;
@@ -72,4 +72,4 @@ void drop_detached(Mesh& mesh) {
     }
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -3,7 +3,7 @@
 
 #include "problems/mesh/mesh.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 
 /// Keeps one of the elements that have the same nodes, and gives it the groups of all.
 void merge_repeated_elements(Mesh& mesh);
@@ -11,4 +11,4 @@ void merge_repeated_elements(Mesh& mesh);
 /// Drops the nodes and elements that are no part of a cell, with a note.
 void drop_detached(Mesh& mesh);
 
-}  // namespace krylite::io
+}  // namespace krylite::problems

@@ -5,19 +5,16 @@
 
 #include "core/host_arrays.hpp"
 #include "core/parallel.hpp"
-#include "io/mesh/gmsh.hpp"
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 
 namespace krylite::problems {
 namespace {
 
-using io::Mesh;
-
 void check_size(double cells) {
     constexpr double bytes_per_cell = 64;
     check_index_limit(cells, "cells");
-    io::require_memory(cells * bytes_per_cell, "the mesh");
+    require_memory(cells * bytes_per_cell, "the mesh");
 }
 
 /// Cuts the brick at `corner` into one simplex for each order in which a path can take the axes.
@@ -26,35 +23,6 @@ void add_simplices(std::vector<Index>& nodes, Index corner, std::vector<Index>& 
         nodes.push_back(corner);
         for (const Index stride : strides) nodes.push_back(nodes.back() + stride);
     } while (std::ranges::next_permutation(strides).found);
-}
-
-Mesh box_mesh(const io::Grid& grid) {
-    const int d = grid.dimensions;
-    double cells = 1;
-    for (int axis = 0; axis < d; ++axis) cells *= static_cast<double>(grid.cells[axis]) * (axis + 1);
-    check_size(cells + 1);
-    Mesh mesh{d};
-    mesh.points.reserve(grid.point_count());
-    mesh.elements[d].reserve(static_cast<std::size_t>(cells) * (d + 1));
-    for (int side = 0; side < 2 * d; ++side) mesh.groups.push_back({d - 1, side + 1, std::string(side_names[side])});
-    const io::Grid::Place all_strides = grid.strides();
-    std::vector<Index> strides(all_strides.begin(), all_strides.begin() + d);
-    for (Index node = 0; node < grid.point_count(); ++node) {
-        const io::Grid::Place place = grid.place_of(node);
-        mesh.points.push_back(grid.at(place));
-        if (!grid.starts_a_cell(place)) continue;
-        add_simplices(mesh.elements[d], node, strides);
-        for (int side = 0; side < 2 * d; ++side) {
-            const int axis = side / 2;
-            if (place[axis] != side % 2 * (grid.cells[axis] - 1)) continue;
-            std::vector<Index> along = strides;
-            along.erase(along.begin() + axis);
-            Index face = mesh.count(d - 1);
-            add_simplices(mesh.elements[d - 1], node + side % 2 * strides[axis], along);
-            while (face < mesh.count(d - 1)) mesh.groups[side].members.push_back(face++);
-        }
-    }
-    return mesh;
 }
 
 /// Each corner of each child, as the two corners of the parent between which it lies.
@@ -74,11 +42,11 @@ void shorten_diagonal(const Mesh& mesh, std::array<Index, 4>& corner) {
 
 /// Halves every edge. The new nodes follow the old ones.
 void refine(Mesh& mesh) {
-    const io::NodeLists neighbours = neighbours_of(mesh, cells_at_nodes(mesh));
+    const NodeLists neighbours = neighbours_of(mesh, cells_at_nodes(mesh));
     check_index_limit((neighbours.item.size() + mesh.points.size()) / 2.0, "nodes");
-    std::vector<Index> middle = io::large_array<Index>(neighbours.item.size());
+    std::vector<Index> middle = large_array<Index>(neighbours.item.size());
     mesh.points.reserve((neighbours.item.size() + mesh.points.size()) / 2);
-    io::prefer_huge_pages(mesh.points.data(), mesh.points.capacity() * sizeof(io::Point));
+    prefer_huge_pages(mesh.points.data(), mesh.points.capacity() * sizeof(Point));
     for (Index node = 0, old_nodes = mesh.nodes(); node < old_nodes; ++node) {
         for (Offset k = neighbours.start[node]; k < neighbours.start[node + 1]; ++k) {
             const Index other = neighbours.item[k];
@@ -87,12 +55,12 @@ void refine(Mesh& mesh) {
         }
     }
     const auto between = [&](Index a, Index b) {
-        const io::Nodes list = neighbours[std::min(a, b)];
+        const Nodes list = neighbours[std::min(a, b)];
         return middle[&*std::ranges::lower_bound(list, std::max(a, b)) - neighbours.item.data()];
     };
     for (int d = 0; d <= mesh.dimensions; ++d) {
-        std::vector<Index> finer = io::large_array<Index>(mesh.elements[d].size() << d);
-        io::parallel_ranges(mesh.count(d), [&](Index begin, Index end) {
+        std::vector<Index> finer = large_array<Index>(mesh.elements[d].size() << d);
+        parallel_ranges(mesh.count(d), [&](Index begin, Index end) {
             Index* next = finer.data() + (Offset{begin} * (d + 1) << d);
             for (Index i = begin; i < end; ++i) {
                 std::array<Index, 4> corner{};
@@ -106,9 +74,9 @@ void refine(Mesh& mesh) {
         });
         mesh.elements[d] = std::move(finer);
     }
-    for (io::Group& group : mesh.groups) {
+    for (Group& group : mesh.groups) {
         const Index each = 1 << group.dimensions;
-        std::vector<Index> members = io::large_array<Index>(group.members.size() * each);
+        std::vector<Index> members = large_array<Index>(group.members.size() * each);
         for (Index i = 0; i < std::ssize(members); ++i)
             members[i] = group.members[i >> group.dimensions] * each + (i & (each - 1));
         group.members = std::move(members);
@@ -120,14 +88,33 @@ void refine(Mesh& mesh) {
 
 }  // namespace
 
-Mesh mesh_of(const Options& options) {
-    if (!keys::mesh.is_set(options)) return box_mesh(grid_of(options));
-    return refined(read_mesh(options), options);
-}
-
-Mesh read_mesh(const Options& options) {
-    io::InputFile file(keys::mesh.text(options));
-    return io::read_gmsh(file);
+Mesh box_mesh(const Grid& grid) {
+    const int d = grid.dimensions;
+    double cells = 1;
+    for (int axis = 0; axis < d; ++axis) cells *= static_cast<double>(grid.cells[axis]) * (axis + 1);
+    check_size(cells + 1);
+    Mesh mesh{d};
+    mesh.points.reserve(grid.point_count());
+    mesh.elements[d].reserve(static_cast<std::size_t>(cells) * (d + 1));
+    for (int side = 0; side < 2 * d; ++side) mesh.groups.push_back({d - 1, side + 1, std::string(side_names[side])});
+    const Grid::Place all_strides = grid.strides();
+    std::vector<Index> strides(all_strides.begin(), all_strides.begin() + d);
+    for (Index node = 0; node < grid.point_count(); ++node) {
+        const Grid::Place place = grid.place_of(node);
+        mesh.points.push_back(grid.at(place));
+        if (!grid.starts_a_cell(place)) continue;
+        add_simplices(mesh.elements[d], node, strides);
+        for (int side = 0; side < 2 * d; ++side) {
+            const int axis = side / 2;
+            if (place[axis] != side % 2 * (grid.cells[axis] - 1)) continue;
+            std::vector<Index> along = strides;
+            along.erase(along.begin() + axis);
+            Index face = mesh.count(d - 1);
+            add_simplices(mesh.elements[d - 1], node + side % 2 * strides[axis], along);
+            while (face < mesh.count(d - 1)) mesh.groups[side].members.push_back(face++);
+        }
+    }
+    return mesh;
 }
 
 Mesh refined(Mesh mesh, const Options& options) {

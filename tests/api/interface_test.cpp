@@ -3,9 +3,9 @@
 #include <thread>
 
 #include "apps/run/run.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/choices.hpp"
 #include "tests/support/matrices.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace krylite::test {
 
@@ -176,7 +176,7 @@ TEST_CASE("A failing system is saved so that it fails again in the same way", "[
     Dense<double> x = random_vector<double>(a.rows(), 2);
     const Result result = solver.solve(in(random_vector<double>(a.rows())), out(x));
     CHECK_CONTAINS(result.message, "system-1/solve.yaml");
-    const io::Run again = io::run(Options::from_file(scratch.path("failures/system-1/solve.yaml")), {});
+    const app::Run again = app::run(Options::from_file(scratch.path("failures/system-1/solve.yaml")), {});
     CHECK(again.report.results.at(0).history == result.history);
 }
 

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include "tests/io/scratch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace krylite::test {
 

@@ -25,7 +25,7 @@ Outcome solve(const test::Scratch& folder, const fs::path& input, const std::str
 
 template <class T = double>
 std::vector<T> vector_in(const std::string& path) {
-    return std::get<io::Dense<T>>(io::read_vectors(path).vectors).value;
+    return std::get<Dense<T>>(io::read_vectors(path).vectors).value;
 }
 
 TEST_CASE("every example configuration converges") {
@@ -37,7 +37,7 @@ TEST_CASE("every example configuration converges") {
         found_one = true;
         Options options = Options::from_file(config).set("device", test::device());
         if (test::device() != "cpu") {  // one process, because starting CUDA takes a second
-            CHECK(io::run(options).report.overall().status == Status::converged);
+            CHECK(app::run(options).report.overall().status == Status::converged);
             continue;
         }
         const int points = std::min(40, std::stoi(options.get("problem.grid.points")));
@@ -115,16 +115,16 @@ TEST_CASE("a complex right-hand side makes the system complex") {
     scratch.write("A.mtx", "%%MatrixMarket matrix array real general\n2 2\n2\n0\n1\n4\n");
     scratch.write("b.mtx", "%%MatrixMarket matrix array complex general\n2 1\n2 1\n0 4\n");
     REQUIRE(solve(scratch, "A.mtx", "--rhs b.mtx -o x.mtx --set problem.mirror=false").status == 0);
-    const auto x = vector_in<io::Complex>(scratch.path("x.mtx"));
-    CHECK(std::abs(x.at(0) - 1.0) + std::abs(x.at(1) - io::Complex(0, 1)) < 1e-7);
+    const auto x = vector_in<ComplexDouble>(scratch.path("x.mtx"));
+    CHECK(std::abs(x.at(0) - 1.0) + std::abs(x.at(1) - ComplexDouble(0, 1)) < 1e-7);
 }
 
 TEST_CASE("the complex example finds its known solution") {
     const test::Scratch scratch;
     REQUIRE(solve(scratch, source("configs/complex.yaml"), "-o x.mtx").status == 0);
-    const auto x = vector_in<io::Complex>(scratch.path("x.mtx"));
+    const auto x = vector_in<ComplexDouble>(scratch.path("x.mtx"));
     REQUIRE(x.size() == 8);
-    for (const io::Complex value : x) CHECK(std::abs(value - 1.0) < 1e-6);
+    for (const ComplexDouble value : x) CHECK(std::abs(value - 1.0) < 1e-6);
 }
 
 TEST_CASE("several right-hand sides are solved together, and each is reported") {

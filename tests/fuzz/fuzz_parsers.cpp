@@ -27,13 +27,13 @@ OptionTable solver_option_table() {
             {.key = "solver.method", .default_value = "auto", .words = "auto|cg|gmres", .help = ""},
             {.key = "solver.rtol", .kind = Option::Kind::real, .default_value = "1e-8", .help = ""}};
 }
-OptionTable io::problem_option_table() {
+OptionTable problem_option_table() {
     return {{.key = "problem.matrix", .kind = Option::Kind::path, .default_value = "", .help = ""},
             {.key = "problem.mirror", .kind = Option::Kind::boolean, .default_value = "false", .help = ""},
-            {.key = "problem.boundary.NAME.robin", .default_value = "", .words = io::formula_word, .help = ""},
+            {.key = "problem.boundary.NAME.robin", .default_value = "", .words = problems::formula_word, .help = ""},
             {.key = "problem.grid.points", .kind = Option::Kind::integer, .default_value = "1", .help = ""}};
 }
-OptionTable io::output_option_table() { return {}; }
+OptionTable output_option_table() { return {}; }
 
 }  // namespace krylite
 
@@ -69,18 +69,18 @@ void check(const std::variant<Kinds...>& any) {
     std::visit([](const auto& one) { check(one); }, any);
 }
 
-void check(const Mesh& mesh) {
+void check(const problems::Mesh& mesh) {
     expect(mesh.cells() > 0);
-    const NodeLists cells_at = cells_at_nodes(mesh);
+    const problems::NodeLists cells_at = problems::cells_at_nodes(mesh);
     for (Index node = 0; node < mesh.nodes(); ++node) expect(!cells_at[node].empty());
     for (Index cell = 0; cell < mesh.cells(); ++cell) expect(mesh.measure(mesh.cell(cell)) > 0);
-    for (const Group& group : mesh.groups) {
+    for (const problems::Group& group : mesh.groups) {
         for (const Index member : group.members)
-            expect(!cells_holding(mesh, cells_at, mesh.element(group.dimensions, member)).empty());
+            expect(!problems::cells_holding(mesh, cells_at, mesh.element(group.dimensions, member)).empty());
     }
-    const std::vector<Index> faces = boundary_faces(mesh, cells_at);
+    const std::vector<Index> faces = problems::boundary_faces(mesh, cells_at);
     for (std::size_t i = 0; i < faces.size(); i += mesh.dimensions)
-        expect(cells_holding(mesh, cells_at, Nodes(faces).subspan(i, mesh.dimensions)).size() == 1);
+        expect(problems::cells_holding(mesh, cells_at, problems::Nodes(faces).subspan(i, mesh.dimensions)).size() == 1);
 }
 
 void parse_yaml(std::string_view bytes) {

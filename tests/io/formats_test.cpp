@@ -41,7 +41,7 @@ TEST_CASE("Harwell-Boeing: types, Fortran's numbers and right-hand sides") {
           Reals{-1, 0, -2e100, 30});
     CHECK(entries_of(boeing("psa 2 2 2", "(3I2) (3I2)", " 1 3 3\r\n\r\n1\t2\r\n")) == Reals{1, 1, 1, 0});
     CHECK(entries_of(boeing("RZA 2 2 1", "(3I2)(3I2)(F4.1)", " 1 2 2\n 2\n 3.0")) == Reals{0, -3, 3, 0});
-    CHECK(entries_of<Complex>(boeing("CHA 2 2 1", "(3I2)(3I2)(F4.1)", " 1 2 2\n 2\n 3.0\n 4.0")) ==
+    CHECK(entries_of<ComplexDouble>(boeing("CHA 2 2 1", "(3I2)(3I2)(F4.1)", " 1 2 2\n 2\n 3.0\n 4.0")) ==
           Complexes{0, {3, -4}, {3, 4}, 0});
     const auto with_rhs = [](std::string_view type, std::string_view vectors) {
         const std::string body = fmt::format("{}\n 1 2\n 1\n 1.0\n{}", type, vectors);
@@ -75,7 +75,7 @@ TEST_CASE("plain text: triplets and vectors") {
         CHECK(entries_of(text) == Reals{4, -1.5});
     }
     CHECK(std::get<Csr<double>>(read("1 1 4\n3 3 0\n").matrix).row_start == std::vector<Offset>{0, 1, 1, 1});
-    CHECK(entries_of<Complex>("1 2 3 4\n") == Complexes{0, {3, 4}});
+    CHECK(entries_of<ComplexDouble>("1 2 3 4\n") == Complexes{0, {3, 4}});
     CHECK(vectors_in("1\n+2.5\n\n3d0") == Reals{1, 2.5, 3});
     CHECK(vectors_in("\"1\",\"2\"\r\"3\",\"4\"\r") == Reals{1, 3, 2, 4});
     CHECK(vectors_in("1.5,2\n3,4\n") == Reals{1.5, 3, 2, 4});
@@ -103,7 +103,7 @@ std::string npy(std::string_view type, std::string_view shape, std::string_view 
 
 TEST_CASE(".npy: item types, and damage") {
     CHECK(entries_of(npy(">i2", "(2, 2)", big_endian<std::int16_t>({1, -2, 3, 4}))) == Reals{1, -2, 3, 4});
-    CHECK(entries_of<Complex>(npy(">c8", "(1,)", big_endian({1.5F, 2.0F}))) == Complexes{{1.5, 2}});
+    CHECK(entries_of<ComplexDouble>(npy(">c8", "(1,)", big_endian({1.5F, 2.0F}))) == Complexes{{1.5, 2}});
     CHECK_CONTAINS(refusal_of(npy("<f8", "(900000000000,)", "")), "cut short");
     CHECK_CONTAINS(refusal_of(npy("|u1", "(1,)", "ab")), "more bytes follow");
     CHECK_CONTAINS(refusal_of(npy("|u1", "(1, 1, 1)", "a")), "3 dimensions");
@@ -192,7 +192,7 @@ TEST_CASE("Octave's text: one variable, of the type and size that its header giv
     const std::string dense = "# name: D\n# type: matrix\n# rows: 2\n# columns: 3\n 1 1 4\n 2 2 5\n";
     CHECK(vectors_in("# Created by Octave 9.2.0\n" + sparse) == Reals{4, 5, 0});
     CHECK(entries_of(dense) == Reals{1, 1, 4, 2, 2, 5});
-    CHECK(entries_of<Complex>("# name: z\n# type: complex matrix\n# rows: 1\n# columns: 2\n (1,2) (3,-4)\n") ==
+    CHECK(entries_of<ComplexDouble>("# name: z\n# type: complex matrix\n# rows: 1\n# columns: 2\n (1,2) (3,-4)\n") ==
           Complexes{{1, 2}, {3, -4}});
     CHECK(entries_of("# name: mine\n# type: triplets\n1 2 3\n") == Reals{0, 3});
     CHECK_CONTAINS(refusal_of(sparse + dense), "A:10: this Octave file holds more than one variable");
@@ -225,7 +225,7 @@ TEST_CASE("PETSc binary: dense matrices, and complex single precision") {
         return load_matrix({{"problem.matrix", scratch.write("b", pairs)}, {"problem.petsc_values", type}});
     };
     CHECK_CONTAINS(refusal_of(pairs), "problem.petsc_values");
-    CHECK(std::get<Csr<Complex>>(load("complex_single").matrix).value[0] == Complex(1.5, -2));
+    CHECK(std::get<Csr<ComplexDouble>>(load("complex_single").matrix).value[0] == ComplexDouble(1.5, -2));
     CHECK(load("double").matrix.index() == 0);
     CHECK_CONTAINS(refusal([&] { load("single"); }), "have 8");
     CHECK(read(doubles).notes.empty());
@@ -278,7 +278,7 @@ TEST_CASE("diagonal matrices, and blocks that are not symmetric, are no triangle
         CHECK(refusal([&] { load_problem({{"problem.matrix", scratch.write("A", text)}}); }) == "(accepted)");
 }
 
-TEMPLATE_TEST_CASE("what is written reads back to the bit", "", double, Complex) {
+TEMPLATE_TEST_CASE("what is written reads back to the bit", "", double, ComplexDouble) {
     const std::string name = GENERATE("A.mtx", "A.MTX.gz", "A.npy", "A.npz", "A.petsc", "A.petsc.zst");
     const Index columns = GENERATE(0, 1, 150);
     CAPTURE(name, columns);
@@ -310,7 +310,7 @@ TEST_CASE("public samples have the products that SciPy found") {
         const auto norm_of_product = [](const auto& a) {
             double squares = 0;
             for (Index row = 0; row < a.rows; ++row) {
-                Complex sum = 0;
+                ComplexDouble sum = 0;
                 for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
                     sum += a.value[k] * (1 + a.column[k] % 7 / 7.0);
                 squares += std::norm(sum);

@@ -20,12 +20,12 @@ TEST_CASE("Matrix Market: every field and symmetry") {
     CHECK(entries_of(market("coordinate integer symmetric", "2 2 2\n1 1 4\n2 1 3\n")) == Reals{4, 3, 3, 0});
     CHECK(entries_of(market("coordinate real symmetric", "2 2 1\n1 2 3\n")) == Reals{0, 3, 3, 0});
     CHECK(entries_of(market("coordinate real skew-symmetric", "2 2 1\n2 1 3\n")) == Reals{0, -3, 3, 0});
-    CHECK(entries_of<Complex>(market("coordinate complex hermitian", "2 2 2\n1 1 5 0\n2 1 3 4\n")) ==
+    CHECK(entries_of<ComplexDouble>(market("coordinate complex hermitian", "2 2 2\n1 1 5 0\n2 1 3 4\n")) ==
           Complexes{5, {3, -4}, {3, 4}, 0});
     CHECK(entries_of(market("array real general", "2 3\n1\n2\n3\n4\n5\n6\n")) == Reals{1, 3, 5, 2, 4, 6});
     CHECK(entries_of(market("array real symmetric", "2 2\n1\n2\n3\n")) == Reals{1, 2, 2, 3});
     CHECK(entries_of(market("array real skew-symmetric", "3 3\n1\n2\n3\n")) == Reals{0, -1, -2, 1, 0, -3, 2, 3, 0});
-    CHECK(entries_of<Complex>(market("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")) ==
+    CHECK(entries_of<ComplexDouble>(market("array complex hermitian", "2 2\n1 0\n2 3\n4 0\n")) ==
           Complexes{1, {2, -3}, {2, 3}, 4});
     CHECK(entries_of(general("0 0 0\n")).empty());
 }
@@ -107,16 +107,16 @@ TEST_CASE("gzip: members are joined, and any damage is refused") {
 
 TEST_CASE("written vectors read back to the bit") {
     std::mt19937_64 random(2);
-    Dense<Complex> written{20000, 2, {{5e-324, -1.7976931348623157e308}}};
+    Dense<ComplexDouble> written{20000, 2, {{5e-324, -1.7976931348623157e308}}};
     while (written.value.size() < 40000) {
-        const Complex value(std::bit_cast<double>(random()), std::bit_cast<double>(random()));
+        const ComplexDouble value(std::bit_cast<double>(random()), std::bit_cast<double>(random()));
         if (is_finite(value)) written.value.push_back(value);
     }
     const test::Scratch scratch;
     OutputFile file(scratch.path("x.mtx"));
     write_vectors(file, written);
     file.commit();
-    const auto back = std::get<Dense<Complex>>(read_vectors(scratch.path("x.mtx")).vectors);
+    const auto back = std::get<Dense<ComplexDouble>>(read_vectors(scratch.path("x.mtx")).vectors);
     CHECK(back.columns == 2);
     CHECK(std::ranges::equal(back.value, written.value));
 }
@@ -131,7 +131,8 @@ TEST_CASE("PETSc binary: every number type") {
     CHECK(entries_of(pattern + big_endian({2.0F, 1.0F, 3.0F})) == expected);
     CHECK(entries_of(big_endian<std::int64_t>({1211216, 2, 2, 3, 2, 1, 1, 0, 1}) + big_endian({2.0, 1.0, 3.0})) ==
           expected);
-    CHECK(entries_of<Complex>(pattern + big_endian({2.0, 7.0, 1.0, 0.0, 3.0, 0.0})) == Complexes{1, {2, 7}, 0, 3});
+    CHECK(entries_of<ComplexDouble>(pattern + big_endian({2.0, 7.0, 1.0, 0.0, 3.0, 0.0})) ==
+          Complexes{1, {2, 7}, 0, 3});
     CHECK(!read(matrix).rhs);
     CHECK(std::get<Dense<double>>(read(matrix + rhs).rhs.value()).value == Reals{5, 6});
     CHECK(std::get<Dense<double>>(read_vectors(test::Scratch().write("b", rhs)).vectors).value == Reals{5, 6});

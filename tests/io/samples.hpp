@@ -7,13 +7,13 @@
 #include <bit>
 
 #include "io/matrix/matrix_file.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace krylite::test {
 
 using Reals = std::vector<double>;
-using Complexes = std::vector<io::Complex>;
+using Complexes = std::vector<ComplexDouble>;
 
 inline std::string market(std::string_view kind, std::string_view body) {
     return fmt::format("%%MatrixMarket matrix {}\n{}", kind, body);

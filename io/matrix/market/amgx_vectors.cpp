@@ -11,7 +11,7 @@ AmgxVectors<T> read_amgx_vectors(LineReader& lines, const MarketHeader& header) 
     const std::size_t rows = header.rows;
     const std::size_t diagonal = amgx.diagonal ? rows * amgx.block_size : 0;
     const std::size_t vectors = int(amgx.rhs) + int(amgx.solution);
-    const std::size_t expected = (diagonal + vectors * rows) * (is_complex<T> ? 2 : 1);
+    const std::size_t expected = (diagonal + vectors * rows) * (is_std_complex<T> ? 2 : 1);
 
     std::vector<double> numbers;
     while (const std::optional<std::string_view> line = lines.next()) {
@@ -24,7 +24,7 @@ AmgxVectors<T> read_amgx_vectors(LineReader& lines, const MarketHeader& header) 
     // AmgX writes its length before each vector, and other programs leave it out.
     const bool has_lengths = numbers.size() == expected + vectors;
     const bool lacks_one_value = !has_lengths && vectors == 1 && rows > 1 && numbers.size() == expected &&
-                                 numbers[expected - rows * (is_complex<T> ? 2 : 1)] == static_cast<double>(rows);
+                                 numbers[expected - rows * (is_std_complex<T> ? 2 : 1)] == static_cast<double>(rows);
     if (lacks_one_value) {
         throw lines.error(
             "the vector starts with its length, and is then one number short; if that is its first value, "
@@ -57,6 +57,6 @@ AmgxVectors<T> read_amgx_vectors(LineReader& lines, const MarketHeader& header) 
 }
 
 template AmgxVectors<double> read_amgx_vectors(LineReader&, const MarketHeader&);
-template AmgxVectors<Complex> read_amgx_vectors(LineReader&, const MarketHeader&);
+template AmgxVectors<ComplexDouble> read_amgx_vectors(LineReader&, const MarketHeader&);
 
 }  // namespace krylite::io

@@ -127,7 +127,7 @@ FileContents read_body(InputFile& file, const MarketHeader& header) {
 
 FileContents read_matrix_market(InputFile& file) {
     const MarketHeader header = read_market_header(file);
-    return header.numbers_per_value == 2 ? read_body<Complex>(file, header) : read_body<double>(file, header);
+    return header.numbers_per_value == 2 ? read_body<ComplexDouble>(file, header) : read_body<double>(file, header);
 }
 
 }  // namespace krylite::io

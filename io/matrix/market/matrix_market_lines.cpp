@@ -170,6 +170,6 @@ MarketLines<T> parse_market_lines(std::string_view text, const MarketHeader& hea
 }
 
 template MarketLines<double> parse_market_lines(std::string_view, const MarketHeader&, std::int64_t);
-template MarketLines<Complex> parse_market_lines(std::string_view, const MarketHeader&, std::int64_t);
+template MarketLines<ComplexDouble> parse_market_lines(std::string_view, const MarketHeader&, std::int64_t);
 
 }  // namespace krylite::io

@@ -18,13 +18,13 @@ void append_number(std::string& text, Number number, char separator) {
 
 template <class T>
 void append_value(std::string& text, T value) {
-    append_number(text, std::real(value), is_complex<T> ? ' ' : '\n');
-    if (is_complex<T>) append_number(text, std::imag(value), '\n');
+    append_number(text, std::real(value), is_std_complex<T> ? ' ' : '\n');
+    if (is_std_complex<T>) append_number(text, std::imag(value), '\n');
 }
 
 template <class T>
 std::string banner(std::string_view layout) {
-    return fmt::format("%%MatrixMarket matrix {} {} general", layout, is_complex<T> ? "complex" : "real");
+    return fmt::format("%%MatrixMarket matrix {} {} general", layout, is_std_complex<T> ? "complex" : "real");
 }
 
 template <class T>

@@ -195,7 +195,7 @@ private:
 
     template <class T>
     std::vector<T> read_values(Slice slice, PetscValues type, std::string_view object) {
-        const std::size_t part = width_of(type) / (is_complex<T> ? 2 : 1);
+        const std::size_t part = width_of(type) / (is_std_complex<T> ? 2 : 1);
         require_memory(static_cast<double>(slice.last - slice.first) * sizeof(T), "reading " + file_.name());
         return read_array<T>(slice, width_of(type), [&](const char* at, std::size_t k) {
             const T value = value_from<T>([&]() -> double {
@@ -210,7 +210,7 @@ private:
     AnyDense read_dense(Index rows, Index columns, Slice slice, std::string_view object) {
         const PetscValues type = find_type(0, slice.count, object);
         if (is_real(type)) return from_rows(rows, columns, read_values<double>(slice, type, object));
-        return from_rows(rows, columns, read_values<Complex>(slice, type, object));
+        return from_rows(rows, columns, read_values<ComplexDouble>(slice, type, object));
     }
 
     AnyDense read_vector(std::optional<Slice> some = {}) {
@@ -270,7 +270,7 @@ private:
         const PetscValues type = find_type(rows + count, count, "matrix");
         const Slice slice = some.value_or(Slice{std::size_t(rows)});
         if (is_real(type)) return {AnyCsr(read_rows<double>(slice, columns, nonzeros, type))};
-        return {AnyCsr(read_rows<Complex>(slice, columns, nonzeros, type))};
+        return {AnyCsr(read_rows<ComplexDouble>(slice, columns, nonzeros, type))};
     }
 
     void skip_matrix() {

@@ -59,7 +59,7 @@ private:
         out_.write_items(count, [&](std::string& bytes, std::size_t begin, std::size_t end) {
             for (std::size_t k = begin; k < end; ++k) {
                 append_big_endian(bytes, std::real(get(k)));
-                if (is_complex<decltype(get(k))>) append_big_endian(bytes, std::imag(get(k)));
+                if (is_std_complex<decltype(get(k))>) append_big_endian(bytes, std::imag(get(k)));
             }
         });
     }

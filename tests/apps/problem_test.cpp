@@ -4,11 +4,11 @@
 
 #include "apps/run/outputs.hpp"
 #include "io/output_file.hpp"
-#include "tests/io/equations.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/equations.hpp"
+#include "tests/support/scratch.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 TEST_CASE("the Poisson matrix has the Laplacian's sine waves as eigenvectors") {
@@ -48,7 +48,7 @@ TEST_CASE("right-hand sides") {
     CHECK(std::get<0>(system(file("coordinate real general\n3 1 1\n2 1 7\n"))).b.value == std::vector<double>{0, 7, 0});
     CHECK(std::get<0>(system(file("array real general\n1 3\n1\n2\n3\n"))).b.rows == 3);
     CHECK(std::get<0>(system(file("array real general\n3 2\n1\n2\n3\n4\n5\n6\n"))).x.columns == 2);
-    CHECK(std::get<1>(system(file("array complex general\n3 1\n1 1\n2 2\n3 3\n"))).a.value.front() == Complex(2));
+    CHECK(std::get<1>(system(file("array complex general\n3 1\n1 1\n2 2\n3 3\n"))).a.value.front() == ComplexDouble(2));
     CHECK_CONTAINS(test::refusal([&] { system("matrix_file"); }), "no right-hand side");
 }
 
@@ -76,12 +76,12 @@ TEST_CASE("null spaces and coordinates come from files") {
 TEST_CASE("an output appears whole or not at all") {
     const test::Scratch scratch;
     const std::string path = scratch.write("x", "earlier");
-    OutputFile(path).write("abandoned");
+    io::OutputFile(path).write("abandoned");
     CHECK(test::contents_of(path) == "earlier");
     CHECK(scratch.file_count() == 1);
 
     std::filesystem::create_symlink(path, scratch.path("link"));
-    OutputFile file(scratch.path("link"));
+    io::OutputFile file(scratch.path("link"));
     file.write("later");
     CHECK(test::contents_of(path) == "earlier");
     file.commit();
@@ -104,4 +104,4 @@ TEST_CASE("an output may not replace an input or another output") {
 }
 
 }  // namespace
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -12,13 +12,14 @@ inline Options equation(std::string_view name, int dimensions, Index points) {
 }
 
 inline Csr<double> poisson(int dimensions, Index points) {
-    return std::get<0>(io::load_matrix(equation("poisson", dimensions, points)).matrix);
+    return std::get<0>(app::load_matrix(equation("poisson", dimensions, points)).matrix);
 }
 
 /// The powers of two by which one more refinement lowers the errors.
-inline io::Errors observed_order(Options options) {
-    const io::Report coarse = io::run(options).report;
-    const io::Report fine = io::run(options.set("problem.refine", std::stoi(options.get("problem.refine")) + 1)).report;
+inline problems::Errors observed_order(Options options) {
+    const app::Report coarse = app::run(options).report;
+    const app::Report fine =
+        app::run(options.set("problem.refine", std::stoi(options.get("problem.refine")) + 1)).report;
     CHECK(fine.overall().status == Status::converged);
     CHECK(std::abs(*coarse.mesh_width / *fine.mesh_width - 2) < 1e-9);
     return {std::log2(coarse.errors->l2 / fine.errors->l2), std::log2(coarse.errors->max / fine.errors->max)};

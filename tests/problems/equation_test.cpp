@@ -6,12 +6,11 @@
 #include "apps/run/run.hpp"
 #include "problems/differences/differences.hpp"
 #include "problems/elements/physics.hpp"
-#include "problems/mesh/meshing.hpp"
-#include "tests/io/equations.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/equations.hpp"
+#include "tests/support/scratch.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 namespace {
 
 constexpr Point rate{1, -0.7, 0.5};
@@ -77,7 +76,7 @@ Options elasticity(int dimensions, bool is_plane_stress) {
     return options.set(side_key(2, "displacement_y"), growth);
 }
 
-Csr<double> matrix_of(const Options& options) { return std::get<0>(load_matrix(options).matrix); }
+Csr<double> matrix_of(const Options& options) { return std::get<0>(app::load_matrix(options).matrix); }
 
 bool is_exactly_symmetric(const Csr<double>& a) {
     std::map<std::pair<Index, Index>, double> entry;
@@ -122,7 +121,7 @@ TEST_CASE("periodic sides have order 2, also when nothing fixes the constant") {
 
 TEST_CASE("the model problem has a unit source by elements") {
     const Options options = test::equation("poisson", 1, 1).set("problem.discretisation", "elements");
-    CHECK(std::abs(std::get<0>(run(options).solution).value.at(1) - 0.125) < 1e-12);
+    CHECK(std::abs(std::get<0>(app::run(options).solution).value.at(1) - 0.125) < 1e-12);
 }
 
 TEST_CASE("elements take a full tensor") {
@@ -134,7 +133,8 @@ TEST_CASE("elements take a full tensor") {
 TEST_CASE("the errors are the norms that they claim to be") {
     // The discrete solution is zero, so these are the norms of x^2.
     Options options = test::equation("poisson", GENERATE(1, 2, 3), 1).set("problem.discretisation", "elements");
-    const Report report = run(options.set("problem.exact", "x^2").set("problem.boundary.rest.dirichlet", "0")).report;
+    const app::Report report =
+        app::run(options.set("problem.exact", "x^2").set("problem.boundary.rest.dirichlet", "0")).report;
     CHECK(std::abs(report.errors->l2 - std::sqrt(0.2)) < 1e-13);
     CHECK(report.errors->max == 1);
 }
@@ -144,7 +144,7 @@ TEST_CASE("elasticity has order 2 with supports, rollers and tractions") {
     const Options options = elasticity(dimensions, is_plane_stress);
     CHECK(std::abs(test::observed_order(options).l2 - 2) < 0.15);
     CHECK(is_exactly_symmetric(matrix_of(options)));
-    const System<double> system = std::get<0>(load_problem(options).system);
+    const app::System<double> system = std::get<0>(app::load_problem(options).system);
     CHECK(system.hints().dimensions == dimensions);
     CHECK(std::ssize(system.hints().coordinates) == system.a.rows);
 }
@@ -157,9 +157,9 @@ TEST_CASE("a block under pressure shortens by Hooke's law, and its von Mises str
         options.set(side_key(2 * axis, fmt::format("displacement_{}", axis_names[axis])), "0");
     options.set(side_key(1, "pressure"), 2)
         .set("problem.exact", dimensions == 2 ? "-x/5, 0.06*y" : "-x/5, 0.06*y, 0.06*z");
-    const Run done = run(options);
+    const app::Run done = app::run(options);
     CHECK(done.report.errors->max < 1e-8);
-    const Mesh mesh = problems::mesh_of(options);
+    const Mesh mesh = app::load_mesh(options);
     const auto fields = problems::Elasticity(options, mesh).stresses(mesh, std::get<0>(done.solution).value);
     CHECK(std::ranges::count_if(fields[0].value, [](double stress) { return std::abs(stress - 2) < 1e-7; }) ==
           mesh.cells());
@@ -185,7 +185,7 @@ TEST_CASE("elements give the same bits on any number of threads") {
     const int threads = omp_get_max_threads();
     const auto system_on = [](int count) {
         omp_set_num_threads(count);
-        const System<double> system = std::get<0>(load_problem(elasticity(3, false)).system);
+        const app::System<double> system = std::get<0>(app::load_problem(elasticity(3, false)).system);
         return std::tuple(system.a.column, system.a.value, system.b.value);
     };
     const bool same = system_on(1) == system_on(5);
@@ -240,9 +240,9 @@ TEST_CASE("a blank is not taken for a condition, a material or a load that was l
 
 TEST_CASE("the reported configuration of an equation runs again") {
     const test::Scratch scratch;
-    const Run first = run(GENERATE(diffusion(2, "robin"), elasticity(2, true)));
-    const std::string config = nlohmann::json::parse(report_json(first.report)).at("config").dump();
-    const Run again = run(Options::from_file(scratch.write("again.json", config)));
+    const app::Run first = app::run(GENERATE(diffusion(2, "robin"), elasticity(2, true)));
+    const std::string config = nlohmann::json::parse(app::report_json(first.report)).at("config").dump();
+    const app::Run again = app::run(Options::from_file(scratch.write("again.json", config)));
     CHECK(again.report.errors->l2 == first.report.errors->l2);
 }
 
@@ -250,7 +250,7 @@ TEST_CASE("a faulty equation gets a message that names the fault") {
     const test::Scratch scratch;
     const auto refusal = [&](const std::string& equation, const std::string& keys) {
         const std::string text = fmt::format("problem: {{equation: {}, grid.points: 3, {}}}", equation, keys);
-        return test::refusal([&] { run(Options::from_file(scratch.write("a.yaml", text)).set("device", "cpu")); });
+        return test::refusal([&] { app::run(Options::from_file(scratch.write("a.yaml", text)).set("device", "cpu")); });
     };
     CHECK_CONTAINS(refusal("poisson", "source: 2*t"), "a.yaml:1: problem.source: cannot read the formula \"2*t\"");
     CHECK_CONTAINS(refusal("poisson", "source: sin(x"), "parenthesis");
@@ -283,7 +283,7 @@ TEST_CASE("with no settings, a flow that turns in a circle takes few iterations"
     options.set("problem.diffusivity", "4e-3")
         .set("problem.boundary.xmin.dirichlet", 0)
         .set("problem.boundary.rest.neumann", 0);
-    const Report report = run(options).report;
+    const app::Report report = app::run(options).report;
     CHECK(report.overall().status == Status::converged);
     CHECK(report.overall().iterations <= most);
     CHECK(report.config.get("preconditioner.aggregation") == "smoothed");
@@ -293,21 +293,21 @@ TEST_CASE("the size of a problem is foreseen, and not too high") {
     const Options options = GENERATE(
         test::equation("poisson", 2, 90), test::equation("poisson", 3, 40),
         test::equation("elasticity", 2, 20).set("problem.young", 1).set("problem.boundary.xmin.displacement", 0));
-    const auto nonzeros = double(std::get<0>(load_matrix(options).matrix).nonzeros());
-    CHECK(least_nonzeros(options) <= 1.05 * nonzeros);
-    CHECK(least_nonzeros(options) > 0.1 * nonzeros);
-    CHECK(least_nonzeros({{"problem.matrix", "absent.mtx"}}) == 0);
+    const auto nonzeros = double(std::get<0>(app::load_matrix(options).matrix).nonzeros());
+    CHECK(app::least_nonzeros(options) <= 1.05 * nonzeros);
+    CHECK(app::least_nonzeros(options) > 0.1 * nonzeros);
+    CHECK(app::least_nonzeros({{"problem.matrix", "absent.mtx"}}) == 0);
 }
 
 TEST_CASE("a VTK file holds the sides as well as the unknowns") {
     const test::Scratch scratch;
     Options options = test::equation("poisson", 1, 1).set("problem.boundary.rest.dirichlet", "2*x");
-    run(options.set("output.solution", scratch.path("u.vti")));
+    app::run(options.set("output.solution", scratch.path("u.vti")));
     // The size 24 and the doubles 0, 1 and 2, as Python's base64 and struct encode them.
     CHECK_CONTAINS(test::contents_of(scratch.path("u.vti")), ">GAAAAAAAAAAAAAAAAAAAAAAAAAAAAPA/AAAAAAAAAEA=<");
-    CHECK_CONTAINS(test::refusal([&] { run(options.set("problem.discretisation", "elements")); }),
+    CHECK_CONTAINS(test::refusal([&] { app::run(options.set("problem.discretisation", "elements")); }),
                    "end the name in .vtu");
 }
 
 }  // namespace
-}  // namespace krylite::io
+}  // namespace krylite::problems

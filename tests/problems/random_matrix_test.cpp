@@ -16,7 +16,7 @@ Options recipe(const std::string& generator, double rows) {
     return Options{{"problem.generator", generator}}.set("problem.random.rows", rows);
 }
 
-io::Statistics measured(const Options& options) { return io::statistics_of(random_matrix(options).view()); }
+app::Statistics measured(const Options& options) { return app::statistics_of(random_matrix(options).view()); }
 
 std::uint64_t fingerprint(const Csr<double>& a) {
     std::uint64_t hash = 0;
@@ -31,7 +31,7 @@ TEST_CASE("a generated matrix is valid CSR and strictly dominant") {
     const Index rows = GENERATE(1, 2, 15, 16, 700);
     const Csr<double> a = random_matrix(recipe(generator, rows).set("problem.random.density", 0.3));
     CHECK(Matrix<double>(Context("cpu"), a.view()).rows() == rows);
-    CHECK(io::statistics_of(a.view()).dominance.strict_rows == rows);
+    CHECK(app::statistics_of(a.view()).dominance.strict_rows == rows);
 }
 
 TEST_CASE("the seed decides a generated matrix, and the thread count does not") {
@@ -56,14 +56,14 @@ TEST_CASE("a generated matrix has the same bits on every platform") {
 }
 
 TEST_CASE("each generator has the shape that it is named for") {
-    const io::Statistics uniform = measured(recipe("uniform", 5000));
+    const app::Statistics uniform = measured(recipe("uniform", 5000));
     CHECK((uniform.shortest_row == 15 && uniform.longest_row == 15 && uniform.lower_bandwidth > 4900));
 
     CHECK(measured(recipe("banded", 5000)).nonzeros == 15 * 5000 - 7 * 8);
-    const io::Statistics wide = measured(recipe("banded", 5000).set("problem.random.bandwidth", 40));
+    const app::Statistics wide = measured(recipe("banded", 5000).set("problem.random.bandwidth", 40));
     CHECK((wide.nonzeros == 15 * 5000 && wide.lower_bandwidth == 40 && wide.upper_bandwidth == 40));
 
-    const io::Statistics tailed = measured(recipe("long_tailed", 40000));
+    const app::Statistics tailed = measured(recipe("long_tailed", 40000));
     CHECK(std::abs(tailed.mean_row - 15) < 0.5);
     CHECK(tailed.imbalance > 30);
 

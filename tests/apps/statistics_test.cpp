@@ -5,10 +5,10 @@
 #include "apps/inspect/product_check.hpp"
 #include "apps/inspect/sparsity_picture.hpp"
 #include "problems/random_matrix.hpp"
-#include "tests/io/equations.hpp"
+#include "tests/support/equations.hpp"
 #include "tests/support/matrices.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 template <class T>
@@ -56,9 +56,9 @@ TEST_CASE("the kinds of symmetry are told apart") {
     CHECK(kinds(Real{{0, 1, 1}, {1, 0, 1 + 1e-14}}) == std::array{true, false, true, true});
     CHECK(kinds(Real{{0, 1, 1}, {1, 0, 1 + 1e-10}}) == std::array{true, false, false, false});
     CHECK(kinds(Real{{0, 1, 0}, {1, 1, 1}}) == std::array{false, true, true, true});
-    const Complex i(0, 1);
-    CHECK(kinds(test::Entries<Complex>{{0, 1, i}, {1, 0, -i}}) == std::array{true, false, false, true});
-    CHECK(kinds(test::Entries<Complex>{{0, 1, i}, {1, 0, i}}) == std::array{true, true, true, false});
+    const ComplexDouble i(0, 1);
+    CHECK(kinds(test::Entries<ComplexDouble>{{0, 1, i}, {1, 0, -i}}) == std::array{true, false, false, true});
+    CHECK(kinds(test::Entries<ComplexDouble>{{0, 1, i}, {1, 0, i}}) == std::array{true, true, true, false});
 }
 
 TEST_CASE("the block size is found") {
@@ -81,13 +81,13 @@ TEST_CASE("a picture puts entries in their places, and its size is bounded") {
 }
 
 TEST_CASE("the product check takes Eigen's answer, and no other") {
-    const auto a = test::random_matrix<Complex>(40, 25, [](int row) { return row % 7; });
-    const ProductCheck<Complex> check(test::to_csr(a).view());
-    test::Dense<Complex> y = a * test::Dense<Complex>::Map(check.x().data(), 25);
+    const auto a = test::random_matrix<ComplexDouble>(40, 25, [](int row) { return row % 7; });
+    const ProductCheck<ComplexDouble> check(test::to_csr(a).view());
+    test::Dense<ComplexDouble> y = a * test::Dense<ComplexDouble>::Map(check.x().data(), 25);
     CHECK(check.accepts({y.data(), 40}));
     y[GENERATE(0, 39)] += GENERATE(1e-11, std::numeric_limits<double>::quiet_NaN());
     CHECK_FALSE(check.accepts({y.data(), 40}));
 }
 
 }  // namespace
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -2,8 +2,8 @@
 
 #include "api/schema.hpp"
 #include "apps/run/report.hpp"
-#include "tests/io/scratch.hpp"
 #include "tests/support/catch.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace krylite {
 namespace {
@@ -48,9 +48,9 @@ TEST_CASE("values are stored in one spelling") {
 }
 
 TEST_CASE("every key is declared once, with help, and takes its own default") {
-    for (const Option& option : io::schema()) {
+    for (const Option& option : schema()) {
         INFO(option.key);
-        CHECK(&io::option_named(option.key) == &option);
+        CHECK(&option_named(option.key) == &option);
         CHECK(!option.help.empty());
         CHECK_NOTHROW(Options().set(option.key, option.default_value));
     }
@@ -100,15 +100,15 @@ TEST_CASE("bad YAML gives the line and the cause") {
 }
 
 TEST_CASE("the configuration in a report is typed, and reads back as it is") {
-    io::Report report;
+    app::Report report;
     report.config = {{"problem.matrix", "a \"b\": #c.mtx"}, {"solver.rtol", "1.234567890123e-9"}};
-    const auto config = nlohmann::json::parse(io::report_json(report)).at("config");
+    const auto config = nlohmann::json::parse(app::report_json(report)).at("config");
     CHECK(config["solver"]["rtol"].get<double>() == 1.234567890123e-9);
     CHECK(config["solver"]["restart"].is_number_integer());
     CHECK(config["problem"]["matrix"].get<std::string>() == std::filesystem::absolute("a \"b\": #c.mtx").string());
 
     report.config = Options::from_file(test::Scratch().write("again.json", config.dump(2)));
-    CHECK(nlohmann::json::parse(io::report_json(report)).at("config").dump() == config.dump());
+    CHECK(nlohmann::json::parse(app::report_json(report)).at("config").dump() == config.dump());
 }
 
 }  // namespace

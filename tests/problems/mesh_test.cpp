@@ -1,11 +1,10 @@
 // Gmsh files, and equations on their groups.
 #include "core/text.hpp"
 #include "io/mesh/gmsh.hpp"
-#include "problems/mesh/meshing.hpp"
-#include "tests/io/equations.hpp"
-#include "tests/io/scratch.hpp"
+#include "tests/support/equations.hpp"
+#include "tests/support/scratch.hpp"
 
-namespace krylite::io {
+namespace krylite::problems {
 namespace {
 
 /// The rectangle from (0, 0) to (2, 1). Node 99 is in no cell, and the first two triangles are in two groups.
@@ -73,8 +72,8 @@ std::string replaced(std::string_view whole, std::string_view from, std::string_
 }
 
 Mesh read(std::string_view text) {
-    InputFile file("a.msh", text);
-    return read_gmsh(file);
+    io::InputFile file("a.msh", text);
+    return io::read_gmsh(file);
 }
 
 TEST_CASE("an element in two groups is one cell, and a stray node is left out") {
@@ -114,14 +113,14 @@ TEST_CASE("a faulty mesh gets a message with the line and the fault") {
 
 TEST_CASE("two materials in series share one flux") {
     const test::Scratch scratch;
-    Options options = options_for_file(scratch.write("a.msh", rectangle));
+    Options options = app::options_for_file(scratch.write("a.msh", rectangle));
     options.set("problem.equation", "diffusion").set("device", "cpu").set("problem.refine", GENERATE(0, 2));
     options.set("problem.materials.copper.diffusivity", 4).set("problem.exact", "x < 1 ? 2.5 - x/2 : 4 - 2*x");
     options.set("problem.boundary.hot side.neumann", 2).set("problem.boundary.2.dirichlet", "0");
-    CHECK(run(options).report.errors->l2 < 1e-7);
+    CHECK(app::run(options).report.errors->l2 < 1e-7);
 
     const auto refusal = [&](std::string_view key, std::string_view value) {
-        return test::refusal([&] { load_problem(Options(options).set(key, value)); });
+        return test::refusal([&] { app::load_problem(Options(options).set(key, value)); });
     };
     CHECK_CONTAINS(refusal("problem.boundary.warm.neumann", "1"), R"("warm"; name "cold", "hot side" or "rest")");
     CHECK_CONTAINS(refusal("problem.materials.cold.source", "1"), R"(name "copper", "half" or "wood")");
@@ -144,10 +143,10 @@ TEST_CASE("two materials in series share one flux") {
 TEST_CASE("each of two bodies needs its own support") {
     const test::Scratch scratch;
     const std::string apart = replaced(replaced(rectangle, "2 2 3 6\n8", "2 99 3 6\n8"), "2 2 6 5", "2 99 6 3");
-    Options options = options_for_file(scratch.write("a.msh", apart)).set("problem.equation", "elasticity");
+    Options options = app::options_for_file(scratch.write("a.msh", apart)).set("problem.equation", "elasticity");
     options.set("problem.young", 1).set("problem.boundary.hot side.displacement", "0");
-    CHECK_CONTAINS(test::refusal([&] { load_problem(options); }), "in the group \"wood\", has no support");
-    CHECK_NOTHROW(load_problem(options.set("problem.boundary.cold.displacement", "0")));
+    CHECK_CONTAINS(test::refusal([&] { app::load_problem(options); }), "in the group \"wood\", has no support");
+    CHECK_NOTHROW(app::load_problem(options.set("problem.boundary.cold.displacement", "0")));
 }
 
 /// Each element is its group and then its nodes, from 1.
@@ -169,7 +168,7 @@ std::string mesh_text(const std::vector<Point>& points, const std::vector<std::v
 std::string verdict(const std::string& mesh, Options options) {
     const test::Scratch scratch;
     try {
-        load_problem(options.set("problem.mesh", scratch.write("a.msh", mesh)));
+        app::load_problem(options.set("problem.mesh", scratch.write("a.msh", mesh)));
     } catch (const Error& error) {
         return error.what();
     }
@@ -245,8 +244,8 @@ TEST_CASE("a part that can turn about a node or an edge is refused, and parts th
 
 TEST_CASE("refined tetrahedra fill the body without gaps, and give order 2") {
     const test::Scratch scratch;
-    Options options = options_for_file(scratch.write("a.msh", tetrahedron(false))).set("problem.refine", 4);
-    const Mesh mesh = problems::mesh_of(options);
+    Options options = app::options_for_file(scratch.write("a.msh", tetrahedron(false))).set("problem.refine", 4);
+    const Mesh mesh = app::load_mesh(options);
     CHECK(mesh.nodes() == 17 * 18 * 19 / 6);
     CHECK(std::abs(mesh.measure() - 1.0 / 6) < 1e-13);
     CHECK(boundary_faces(mesh, cells_at_nodes(mesh)).size() == std::size_t{3} * 4 * 256);
@@ -257,4 +256,4 @@ TEST_CASE("refined tetrahedra fill the body without gaps, and give order 2") {
 }
 
 }  // namespace
-}  // namespace krylite::io
+}  // namespace krylite::problems
