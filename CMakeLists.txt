@@ -40,6 +40,7 @@ list(FILTER cpu_sources INCLUDE REGEX "/(cpu|api/host)/[^/]*$")
 list(FILTER host_sources INCLUDE REGEX "/host/[^/]*$")
 list(REMOVE_ITEM host_sources ${cpu_sources})
 krylite_glob_tree(front_sources *.cpp problems io apps/run apps/inspect bindings/c)
+list(FILTER front_sources EXCLUDE REGEX "_module\\.cpp$")
 krylite_glob(study_sources *.cpp apps/study)
 # Nothing in a study's bookkeeping is hot, and JSON and text are slow to optimise.
 set_source_files_properties(${study_sources} PROPERTIES COMPILE_OPTIONS -O1)
@@ -50,12 +51,19 @@ set_source_files_properties(sparse/formats/sell.cpp sparse/formats/csr.cpp spars
                             PROPERTIES COMPILE_OPTIONS -fno-tree-vectorize)
 
 add_library(krylite_host OBJECT ${host_sources})
-target_link_libraries(krylite_host PRIVATE krylite_settings OpenMP::OpenMP_CXX Eigen3::Eigen)
+target_link_libraries(krylite_host PRIVATE krylite_settings OpenMP::OpenMP_CXX Eigen3::Eigen ${CMAKE_DL_LIBS})
 
 add_library(krylite_objects OBJECT ${portable_sources} ${cpu_sources} ${front_sources} ${study_sources})
 set(dependencies krylite_settings krylite_host OpenMP::OpenMP_CXX Eigen3::Eigen yaml-cpp nlohmann_json::nlohmann_json
-                 LibArchive::LibArchive ZLIB::ZLIB muparser::muparser ${CMAKE_DL_LIBS})
+                 ZLIB::ZLIB ${CMAKE_DL_LIBS})
 target_link_libraries(krylite_objects PRIVATE ${dependencies})
+target_include_directories(krylite_objects SYSTEM PRIVATE ${LibArchive_INCLUDE_DIRS})
+
+# Modules that are loaded on first use, so that a program that only solves needs neither of their libraries.
+add_library(krylite_archive MODULE io/libarchive_module.cpp)
+target_link_libraries(krylite_archive PRIVATE krylite_settings LibArchive::LibArchive)
+add_library(krylite_formula MODULE problems/muparser_module.cpp)
+target_link_libraries(krylite_formula PRIVATE krylite_settings muparser::muparser)
 
 # What users link. It exports only the names of include/krylite.
 add_library(krylite SHARED)
@@ -64,16 +72,18 @@ target_include_directories(krylite PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR
 target_compile_features(krylite PUBLIC cxx_std_20)
 target_link_libraries(krylite PRIVATE krylite_objects ${dependencies})
 target_link_options(krylite PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
-# Before 1.0, a minor version may change the binary interface. The run path leads to the CUDA module.
+# Before 1.0, a minor version may change the binary interface. The run path leads to the modules.
 set_target_properties(krylite PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     BUILD_RPATH $ORIGIN INSTALL_RPATH $ORIGIN LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+add_dependencies(krylite krylite_archive krylite_formula)
 include(cmake/fortran.cmake)
 krylite_add_fortran(${PROJECT_SOURCE_DIR}/bindings/fortran/krylite.f90)
 
 # The same code for the program and the tests, which need more than those names.
 add_library(krylite_internal STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(krylite_internal PRIVATE krylite_objects ${dependencies})
+add_dependencies(krylite_internal krylite_archive krylite_formula)
 # api/host/fork.cpp works by being loaded, and the linker would leave it in the archive.
 target_link_options(krylite_internal INTERFACE LINKER:--undefined=krylite_fork_handler)
 

@@ -15,13 +15,9 @@ if(TARGET krylite_program)
     set_target_properties(krylite_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})  # for the modules
     install(TARGETS krylite_program)
 endif()
-if(TARGET krylite_cuda)
-    set_target_properties(krylite_cuda PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # for cuSPARSE and cuBLAS
-    install(TARGETS krylite_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
-endif()
-foreach(module krylite_mpi krylite_metis)
+foreach(module krylite_archive krylite_formula krylite_cuda krylite_mpi krylite_metis)
     if(TARGET ${module})
-        set_target_properties(${module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+        set_target_properties(${module} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)  # for its own libraries
         install(TARGETS ${module} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
     endif()
 endforeach()

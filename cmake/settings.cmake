@@ -8,7 +8,7 @@ set(CMAKE_CUDA_STANDARD 20)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
-set(CMAKE_BUILD_RPATH $ORIGIN/../lib)  # for the CUDA module
+set(CMAKE_BUILD_RPATH $ORIGIN/../lib)  # for the modules
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_LINK_DEPENDS_NO_SHARED ON)
@@ -35,6 +35,8 @@ endif()
 if(KRYLITE_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=address,undefined)
+    # The sanitizer calls dlopen in our place, and only the older kind of run path then still leads to the modules.
+    add_link_options(LINKER:--disable-new-dtags)
 endif()
 
 # Sets `result` to the files that match `pattern` in each of the folders that follow.

@@ -1,7 +1,5 @@
 #include "io/input_file.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +12,7 @@
 #include "core/host_arrays.hpp"
 #include "core/text.hpp"
 #include "io/gzip_stream.hpp"
+#include "io/libarchive.hpp"
 
 namespace krylite::io {
 namespace {
@@ -26,14 +25,26 @@ Error unreadable(std::string_view name, int error_number) {
 }
 
 std::shared_ptr<archive> new_stream() {
-    std::shared_ptr<archive> stream(archive_read_new(), archive_read_free);
+    const Libarchive& library = libarchive();
+    std::shared_ptr<archive> stream(library.read_new(), library.read_free);
     for (const auto enable :
-         {archive_read_support_filter_bzip2, archive_read_support_filter_xz, archive_read_support_filter_zstd,
-          archive_read_support_format_tar, archive_read_support_format_zip, archive_read_support_format_raw,
-          archive_read_support_format_empty}) {
+         {library.read_support_filter_bzip2, library.read_support_filter_xz, library.read_support_filter_zstd,
+          library.read_support_format_tar, library.read_support_format_zip, library.read_support_format_raw,
+          library.read_support_format_empty}) {
         enable(stream.get());
     }
     return stream;
+}
+
+/// Whether the bytes can be told from their start to be nothing that libarchive unpacks, which then need not be loaded.
+/// libarchive must not see gzip data either, in whose last bytes it may find the directory of a zip archive.
+bool is_text_or_gzip(std::string_view bytes) {
+    if (bytes.starts_with(GzipStream::magic)) return true;
+    constexpr std::size_t tar_header_bytes = 512;
+    const bool is_bzip2_or_zstd = bytes.starts_with("BZh") || bytes.starts_with("\x28\xB5\x2F\xFD");
+    // The headers of tar, zip and xz all hold a zero byte.
+    return !bytes.empty() && !is_bzip2_or_zstd &&
+           bytes.substr(0, tar_header_bytes).find('\0') == std::string_view::npos;
 }
 
 }  // namespace
@@ -49,7 +60,7 @@ struct InputFile::Gunzipped {
     std::exception_ptr failure;  ///< of a read that libarchive asked for
 };
 
-InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string()), stream_(new_stream()) {
+InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string()) {
     std::FILE* opened = std::fopen(path.c_str(), "rbe");
     if (opened == nullptr) throw unreadable(name_, errno);
     file_.reset(opened, [](std::FILE* file) { static_cast<void>(std::fclose(file)); });
@@ -64,9 +75,11 @@ InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string
         mapping_.reset(static_cast<char*>(first), [size](char* mapped) { munmap(mapped, size); });
     }
     const std::string_view bytes(mapping_.get(), mapping_ ? size : 0);
-    // libarchive must not see gzip data, in whose last bytes it may find the directory of a zip archive.
-    const bool is_plain =
-        bytes.starts_with(GzipStream::magic) || start(archive_read_open_fd(stream_.get(), fileno(opened), block_bytes));
+    bool is_plain = is_text_or_gzip(bytes);
+    if (!is_plain) {
+        stream_ = new_stream();
+        is_plain = start(libarchive().read_open_fd(stream_.get(), fileno(opened), block_bytes));
+    }
     if (is_plain && mapping_) {
         ahead_ = bytes;
         unpacking_ = false;
@@ -76,9 +89,13 @@ InputFile::InputFile(const std::filesystem::path& path) : file_name_(path.string
     gunzip();
 }
 
-InputFile::InputFile(std::string name, std::string_view bytes) : file_name_(std::move(name)), stream_(new_stream()) {
-    if (bytes.starts_with(GzipStream::magic) ||
-        start(archive_read_open_memory(stream_.get(), bytes.data(), bytes.size()))) {
+InputFile::InputFile(std::string name, std::string_view bytes) : file_name_(std::move(name)) {
+    bool is_plain = is_text_or_gzip(bytes);
+    if (!is_plain) {
+        stream_ = new_stream();
+        is_plain = start(libarchive().read_open_memory(stream_.get(), bytes.data(), bytes.size()));
+    }
+    if (is_plain) {
         ahead_ = bytes;
         unpacking_ = false;
     }
@@ -98,7 +115,7 @@ InputFile::InputFile(std::shared_ptr<Gunzipped> source)
             return -1;
         }
     };
-    start(archive_read_open(stream_.get(), gunzipped_.get(), nullptr, read, nullptr));
+    start(libarchive().read_open(stream_.get(), gunzipped_.get(), nullptr, read, nullptr));
 }
 
 void InputFile::gunzip() {
@@ -118,15 +135,15 @@ void InputFile::check_gzip_to_end() {
 
 void InputFile::fail() const {
     if (gunzipped_ && gunzipped_->failure) std::rethrow_exception(gunzipped_->failure);
-    const char* cause = archive_error_string(stream_.get());
+    const char* cause = libarchive().error_string(stream_.get());
     throw damaged(name_, cause != nullptr ? cause : "cannot unpack it");
 }
 
 bool InputFile::start(int open_status) {
     if (open_status != ARCHIVE_OK) fail();
     next_member();
-    return archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW &&
-           archive_filter_code(stream_.get(), 0) == ARCHIVE_FILTER_NONE;
+    return libarchive().format(stream_.get()) == ARCHIVE_FORMAT_RAW &&
+           libarchive().filter_code(stream_.get(), 0) == ARCHIVE_FILTER_NONE;
 }
 
 void InputFile::next_member() {
@@ -136,14 +153,14 @@ void InputFile::next_member() {
     ahead_ = {};
     archive_entry* entry = nullptr;
     do {
-        const int found = archive_read_next_header(stream_.get(), &entry);
+        const int found = libarchive().read_next_header(stream_.get(), &entry);
         unpacking_ = found != ARCHIVE_EOF;
         if (!unpacking_) return check_gzip_to_end();
         // A warning is about a name that the locale cannot spell.
         if (found != ARCHIVE_OK && found != ARCHIVE_WARN) fail();
-    } while (archive_entry_filetype(entry) != AE_IFREG);
-    if (archive_format(stream_.get()) == ARCHIVE_FORMAT_RAW) return;
-    const char* path = archive_entry_pathname(entry);
+    } while (libarchive().entry_filetype(entry) != AE_IFREG);
+    if (libarchive().format(stream_.get()) == ARCHIVE_FORMAT_RAW) return;
+    const char* path = libarchive().entry_pathname(entry);
     member_ = path != nullptr && *path != 0 ? path : "unnamed";
     name_ = fmt::format("{}({})", file_name_, printable(member_.string()));
 }
@@ -161,7 +178,7 @@ void InputFile::unpack_until(std::size_t count) {
             require_memory(2 * static_cast<double>(filled), "unpacking " + name_);
         }
         buffer_.resize(filled + block_bytes);
-        const la_ssize_t got = archive_read_data(stream_.get(), &buffer_[filled], block_bytes);
+        const la_ssize_t got = libarchive().read_data(stream_.get(), &buffer_[filled], block_bytes);
         if (got < 0) fail();
         buffer_.resize(filled + static_cast<std::size_t>(got));
         unpacking_ = got > 0;

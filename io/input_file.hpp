@@ -57,8 +57,8 @@ private:
     std::filesystem::path member_;
     std::shared_ptr<std::FILE> file_;
     std::shared_ptr<Gunzipped> gunzipped_;  ///< what the stream reads, if not the file itself
-    std::shared_ptr<archive> stream_;
-    bool unpacking_ = false;  ///< whether the stream has more than `ahead_`
+    std::shared_ptr<archive> stream_;       ///< null if the file is seen at once to need no libarchive
+    bool unpacking_ = false;                ///< whether the stream has more than `ahead_`
     std::shared_ptr<char> mapping_;
     std::size_t released_ = 0;  ///< the bytes of the mapping that were handed back
     std::string buffer_;

@@ -1,14 +1,12 @@
 #include "io/packer.hpp"
 
-#include <archive.h>
-#include <archive_entry.h>
-
 #include <algorithm>
 #include <vector>
 
 #include "core/error.hpp"
 #include "core/parallel.hpp"
 #include "core/text.hpp"
+#include "io/libarchive.hpp"
 
 namespace krylite::io {
 namespace {
@@ -30,12 +28,12 @@ std::string Packer::format_ending(const std::filesystem::path& path) {
 Packer::Packer(OutputFile& file, bool as_zip) : file_(file) {
     const int filter = filter_for(file.path());
     if (!as_zip && filter == ARCHIVE_FILTER_NONE) return;
-    stream_.reset(archive_write_new(), archive_write_free);
+    stream_.reset(libarchive().write_new(), libarchive().write_free);
     archive* const stream = stream_.get();
-    check(archive_write_add_filter(stream, filter) == ARCHIVE_OK);
-    check(archive_write_set_format(stream, as_zip ? ARCHIVE_FORMAT_ZIP : ARCHIVE_FORMAT_RAW) == ARCHIVE_OK);
-    if (as_zip) archive_write_zip_set_compression_store(stream);
-    archive_write_set_bytes_per_block(stream, 0);  // no padding
+    check(libarchive().write_add_filter(stream, filter) == ARCHIVE_OK);
+    check(libarchive().write_set_format(stream, as_zip ? ARCHIVE_FORMAT_ZIP : ARCHIVE_FORMAT_RAW) == ARCHIVE_OK);
+    if (as_zip) libarchive().write_zip_set_compression_store(stream);
+    libarchive().write_set_bytes_per_block(stream, 0);  // no padding
     const auto pass_on = [](archive*, void* self, const void* bytes, std::size_t size) -> la_ssize_t {
         Packer& packer = *static_cast<Packer*>(self);
         try {
@@ -46,23 +44,24 @@ Packer::Packer(OutputFile& file, bool as_zip) : file_(file) {
             return -1;
         }
     };
-    check(archive_write_open(stream, this, nullptr, pass_on, nullptr) == ARCHIVE_OK);
+    check(libarchive().write_open(stream, this, nullptr, pass_on, nullptr) == ARCHIVE_OK);
     if (!as_zip) start_member("data", 0);
 }
 
 void Packer::start_member(const std::string& name, std::size_t size) {
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
-    archive_entry_set_pathname(entry.get(), name.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | 0644);
-    archive_entry_set_size(entry.get(), static_cast<la_int64_t>(size));
-    check(archive_write_header(stream_.get(), entry.get()) == ARCHIVE_OK);
+    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(libarchive().entry_new(),
+                                                                         libarchive().entry_free);
+    libarchive().entry_set_pathname(entry.get(), name.c_str());
+    libarchive().entry_set_mode(entry.get(), AE_IFREG | 0644);
+    libarchive().entry_set_size(entry.get(), static_cast<la_int64_t>(size));
+    check(libarchive().write_header(stream_.get(), entry.get()) == ARCHIVE_OK);
 }
 
 void Packer::write(std::string_view bytes) {
     if (!stream_) return file_.write(bytes);
     while (!bytes.empty()) {
         const std::string_view part = bytes.substr(0, std::size_t{1} << 24);  // libarchive counts in an int
-        check(archive_write_data(stream_.get(), part.data(), part.size()) == std::ssize(part));
+        check(libarchive().write_data(stream_.get(), part.data(), part.size()) == std::ssize(part));
         bytes.remove_prefix(part.size());
     }
 }
@@ -82,13 +81,13 @@ void Packer::write_items(std::size_t count, const Encode& encode) {
 }
 
 void Packer::finish() {
-    if (stream_) check(archive_write_close(stream_.get()) == ARCHIVE_OK);
+    if (stream_) check(libarchive().write_close(stream_.get()) == ARCHIVE_OK);
 }
 
 void Packer::check(bool succeeded) const {
     if (failure_) std::rethrow_exception(failure_);
     if (succeeded) return;
-    const char* cause = archive_error_string(stream_.get());
+    const char* cause = libarchive().error_string(stream_.get());
     throw machine_failure("{}: cannot write it: {}", file_.path().string(),
                           cause != nullptr ? cause : "packing failed");
 }

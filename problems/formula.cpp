@@ -1,12 +1,11 @@
 #include "problems/formula.hpp"
 
-#include <muParser.h>
-
 #include <algorithm>
-#include <numbers>
 
 #include "core/error.hpp"
+#include "core/module.hpp"
 #include "core/text.hpp"
+#include "problems/expression.hpp"
 
 namespace krylite::problems {
 namespace {
@@ -106,19 +105,13 @@ std::string plain_spelling(std::string_view text) {
     return plain;
 }
 
+std::unique_ptr<Expression> new_expression() {
+    static const auto make = reinterpret_cast<decltype(&krylite_new_expression)>(
+        module_symbol("libkrylite_formula.so", "krylite_new_expression"));
+    return std::unique_ptr<Expression>(make());
+}
+
 }  // namespace
-
-struct Formula::Parser {
-    explicit Parser(const std::string& text) {
-        for (int axis = 0; axis < 3; ++axis) parser.DefineVar(std::string(1, axis_names[axis]), &at[axis]);
-        parser.ClearConst();  // its own pi has only 13 digits
-        parser.DefineConst("pi", std::numbers::pi);
-        parser.SetExpr(text);
-    }
-
-    Point at{};
-    mu::Parser parser;
-};
 
 Formula::Formula(std::string_view key, std::string_view text) : key_(key) {
     text = trimmed(text);
@@ -145,14 +138,14 @@ Formula::Part Formula::parsed(std::string_view text) const {
     if (std::ranges::any_of(text, [](unsigned char c) { return c == 0 || c == '"' || c > 126; }))
         throw refusal("write it in plain ASCII, with no quotes inside");
     Part part{plain_spelling(text)};
-    try {
-        const Parser trial(part.text);
-        part.value = trial.parser.Eval();
-        part.varies = !trial.parser.GetUsedVar().empty();
-    } catch (const mu::ParserError& error) {
-        if (error.GetCode() != mu::ecUNASSIGNABLE_TOKEN) throw refusal(printable(error.GetMsg()));
-        throw refusal(fmt::format("{} is unknown; the variables are x, y and z", in_quotes(trimmed(error.GetToken()))));
+    const std::unique_ptr<Expression> trial = new_expression();
+    if (const std::optional<Expression::SyntaxError> error = trial->parse(part.text)) {
+        if (!error->unknown_name) throw refusal(printable(error->message));
+        throw refusal(
+            fmt::format("{} is unknown; the variables are x, y and z", in_quotes(trimmed(*error->unknown_name))));
     }
+    part.value = trial->value_at({});
+    part.varies = trial->varies();
     if (chains_comparisons(part.text))
         throw refusal("comparisons cannot be chained; join them with &&, as in a < x && x < b");
     if (!part.varies && !std::isfinite(part.value)) throw refusal("its value is not finite");
@@ -170,10 +163,12 @@ std::string Formula::text() const {
 }
 
 double Formula::evaluate(const Point& at, const Part& part) const {
-    std::shared_ptr<Parser>& own = part.own.parser;
-    if (!own) own = std::make_shared<Parser>(part.text);
-    own->at = at;
-    const double value = own->parser.Eval();
+    std::shared_ptr<Expression>& own = part.own.parser;
+    if (!own) {
+        own = new_expression();
+        own->parse(part.text);  // the constructor has checked it
+    }
+    const double value = own->value_at(at);
     if (!std::isfinite(value)) throw wrong_value(at, value, "finite");
     return value;
 }

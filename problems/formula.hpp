@@ -10,6 +10,8 @@
 
 namespace krylite::problems {
 
+class Expression;
+
 /// Among an option's words, this says that it takes formulas.
 constexpr std::string_view formula_word = "FORMULA";
 
@@ -41,7 +43,6 @@ public:
     [[nodiscard]] Error wrong_value(const Point& at, double value, std::string_view expected) const;
 
 private:
-    struct Parser;
     /// A parser holds its arguments, so a copy starts without one.
     struct OwnParser {
         OwnParser() = default;
@@ -50,7 +51,7 @@ private:
             if (this != &other) parser.reset();
             return *this;
         }
-        std::shared_ptr<Parser> parser;
+        std::shared_ptr<Expression> parser;
     };
     struct Part {
         std::string text;

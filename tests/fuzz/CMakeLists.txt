@@ -7,12 +7,15 @@ find_package(LibArchive REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(muparser REQUIRED)
 
-set(parsers amgx_vectors assemble formula fortran_fields gmsh mesh mesh_cleaning harwell_boeing host_memory input_file line_reader matrix_file
-    matrix_forms matrix_market matrix_market_header matrix_market_lines npy npz option_value options output_file packer
-    parallel petsc_binary plain_text schema text yaml_config yaml_quotes foreign_formats gzip_stream octave_text)
-list(TRANSFORM parsers REPLACE .+ ${PROJECT_SOURCE_DIR}/io/\\0.cpp)
-add_executable(fuzz_parsers fuzz_parsers.cpp ${parsers} ${PROJECT_SOURCE_DIR}/core/host/error.cpp
-                            ${PROJECT_SOURCE_DIR}/core/host/option.cpp)
+# The two modules are linked in, so that they are instrumented too.
+krylite_glob_tree(readers *.cpp io)
+list(FILTER readers EXCLUDE REGEX "/(dump|vtk)\\.cpp$")
+set(support core/host/error core/host/host_arrays core/host/option core/host/parallel core/host/text problems/formula
+    problems/muparser_module problems/mesh/mesh problems/mesh/mesh_cleaning api/host/option_value api/host/options
+    api/host/schema api/host/yaml_config)
+list(TRANSFORM support REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
+add_executable(fuzz_parsers fuzz_parsers.cpp ${readers} ${support})
+set_target_properties(fuzz_parsers PROPERTIES ENABLE_EXPORTS ON)
 target_link_libraries(fuzz_parsers PRIVATE krylite_settings yaml-cpp LibArchive::LibArchive ZLIB::ZLIB muparser::muparser)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz_parsers PRIVATE -O1 -g1 -D_GLIBCXX_ASSERTIONS ${sanitizers})

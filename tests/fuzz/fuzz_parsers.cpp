@@ -1,4 +1,5 @@
 // Any bytes must give a valid result or an `Error`. KRYLITE_PARSER names the parser.
+#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -6,10 +7,9 @@
 #include <cstdlib>
 
 #include "api/option_table.hpp"
-#include "apps/run/outputs.hpp"
-#include "apps/run/problem.hpp"
 #include "core/error.hpp"
 #include "core/host_memory.hpp"
+#include "core/module.hpp"
 #include "io/matrix/harwell_boeing.hpp"
 #include "io/matrix/market/matrix_market.hpp"
 #include "io/matrix/matrix_file.hpp"
@@ -22,9 +22,14 @@ namespace krylite {
 
 std::size_t available_host_bytes(const std::filesystem::path&) { return 0; }
 
+void* module_symbol(const char* /*file*/, const char* symbol) { return dlsym(RTLD_DEFAULT, symbol); }
+
 OptionTable solver_option_table() {
     return {{.key = "device", .kind = Option::Kind::device, .default_value = "auto", .help = ""},
             {.key = "solver.method", .default_value = "auto", .words = "auto|cg|gmres", .help = ""},
+            {.key = "preconditioner.type", .default_value = "auto", .words = "auto|amg", .help = ""},
+            {.key = "preconditioner.smoother", .kind = Option::Kind::part, .default_value = "", .help = ""},
+            {.key = "preconditioner.fields.N", .kind = Option::Kind::part, .default_value = "", .help = ""},
             {.key = "solver.rtol", .kind = Option::Kind::real, .default_value = "1e-8", .help = ""}};
 }
 OptionTable problem_option_table() {
