@@ -82,7 +82,7 @@ Exit solve(const SolveArguments& arguments) {
     catch_interrupts();
     Ranks* const ranks = arguments.communicator ? arguments.communicator->ranks().get() : nullptr;
     Options options;
-    on_each_rank(ranks, [&] { options = configure(arguments); });
+    agree(ranks, [&] { options = configure(arguments); });
     const std::vector<std::string> outputs = outputs_of(options);
     const bool is_output_taken = takes_standard_output(outputs);
     const bool prints_json = arguments.json && !takes_standard_output({options.get("output.report")});

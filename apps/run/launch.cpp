@@ -47,33 +47,18 @@ std::optional<Communicator> launched_ranks() {
                           size);
 }
 
-void on_each_rank(Ranks* ranks, const std::function<void()>& work) {
-    if (ranks == nullptr) {
-        work();
-        return;
-    }
-    std::optional<Error> failure;
-    try {
-        work();
-    } catch (const Error& error) {
-        failure = error;
-    } catch (const std::bad_alloc&) {
-        failure = machine_failure("out of memory");
-    } catch (const std::exception& error) {
-        failure = Error(Fault::machine, error.what());
-    }
-    const int seniority = ranks->size - ranks->rank;
-    const auto speaker = int(allreduce(ranks, failure ? seniority : 0, Ranks::Merge::largest));
-    if (speaker == 0) return;
-    const std::string own =
-        failure && speaker == seniority ? char(failure->fault()) + std::string(failure->what()) : "";
-    const std::vector<char> text = ranks->gather(std::vector<char>(own.begin(), own.end()));
-    throw Error(Fault(text.front()), std::string(text.begin() + 1, text.end()));
-}
-
 void on_first_rank(Ranks* ranks, const std::function<void()>& work) {
-    on_each_rank(ranks, [&] {
+    std::exception_ptr failure;
+    try {
         if (is_first_rank(ranks)) work();
+    } catch (...) {
+        failure = std::current_exception();
+    }
+    if (!on_any(ranks, failure != nullptr)) return;
+    // Where all ranks fail, `agree` passes on the first one's message without putting it down to that rank's rows.
+    agree(ranks, [&] {
+        if (failure) std::rethrow_exception(failure);
+        throw machine_failure("rank 0 failed");
     });
 }
 

@@ -12,9 +12,7 @@ namespace krylite::app {
 /// Nothing, with MPI left unloaded, unless a launcher started several ranks. Those then share out their cores.
 std::optional<Communicator> launched_ranks();
 
-/// `work` must not talk to other ranks. What it throws on the lowest rank is thrown on all, word for word.
-void on_each_rank(Ranks* ranks, const std::function<void()>& work);
-/// The same, but only rank 0 works.
+/// Only rank 0 works, and must not talk to the others. What it throws is thrown on all, word for word.
 void on_first_rank(Ranks* ranks, const std::function<void()>& work);
 
 inline bool is_first_rank(const Ranks* ranks) { return ranks == nullptr || ranks->rank == 0; }

@@ -288,7 +288,7 @@ std::optional<Problem> load_own_rows(const Options& options, Ranks& ranks, Offse
     std::shared_ptr<const problems::Discretisation> discretisation;
     std::optional<FileContents> contents;
     std::vector<std::int64_t> wide_column;
-    on_each_rank(&ranks, [&] {
+    ranks.agree([&] {
         if (keys::equation.is_set(options) && problems::uses_elements(options)) return;
         discretisation = discretise(options);
         if (const auto* grid = dynamic_cast<const problems::Differences*>(discretisation.get())) {

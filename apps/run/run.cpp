@@ -47,7 +47,7 @@ Run solve(const Context& context, System<T> system, Problem& problem, const RunS
     Ranks* const ranks = problem.distribution.ranks;
     const Matrix<T> a = matrix_of(context, std::move(system.a), problem);
     std::vector<Vector<T>> vectors;
-    on_each_rank(ranks, [&] {
+    agree(ranks, [&] {
         vectors.emplace_back(context, std::exchange(system.b, {}).value);
         vectors.emplace_back(context, system.x.value);
     });

@@ -41,7 +41,10 @@ std::string document(std::string_view title, double height, std::string_view bod
 class Scale {
 public:
     Scale(bool is_log, double from, double to) : is_log_(is_log), from_(from), to_(to) {
-        if (!is_log) low_ = high_ = 0;
+        if (!is_log) {
+            low_ = 0;
+            high_ = 0;
+        }
     }
 
     [[nodiscard]] bool takes(double value) const { return !is_log_ || value > 0; }
@@ -51,7 +54,10 @@ public:
     }
     /// Call it once, after the last `include`.
     void add_margins() {
-        if (low_ > high_) low_ = high_ = 0;
+        if (low_ > high_) {
+            low_ = 0;
+            high_ = 0;
+        }
         const double margin = std::max(0.04 * (high_ - low_), is_log_ ? (0.4 - (high_ - low_)) / 2 : 0);
         if (is_log_) low_ -= margin;
         high_ += margin > 0 ? margin : 1;

@@ -99,7 +99,8 @@ void solve(const Options& options, app::RunSettings& settings, const std::functi
     take_report(report, row);
     if (report.results.empty()) return;
 
-    const std::vector<double>& history = row.curves["residual"] = report.results.front().history;
+    const std::vector<double>& history = report.results.front().history;
+    row.curves["residual"] = history;
     // Stretched so that the curve ends at the median times of the table.
     const double stretch = reached.back() > 0 ? report.seconds.solve / reached.back() : 0;
     for (std::size_t i = 0; i < history.size(); ++i) {
