@@ -36,10 +36,18 @@ OptionTable solver_option_table() {
     return all;
 }
 
+OptionTable data_option_table() {
+    return {{.key = "problem.fields",
+             .kind = Option::Kind::path,
+             .default_value = "",
+             .help = "Each unknown's field, from 0"}};
+}
+
 OptionTable problem_option_table() {
     using namespace io::keys;
     OptionTable all{matrix, rhs, initial_guess, null_space, near_null_space, coordinates, mirror, petsc_values};
-    for (const OptionTable& table : {problems::equation_option_table(), problems::random_option_table()}) {
+    for (const OptionTable& table :
+         {data_option_table(), problems::equation_option_table(), problems::random_option_table()}) {
         all.insert(all.end(), table.begin(), table.end());
     }
     return all;

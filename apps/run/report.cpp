@@ -91,6 +91,7 @@ std::string report_json(const Report& report) {
     json["peak_bytes"] = report.peak_bytes;
     json["hardware"] = report.hardware;
     json["notes"] = report.notes;
+    json["tree"] = report.tree;
     json["config"] = config_json(report.config);
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
