@@ -1,27 +1,27 @@
 // Every configuration key in one table, and the checks that follow from it.
 #pragma once
 
-#include <map>
 #include <string>
 #include <string_view>
 
 #include "core/option.hpp"
 
-namespace krylite::io {
+namespace krylite {
 
 const OptionTable& schema();
 
 /// Whether the key stands for many, as "problem.boundary.NAME.neumann" does. A name is any text without a dot.
 bool has_name(const Option& option);
 
-/// `key`, with NAME in place of the name that it holds, if any.
+/// `key` as it is declared: with NAME in place of the name that it holds, if any, and without the parts that it lies
+/// in. So "preconditioner.smoother.omega" gives "preconditioner.omega".
 std::string generic_key(std::string_view key);
-
-/// Of the keys for which `option` stands, those that are set, by their names.
-std::map<std::string, std::string> named_keys(const Options& options, const Option& option);
 
 /// Whether the option takes numbers and formulas, alone or in a list.
 bool takes_formulas(const Option& option);
+
+/// The declaration of a key that takes a value, or else null.
+const Option* find_option(std::string_view key);
 
 /// Throws for an unknown key, naming the nearest valid one.
 const Option& option_named(std::string_view key);
@@ -41,4 +41,4 @@ bool names_a_file(const Option& option, std::string_view value);
 /// What the option takes, for people: "auto, or a whole number from 1 to 32".
 std::string accepted_values(const Option& option);
 
-}  // namespace krylite::io
+}  // namespace krylite

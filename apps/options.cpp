@@ -15,6 +15,9 @@ The same keys, with the same checks, serve YAML files, `--set KEY=VALUE` and `kr
 except that the program needs `problem.matrix`, `problem.equation` or `problem.generator`.
 [program.md](program.md) describes the YAML form.
 
+A part, such as `preconditioner.smoother`, is a preconditioner within another. It takes every key of `preconditioner` but
+`update`, and so may have parts of its own, up to 6 deep: `preconditioner.fields.0.smoother.omega`.
+
 | key | default | takes | meaning |
 | --- | --- | --- | --- |
 )";
@@ -30,12 +33,12 @@ std::string table_cell(std::string_view text) {
 
 void print_table_row(const Option& option) {
     const std::string fallback = option.default_value.empty() ? "" : fmt::format("`{}`", option.default_value);
-    fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, io::accepted_values(option), table_cell(option.help));
+    fmt::print("| `{}` | {} | {} | {} |\n", option.key, fallback, accepted_values(option), table_cell(option.help));
 }
 
 void print_paragraph(const Option& option) {
     const std::string fallback = option.default_value.empty() ? "" : fmt::format(" = {}", option.default_value);
-    fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, io::accepted_values(option));
+    fmt::print("{}{}\n    {}\n    Takes {}.\n", option.key, fallback, option.help, accepted_values(option));
 }
 
 }  // namespace
@@ -46,7 +49,8 @@ Exit list_options(const OptionsArguments& arguments) {
         return Exit::success;
     }
     if (arguments.markdown) fmt::print("{}", page_start);
-    for (const Option& option : io::schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
+    const auto print = arguments.markdown ? print_table_row : print_paragraph;
+    for (const Option& option : schema()) print(option);
     return Exit::success;
 }
 

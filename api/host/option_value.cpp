@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "problems/formula.hpp"
 
-namespace krylite::io {
+namespace krylite {
 namespace {
 
 using Kind = Option::Kind;
@@ -104,6 +104,7 @@ bool names_a_file(const Option& option, std::string_view value) {
 }
 
 std::string accepted_values(const Option& option) {
+    if (option.kind == Kind::part) return "the keys of a preconditioner, under it";
     const bool bounded = highest(option) < std::numeric_limits<double>::max();
     const std::string range = fmt::format("a {}number from {} {}", option.kind == Kind::integer ? "whole " : "",
                                           option.low, bounded ? fmt::format("to {}", highest(option)) : "up");
@@ -115,4 +116,4 @@ std::string accepted_values(const Option& option) {
     return one_of(choices);
 }
 
-}  // namespace krylite::io
+}  // namespace krylite

@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "problems/mesh/mesh.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 using Json = nlohmann::ordered_json;
@@ -33,8 +33,13 @@ Json config_json(const Options& options) {
         return *place;
     };
     for (const Option& option : schema()) {
-        if (!has_name(option)) entry(option.key) = typed_value(option, options);
-        for (const auto& [name, key] : named_keys(options, option)) entry(key) = options.get(key);
+        if (!has_name(option) && option.kind != Option::Kind::part) entry(option.key) = typed_value(option, options);
+    }
+    // Keys with a group's name, and those of parts, are listed only where they are set.
+    for (const auto& [key, value] : options.values()) {
+        Option option = option_named(key);
+        option.key = key;
+        entry(key) = typed_value(option, options);
     }
     return config;
 }
@@ -86,11 +91,12 @@ std::string report_json(const Report& report) {
     json["peak_bytes"] = report.peak_bytes;
     json["hardware"] = report.hardware;
     json["notes"] = report.notes;
+    json["tree"] = report.tree;
     json["config"] = config_json(report.config);
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string mesh_json(const Mesh& mesh) {
+std::string mesh_json(const problems::Mesh& mesh) {
     Json json{{"dimensions", mesh.dimensions},
               {"nodes", mesh.nodes()},
               {"cells", mesh.cells()},
@@ -98,7 +104,7 @@ std::string mesh_json(const Mesh& mesh) {
               {"mesh_width", mesh.longest_edge()}};
     for (const std::array<double, 3>& corner : mesh.bounds()) json["bounds"].push_back(corner);
     json["groups"] = Json::array();
-    for (const Group& group : mesh.groups) {
+    for (const problems::Group& group : mesh.groups) {
         json["groups"].push_back({{"name", group.name},
                                   {"number", group.number},
                                   {"dimensions", group.dimensions},
@@ -126,4 +132,4 @@ std::string history_csv(const std::vector<Result>& results) {
     return text;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

@@ -10,10 +10,11 @@
 #include "apps/run/outputs.hpp"
 #include "apps/run/problem.hpp"
 #include "apps/run/stopwatch.hpp"
+#include "core/text.hpp"
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 bool needs_whole_solution(const Options& options) {
@@ -47,7 +48,7 @@ Run solve(const Context& context, System<T> system, Problem& problem, const RunS
     Ranks* const ranks = problem.distribution.ranks;
     const Matrix<T> a = matrix_of(context, std::move(system.a), problem);
     std::vector<Vector<T>> vectors;
-    on_each_rank(ranks, [&] {
+    agree(ranks, [&] {
         vectors.emplace_back(context, std::exchange(system.b, {}).value);
         vectors.emplace_back(context, system.x.value);
     });
@@ -73,6 +74,9 @@ Run solve(const Context& context, System<T> system, Problem& problem, const RunS
         solve_seconds.push_back(stopwatch.lap());
         report.config = solver.config();
         report.notes = solver.notes();
+        const std::string tree = solver.tree();
+        const std::vector<std::string_view> lines = split(tree, "\n");
+        report.tree = {lines.begin(), lines.end()};
         report.spectrum = solver.spectrum();
         if (std::ranges::count(report.results, Status::cancelled, &Result::status) > 0) break;
     }
@@ -122,4 +126,4 @@ Run run(const Options& options, const RunSettings& settings) {
     return done;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app

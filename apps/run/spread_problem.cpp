@@ -1,12 +1,13 @@
 // How a problem comes to the ranks.
 #include <numeric>
 
+#include "api/option_table.hpp"
 #include "apps/run/launch.hpp"
 #include "apps/run/partition.hpp"
 #include "apps/run/problem.hpp"
 #include "core/text.hpp"
 
-namespace krylite::io {
+namespace krylite::app {
 namespace {
 
 /// No rank's rows end within a node of 2, 3, 4 or 6 unknowns.
@@ -33,6 +34,11 @@ void spread_system(Problem& problem, System<T>& system, Ranks& ranks, Offset blo
     system.a = distribution.spread(std::move(system.a));
     for (Dense<T>* vectors : {&system.b, &system.x, &system.null_space, &system.near_null_space})
         *vectors = distribution.spread(std::move(*vectors));
+    for (const Option& source : data_option_table()) {
+        if (!source.is_set(problem.config)) continue;
+        Dense<double>& table = system.data[data_name(source)];
+        table = distribution.spread(std::move(table));
+    }
     if (axes == 0) return;
     Dense<double> own = distribution.spread(Dense<double>{Index(rows), 1, std::move(system.coordinates.value)});
     system.coordinates = {axes, own.rows / axes, std::move(own.value)};
@@ -49,10 +55,10 @@ Problem load_problem(const Options& options, Ranks& ranks) {
             return;
         }
         on_first_rank(&ranks, [&] { problem = load_problem(options); });
-        if (on_any(&ranks, problem.system.index() != 0) && ranks.rank != 0) problem.system = System<Complex>{};
+        if (on_any(&ranks, problem.system.index() != 0) && ranks.rank != 0) problem.system = System<ComplexDouble>{};
         std::visit([&](auto& system) { spread_system(problem, system, ranks, block_size); }, problem.system);
     });
     return problem;
 }
 
-}  // namespace krylite::io
+}  // namespace krylite::app
