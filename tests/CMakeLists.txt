@@ -35,6 +35,14 @@ krylite_test(problems)
 krylite_test(io)
 krylite_test(apps on_gpu)
 
+# Tests of public data are hidden from the runs above, since Catch2 2 cannot report one case as skipped.
+add_test(NAME io_real COMMAND test_io [real])
+add_test(NAME solvers_real COMMAND test_solvers [real])
+add_test(NAME solvers_real_on_gpu COMMAND test_solvers [real])
+set_tests_properties(io_real solvers_real PROPERTIES ENVIRONMENT KRYLITE_TEST_DEVICE=cpu)
+set_tests_properties(solvers_real_on_gpu PROPERTIES ENVIRONMENT KRYLITE_TEST_DEVICE=cuda SKIP_RETURN_CODE 77)
+set_tests_properties(io_real solvers_real solvers_real_on_gpu PROPERTIES SKIP_REGULAR_EXPRESSION "KRYLITE_DATA is not set")
+
 # Ranks talk over shared memory only. 
 if(TARGET krylite_mpi AND NOT KRYLITE_SANITIZE)
     set(mpi_environment OMP_NUM_THREADS=1 OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1

@@ -219,7 +219,7 @@ TEST_CASE("the shipped studies run, and refinement shows order 2") {
 TEST_CASE("the JSON Schema describes every key") {
     const Json schema = Json::parse(test::run_program({}, "options --schema").out);
     const Json& definitions = schema["definitions"];
-    for (const Option& option : schema())
+    for (const Option& option : krylite::schema())
         CHECK(definitions.at("value." + std::string(option.key))["description"].get<std::string>() == option.help);
     CHECK(schema["properties"]["solver"]["$ref"].get<std::string>() == "#/definitions/config.solver");
     CHECK(definitions["config.solver"]["properties"].contains("rtol"));

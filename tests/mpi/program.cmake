@@ -66,7 +66,7 @@ if(HAS_METIS)
     expect_field("${report}" ".*partitioned by METIS.*" notes)
 endif()
 
-check_refusal(2 "absent.mtx" solve absent.mtx)
+check_refusal(2 "absent.mtx: [^(]*\n" solve absent.mtx)
 check_refusal(2 "absent/x.mtx" solve a.petsc -o absent/x.mtx)
 check_refusal(3 "/dev/full" solve a.petsc -o /dev/full)
 

@@ -25,7 +25,7 @@ int median_iterations(const Matrix<double>& a, const Options& settings, const st
 
 }  // namespace
 
-TEST_CASE("Real matrices take as many iterations as on the CPU in plain CSR", "[real]") {
+TEST_CASE("Real matrices take as many iterations as on the CPU in plain CSR", "[.][real]") {
     const char* data = std::getenv("KRYLITE_DATA");
     if (data == nullptr) {
         WARN("skipped: KRYLITE_DATA is not set");
