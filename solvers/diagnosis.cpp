@@ -12,7 +12,7 @@ std::string text_of(double value) { return fmt::format("{}", value); }
 std::string text_of(Complex<double> value) { return fmt::format("{}{:+}i", value.re, value.im); }
 
 std::string residual_text(const Ending& ending) {
-    const std::string plain = fmt::format("a relative residual of {:.1e}", ending.residual.plain / ending.b.plain);
+    std::string plain = fmt::format("a relative residual of {:.1e}", ending.residual.plain / ending.b.plain);
     if (ending.error) return fmt::format("{} but an estimated error of {:.1e}", plain, *ending.error);
     if (!ending.meets_plain_test) return plain;
     return fmt::format("{}, or {:.1e} once each row is divided by its largest entry", plain,

@@ -168,7 +168,7 @@ DeviceCsr<T> constants_on_regions(const Device& device, const DeviceCsr<T>& matr
     if (candidates.columns == 0) return {};
     hold_unbalanced(device, matrix, candidates, is_held);
 
-    const DeviceCsr<T> basis = indicators<T>(device, regions, is_free);
+    DeviceCsr<T> basis = indicators<T>(device, regions, is_free);
     if (basis.columns == 0) return {};
     const Pattern members = transpose_pattern(device, basis);
     const PatternView of_region = members.pattern();

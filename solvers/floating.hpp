@@ -15,12 +15,12 @@ struct FloatingRegions {
 /// Regions are not followed from rank to rank, so with an off-diagonal block only a matrix that floats as a whole is
 /// found.
 template <class T>
-FloatingRegions<T> floating_regions(const Device& device, const DeviceCsr<T>& a,
+FloatingRegions<T> floating_regions(const Device& device, const DeviceCsr<T>& matrix,
                                     const OffDiagonalBlock<T>& off_diagonal);
 
-/// `a` with each floating row's sum taken off its diagonal: the singular matrix that it was rounded from.
+/// `matrix` with each floating row's sum taken off its diagonal: the singular matrix that it was rounded from.
 template <class T>
-DeviceCsr<T> rebalanced(const Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
+DeviceCsr<T> rebalanced(const Device& device, const DeviceCsr<T>& matrix, const OffDiagonalBlock<T>& off_diagonal,
                         const Pattern& constants);
 
 template <class T>

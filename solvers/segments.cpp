@@ -48,7 +48,7 @@ Contrast contrast_of(const Device& device, const SystemMatrix<T>& system, const 
     const bool may_be_held_elsewhere = has_null_space || bool(system.off_diagonal);
     // Extremes of binary exponents, by the part's lowest row. The largest are kept as their negatives.
     constexpr Index none = 4000;
-    const Array<Index> exponents = tabulate<Index>(device, 3 * Offset{a.rows}, [] KRYLITE_FN(Offset) { return none; });
+    const Array<Index> exponents = tabulate<Index>(device, 3 * Offset{a.rows}, [=] KRYLITE_FN(Offset) { return none; });
     Index* least_diagonal = exponents.data();
     Index* most_diagonal = least_diagonal + a.rows;
     Index* most_leak = most_diagonal + a.rows;

@@ -14,7 +14,7 @@ namespace {
 Dense<double> steps_between_layers(int nx, int ny) {
     return Dense<double>::NullaryExpr(Eigen::Index{nx} * ny, [=](Eigen::Index i) {
         const Eigen::Index layer = i / nx * 7 / ny;
-        return layer == 6 ? 1.0 : double(1 + 2 * (layer / 2));
+        return layer == 6 ? 1.0 : double(1 + layer - layer % 2);
     });
 }
 
