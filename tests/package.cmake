@@ -25,6 +25,11 @@ separate_arguments(flags UNIX_COMMAND ${flags})
 run(cc -std=c99 -Wall -Wextra -Wpedantic -Werror ${examples}/c/main.c ${flags} -lm -Wl,-rpath,${prefix}/${LIBDIR}
     -o ${scratch}/by_pkg_config)
 run(${scratch}/by_pkg_config)
+file(WRITE ${scratch}/plain.yaml "device: cpu\nsolver: {rtol: 1e-10}\n")
+file(WRITE ${scratch}/formula.yaml "problem.source: sin(x)\n")
+file(ARCHIVE_CREATE OUTPUT ${scratch}/formula.yaml.xz PATHS ${scratch}/formula.yaml FORMAT raw COMPRESSION XZ)
+run(cc -std=c99 ${CMAKE_CURRENT_LIST_DIR}/api/modules_test.c ${flags} -Wl,-rpath,${prefix}/${LIBDIR} -o ${scratch}/modules_test)
+run(${scratch}/modules_test ${scratch}/plain.yaml ${scratch}/formula.yaml.xz)
 run(gfortran -std=f2018 -fcheck=bounds -J${scratch} ${prefix}/include/krylite/krylite.f90
     ${CMAKE_CURRENT_LIST_DIR}/api/fortran_test.f90 ${flags} -Wl,-rpath,${prefix}/${LIBDIR} -o ${scratch}/fortran_test)
 run(${scratch}/fortran_test)

@@ -21,7 +21,7 @@ std::vector<std::string_view> words_of(const Option& option) {
         return words;
     }
     std::vector<std::string_view> words = split(option.words, "|");
-    std::erase(words, formula_word);
+    std::erase(words, problems::formula_word);
     return words;
 }
 
@@ -64,7 +64,7 @@ std::string advice(const Option& option, std::string_view word) {
 
 }  // namespace
 
-bool takes_formulas(const Option& option) { return option.words.ends_with(formula_word); }
+bool takes_formulas(const Option& option) { return option.words.ends_with(problems::formula_word); }
 
 std::string canonical_value(const Option& option, std::string_view value) {
     std::string word = lower_case(trimmed(value));
@@ -72,7 +72,7 @@ std::string canonical_value(const Option& option, std::string_view value) {
     std::optional<std::string> canonical;
     switch (option.kind) {
         case Kind::word:
-            if (takes_formulas(option) && !word.empty()) canonical = Formula(option.key, value).text();
+            if (takes_formulas(option) && !word.empty()) canonical = problems::Formula(option.key, value).text();
             // A name keeps its case.
             if (is_word_of(option, "user:NAME") && word.starts_with("user:") && word.size() > 5)
                 canonical = "user" + std::string(trimmed(value).substr(4));

@@ -173,7 +173,7 @@ TEST_CASE("an archive's right-hand side is taken in any format, and never silent
     const auto b_of = [&](Members members, Options options = {}) {
         members.emplace_back("A.mtx", general("2 2 2\n1 1 2\n2 2 2\n"));
         options.set("problem.matrix", scratch.write("A.zip", zipped(members)));
-        return std::get<0>(load_problem(options).system).b.value;
+        return std::get<0>(app::load_problem(options).system).b.value;
     };
     for (const char* name : {"A_b.txt", "A_rhs1.dat", "b.csv", "rhs"})
         CHECK(b_of({{name, "10\n20\n"}, {"._A_b.txt", "other"}}) == Reals{10, 20});
@@ -222,7 +222,7 @@ TEST_CASE("PETSc binary: dense matrices, and complex single precision") {
     }
     const Scratch scratch;
     const auto load = [&](const char* type) {
-        return load_matrix({{"problem.matrix", scratch.write("b", pairs)}, {"problem.petsc_values", type}});
+        return app::load_matrix({{"problem.matrix", scratch.write("b", pairs)}, {"problem.petsc_values", type}});
     };
     CHECK_CONTAINS(refusal_of(pairs), "problem.petsc_values");
     CHECK(std::get<Csr<ComplexDouble>>(load("complex_single").matrix).value[0] == ComplexDouble(1.5, -2));
@@ -235,7 +235,8 @@ TEST_CASE("PETSc binary: dense matrices, and complex single precision") {
 TEST_CASE("problem.mirror completes one triangle") {
     const Scratch scratch;
     const auto mirrored_from = [&](std::string_view text, const char* how) {
-        return as_dense(load_matrix({{"problem.matrix", scratch.write("A", text)}, {"problem.mirror", how}}).matrix);
+        return as_dense(
+            app::load_matrix({{"problem.matrix", scratch.write("A", text)}, {"problem.mirror", how}}).matrix);
     };
     CHECK(values_of(mirrored_from(general("2 2 3\n1 1 4\n1 2 3\n2 1 0\n"), "true")) == Reals{4, 3, 3, 0});
     CHECK_CONTAINS(refusal([&] { mirrored_from("1 2 3\n2 1 3\n", "true"); }), "A(1,2) and A(2,1)");
@@ -263,9 +264,9 @@ TEST_CASE("a triangle of entries or of blocks is solved only once problem.mirror
     }
     const Scratch scratch;
     Options options{{"problem.matrix", scratch.write("A", triplets)}};
-    const auto solved = [&] { return values_of(as_dense(AnyCsr(std::get<0>(load_problem(options).system).a))); };
+    const auto solved = [&] { return values_of(as_dense(AnyCsr(std::get<0>(app::load_problem(options).system).a))); };
     CHECK_CONTAINS(refusal(solved), is_upper ? "only the upper triangle" : "only the lower triangle");
-    CHECK(values_of(as_dense(load_matrix(options).matrix)) == half);
+    CHECK(values_of(as_dense(app::load_matrix(options).matrix)) == half);
     options.set("problem.mirror", "false");
     CHECK(solved() == half);
     options.set("problem.mirror", "true");
@@ -275,7 +276,7 @@ TEST_CASE("a triangle of entries or of blocks is solved only once problem.mirror
 TEST_CASE("diagonal matrices, and blocks that are not symmetric, are no triangles") {
     const Scratch scratch;
     for (const char* text : {"1 1 1\n2 2 1\n", "1 2 5\n2 1 5\n3 3 1\n4 4 1\n", "1 2 5\n2 1 6\n1 3 1\n4 4 1\n"})
-        CHECK(refusal([&] { load_problem({{"problem.matrix", scratch.write("A", text)}}); }) == "(accepted)");
+        CHECK(refusal([&] { app::load_problem({{"problem.matrix", scratch.write("A", text)}}); }) == "(accepted)");
 }
 
 TEMPLATE_TEST_CASE("what is written reads back to the bit", "", double, ComplexDouble) {
