@@ -91,6 +91,8 @@ std::string canonical_value(const Option& option, std::string_view value) {
         case Kind::device:
             canonical = canonical_gpu(word);
             break;
+        case Kind::part:
+            break;
     }
     if (canonical) return *canonical;
     throw bad_input("{} takes {}, not {}{}", option.key, accepted_values(option), in_quotes(value),

@@ -28,6 +28,8 @@ OptionTable solver_option_table() {
     return {{.key = "device", .kind = Option::Kind::device, .default_value = "auto", .help = ""},
             {.key = "solver.method", .default_value = "auto", .words = "auto|cg|gmres", .help = ""},
             {.key = "preconditioner.type", .default_value = "auto", .words = "auto|amg", .help = ""},
+            {.key = "preconditioner.smoother", .kind = Option::Kind::part, .default_value = "", .help = ""},
+            {.key = "preconditioner.fields.N", .kind = Option::Kind::part, .default_value = "", .help = ""},
             {.key = "solver.rtol", .kind = Option::Kind::real, .default_value = "1e-8", .help = ""}};
 }
 OptionTable problem_option_table() {
