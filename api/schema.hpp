@@ -13,11 +13,15 @@ const OptionTable& schema();
 /// Whether the key stands for many, as "problem.boundary.NAME.neumann" does. A name is any text without a dot.
 bool has_name(const Option& option);
 
-/// `key`, with NAME in place of the name that it holds, if any.
+/// `key` as it is declared: with NAME in place of the name that it holds, if any, and without the parts that it lies
+/// in. So "preconditioner.smoother.omega" gives "preconditioner.omega".
 std::string generic_key(std::string_view key);
 
 /// Whether the option takes numbers and formulas, alone or in a list.
 bool takes_formulas(const Option& option);
+
+/// The declaration of a key that takes a value, or else null.
+const Option* find_option(std::string_view key);
 
 /// Throws for an unknown key, naming the nearest valid one.
 const Option& option_named(std::string_view key);

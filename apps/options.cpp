@@ -15,6 +15,9 @@ The same keys, with the same checks, serve YAML files, `--set KEY=VALUE` and `kr
 except that the program needs `problem.matrix`, `problem.equation` or `problem.generator`.
 [program.md](program.md) describes the YAML form.
 
+A part, such as `preconditioner.smoother`, is a preconditioner within another. It takes every key of `preconditioner` but
+`update`, and so may have parts of its own, up to 6 deep: `preconditioner.fields.0.smoother.omega`.
+
 | key | default | takes | meaning |
 | --- | --- | --- | --- |
 )";
@@ -46,7 +49,8 @@ Exit list_options(const OptionsArguments& arguments) {
         return Exit::success;
     }
     if (arguments.markdown) fmt::print("{}", page_start);
-    for (const Option& option : schema()) (arguments.markdown ? print_table_row : print_paragraph)(option);
+    const auto print = arguments.markdown ? print_table_row : print_paragraph;
+    for (const Option& option : schema()) print(option);
     return Exit::success;
 }
 

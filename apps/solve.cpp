@@ -45,6 +45,7 @@ void print_summary(const Report& report) {
                byte_text(static_cast<double>(report.peak_bytes)));
     fmt::print("solver    {}, preconditioner {}, format {}, kernel {}\n", config.get("solver.method"),
                config.get("preconditioner.type"), config.get("storage.format"), config.get("storage.kernel"));
+    for (const std::string& line : report.tree) fmt::print("tree      {}\n", line);
     for (const std::string& note : report.notes) fmt::print("note      {}\n", note);
     if (const double share = report.overall().inconsistency; share > 0)
         fmt::print("balance   a share of {:.1e} of b lies outside the range of A\n", share);

@@ -104,6 +104,7 @@ bool names_a_file(const Option& option, std::string_view value) {
 }
 
 std::string accepted_values(const Option& option) {
+    if (option.kind == Kind::part) return "the keys of a preconditioner, under it";
     const bool bounded = highest(option) < std::numeric_limits<double>::max();
     const std::string range = fmt::format("a {}number from {} {}", option.kind == Kind::integer ? "whole " : "",
                                           option.low, bounded ? fmt::format("to {}", highest(option)) : "up");

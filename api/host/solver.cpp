@@ -104,6 +104,9 @@ struct Solver<T>::State {
         if (!hints.null_space.empty()) hints_to_dump["problem.null_space"] = vectors_of(hints.null_space);
         if (!hints.near_null_space.empty())
             hints_to_dump["problem.near_null_space"] = vectors_of(hints.near_null_space);
+        for (const auto& [name, values] : hints.data)
+            hints_to_dump[std::string(data_prefix) + name] =
+                Dense<double>{Index(values.size()), 1, on_host(context, values)};
         if (hints.coordinates.empty()) return;
         const std::vector<double> by_node = on_host(context, hints.coordinates);
         Dense<double> table{rows / hints.dimensions, hints.dimensions, by_node};
@@ -228,6 +231,11 @@ Options Solver<T>::config() const {
 template <class T>
 std::vector<std::string> Solver<T>::notes() const {
     return state_->backend->notes();
+}
+
+template <class T>
+std::string Solver<T>::tree() const {
+    return state_->backend->tree();
 }
 
 template <class T>

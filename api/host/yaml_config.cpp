@@ -6,6 +6,7 @@
 #include <map>
 #include <sstream>
 
+#include "api/nested_keys.hpp"
 #include "api/schema.hpp"
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -17,6 +18,7 @@ namespace {
 
 constexpr std::size_t largest_file = 1'000'000;
 constexpr int deepest_nesting = 16;
+constexpr int most_preconditioner_keys = 10'000;
 
 /// Enforces the limits, and that quotes are closed, while the text is parsed, before any tree is built.
 class Limits final : public YAML::EventHandler {
@@ -128,7 +130,8 @@ private:
         return value.IsNull() && !is_written && !is_section(key);
     }
 
-    // Only known sections are entered, so aliases cannot make this loop or multiply.
+    // Only known sections are entered, and parts have a greatest depth, so aliases cannot make this loop. Parts could
+    // still multiply, and so their keys are counted.
     void read_section(const YAML::Node& section, const std::string& prefix) {
         for (const auto& entry : section) {
             const YAML::Mark mark = entry.first.Mark();
@@ -138,6 +141,10 @@ private:
                 throw error_at(
                     mark, fmt::format("{} is repeated; it is first given on line {}", in_quotes(key), first->second));
             }
+            if (nested_key(key)) ++preconditioner_keys_;
+            if (preconditioner_keys_ > most_preconditioner_keys)
+                throw error_at(mark,
+                               fmt::format("a preconditioner may have at most {} keys", most_preconditioner_keys));
             if (leaves_problem_open(key, entry.first, entry.second))
                 throw error_at(mark, fmt::format("{} is blank; fill it in or remove it", in_quotes(key)));
             if (is_section(key) && (entry.second.IsMap() || entry.second.IsNull())) {
@@ -155,8 +162,7 @@ private:
     void read_value(const std::string& key, const YAML::Node& node) {
         if (key == "study" || key == "sweep" || key == "parts")
             throw bad_input("\"{}\" belongs at the top of a study, which `krylite study` runs", key);
-        if (node.IsMap() && std::ranges::count(schema(), generic_key(key), &Option::key) == 0)
-            throw unknown_key(key, true);
+        if (node.IsMap() && find_option(key) == nullptr) throw unknown_key(key, true);
         if (is_section(key) && node.IsScalar() && node.Scalar().find_first_of(":=") != std::string::npos) {
             throw bad_input("write {} as \"key: value\", with a space after the colon", in_quotes(node.Scalar()));
         }
@@ -177,6 +183,7 @@ private:
     std::filesystem::path path_;
     Options options_;
     std::map<std::string, int> line_of_;
+    int preconditioner_keys_ = 0;
 };
 
 }  // namespace

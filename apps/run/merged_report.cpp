@@ -1,10 +1,10 @@
 #include "apps/run/merged_report.hpp"
+#include "core/text.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-
-#include "api/schema.hpp"
+#include <set>
 
 namespace krylite::app {
 namespace {
@@ -32,24 +32,44 @@ void merge_notes(Ranks& ranks, std::vector<std::string>& notes) {
     }
 }
 
-void merge_choices(Ranks& ranks, Options& config, const Options& asked) {
-    std::vector<std::string_view> keys;
+/// The solver's keys that any rank has set. Ranks may have built different parts.
+std::set<std::string> keys_on_any_rank(Ranks& ranks, const Options& config) {
+    std::string own;
+    for (const auto& [key, value] : config.values()) {
+        if (!key.starts_with("problem.") && !key.starts_with("output.")) own += key + ' ';
+    }
+    const std::vector<char> all = ranks.gather(std::vector<char>(own.begin(), own.end()));
+    std::set<std::string> keys;
+    for (const std::string_view key : split({all.data(), all.size()}, " ")) keys.emplace(key);
+    return keys;
+}
+
+std::set<std::string> keys_that_differ(Ranks& ranks, const Options& config) {
+    const std::set<std::string> keys = keys_on_any_rank(ranks, config);
     std::vector<double> extremes;  // of a hash of each value, and of its negative
-    for (const Option& option : schema()) {
-        if (option.key.starts_with("problem.") || option.key.starts_with("output.")) continue;
-        const auto hash = double(std::hash<std::string>{}(option.text(config)) >> 12U);
-        keys.push_back(option.key);
+    for (const std::string& key : keys) {
+        const auto hash = double(std::hash<std::string>{}(config.get(key)) >> 12U);
         extremes.insert(extremes.end(), {hash, -hash});
     }
     ranks.merge(extremes, Ranks::Merge::largest);
-    for (std::size_t i = 0; i < keys.size(); ++i) {
-        if (extremes[2 * i] == -extremes[2 * i + 1]) continue;
-        // A format's kernel and sizes mean nothing without it.
-        for (const std::string_view key : keys) {
-            if (key == keys[i] || (keys[i] == "storage.format" && key.starts_with("storage.")))
-                config.set(key, asked.get(key));
-        }
+    std::set<std::string> differing;
+    std::size_t at = 0;
+    for (const std::string& key : keys) {
+        if (extremes[at] != -extremes[at + 1]) differing.insert(key);
+        at += 2;
     }
+    return differing;
+}
+
+void merge_choices(Ranks& ranks, Options& config, const Options& asked) {
+    const std::set<std::string> differing = keys_that_differ(ranks, config);
+    Options shared = asked;
+    for (const auto& [key, value] : config.values()) {
+        // A format's kernel and sizes mean nothing without it.
+        const bool lacks_format = key.starts_with("storage.") && differing.contains("storage.format");
+        if (!differing.contains(key) && !lacks_format) shared.set(key, value);
+    }
+    config = shared;
     if (config.get("device").starts_with("cuda") && !asked.get("device").starts_with("cuda:"))
         config.set("device", "cuda");
 }

@@ -118,9 +118,22 @@ AnyDense load_guess(const Options& options, const AnyDense& b, Rows& file) {
     return guess;
 }
 
-AnyDense load_modes(const Options& options, const Option& source, std::string_view role, Rows& file) {
+AnyDense load_if_named(const Options& options, const Option& source, std::string_view role, Rows& file) {
     std::optional<AnyDense> none;
     return source.is_set(options) ? load_vectors(options, source, role, file, none) : AnyDense{};
+}
+
+std::map<std::string, Dense<double>> load_data(const Options& options, Rows& file) {
+    std::map<std::string, Dense<double>> data;
+    for (const Option& source : data_option_table()) {
+        if (!source.is_set(options)) continue;
+        AnyDense read = load_if_named(options, source, "table of " + data_name(source), file);
+        auto* table = std::get_if<Dense<double>>(&read);
+        if (table == nullptr || table->columns != 1)
+            throw bad_input("{}: {} takes one real number for each row", source.text(options), source.key);
+        data[data_name(source)] = std::move(*table);
+    }
+    return data;
 }
 
 /// The file has a row for each node, and the solver takes them in the order of the unknowns.
@@ -234,11 +247,13 @@ Problem completed(const Options& options, Rows file,
         config.set(keys::discretisation.key, problems::uses_elements(options) ? "elements" : "differences");
     AnyDense b = load_rhs(config, file);
     AnyDense x = load_guess(config, b, file);
-    AnyDense null_space = load_modes(config, io::keys::null_space, "null space", file);
-    AnyDense near_null_space = load_modes(config, io::keys::near_null_space, "near-null space", file);
+    AnyDense null_space = load_if_named(config, io::keys::null_space, "null space", file);
+    AnyDense near_null_space = load_if_named(config, io::keys::near_null_space, "near-null space", file);
+    std::map<std::string, Dense<double>> data = load_data(config, file);
     auto system = of_one_type(std::move(file.matrix), std::move(b), std::move(x), std::move(null_space),
                               std::move(near_null_space));
     std::visit([&](auto& typed) { typed.coordinates = load_coordinates(config, typed.a.rows); }, system);
+    std::visit([&](auto& typed) { typed.data = std::move(data); }, system);
     if (auto* real = std::get_if<0>(&system);
         discretisation && real != nullptr && !io::keys::coordinates.is_set(config))
         real->coordinates = discretisation->coordinates();

@@ -16,10 +16,13 @@ struct System {
     Dense<T> b;
     Dense<T> x;  ///< the initial guess, in the shape of b
     Dense<T> null_space{}, near_null_space{};
-    Dense<double> coordinates{};  ///< one column for each node
+    Dense<double> coordinates{};                  ///< one column for each node
+    std::map<std::string, Dense<double>> data{};  ///< one column each, by its name in `Hints::data`
 
     [[nodiscard]] Hints<T> hints() const {
-        return {null_space.value, near_null_space.value, coordinates.value, coordinates.rows};
+        Hints<T> all{null_space.value, near_null_space.value, coordinates.value, coordinates.rows};
+        for (const auto& [name, table] : data) all.data[name] = table.value;
+        return all;
     }
 };
 

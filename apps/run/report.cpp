@@ -8,7 +8,6 @@
 
 #include "api/schema.hpp"
 #include "core/text.hpp"
-#include "problems/equation.hpp"
 #include "problems/mesh/mesh.hpp"
 
 namespace krylite::app {
@@ -34,8 +33,13 @@ Json config_json(const Options& options) {
         return *place;
     };
     for (const Option& option : schema()) {
-        if (!has_name(option)) entry(option.key) = typed_value(option, options);
-        for (const auto& [name, key] : problems::named_keys(options, option)) entry(key) = options.get(key);
+        if (!has_name(option) && option.kind != Option::Kind::part) entry(option.key) = typed_value(option, options);
+    }
+    // Keys with a group's name, and those of parts, are listed only where they are set.
+    for (const auto& [key, value] : options.values()) {
+        Option option = option_named(key);
+        option.key = key;
+        entry(key) = typed_value(option, options);
     }
     return config;
 }
@@ -87,6 +91,7 @@ std::string report_json(const Report& report) {
     json["peak_bytes"] = report.peak_bytes;
     json["hardware"] = report.hardware;
     json["notes"] = report.notes;
+    json["tree"] = report.tree;
     json["config"] = config_json(report.config);
     return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

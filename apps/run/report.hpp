@@ -31,7 +31,8 @@ struct Report {
     std::size_t peak_bytes = 0;
     std::string hardware;
     std::vector<std::string> notes;
-    Options config;  ///< every `auto` resolved
+    std::vector<std::string> tree;  ///< the parts that were built, indented by depth; with ranks, rank 0's
+    Options config;                 ///< every `auto` resolved
 
     /// The first failure, if any, with the most iterations and the largest residual of all. It has no history.
     [[nodiscard]] Result overall() const;

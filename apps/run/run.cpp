@@ -10,6 +10,7 @@
 #include "apps/run/outputs.hpp"
 #include "apps/run/problem.hpp"
 #include "apps/run/stopwatch.hpp"
+#include "core/text.hpp"
 #include "problems/box.hpp"
 #include "problems/keys.hpp"
 
@@ -73,6 +74,9 @@ Run solve(const Context& context, System<T> system, Problem& problem, const RunS
         solve_seconds.push_back(stopwatch.lap());
         report.config = solver.config();
         report.notes = solver.notes();
+        const std::string tree = solver.tree();
+        const std::vector<std::string_view> lines = split(tree, "\n");
+        report.tree = {lines.begin(), lines.end()};
         report.spectrum = solver.spectrum();
         if (std::ranges::count(report.results, Status::cancelled, &Result::status) > 0) break;
     }

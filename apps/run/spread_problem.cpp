@@ -1,6 +1,7 @@
 // How a problem comes to the ranks.
 #include <numeric>
 
+#include "api/option_table.hpp"
 #include "apps/run/launch.hpp"
 #include "apps/run/partition.hpp"
 #include "apps/run/problem.hpp"
@@ -33,6 +34,11 @@ void spread_system(Problem& problem, System<T>& system, Ranks& ranks, Offset blo
     system.a = distribution.spread(std::move(system.a));
     for (Dense<T>* vectors : {&system.b, &system.x, &system.null_space, &system.near_null_space})
         *vectors = distribution.spread(std::move(*vectors));
+    for (const Option& source : data_option_table()) {
+        if (!source.is_set(problem.config)) continue;
+        Dense<double>& table = system.data[data_name(source)];
+        table = distribution.spread(std::move(table));
+    }
     if (axes == 0) return;
     Dense<double> own = distribution.spread(Dense<double>{Index(rows), 1, std::move(system.coordinates.value)});
     system.coordinates = {axes, own.rows / axes, std::move(own.value)};

@@ -1,7 +1,10 @@
 #include "apps/study/json_schema.hpp"
 
+#include <fmt/format.h>
+
 #include <nlohmann/json.hpp>
 
+#include "api/nested_keys.hpp"
 #include "api/schema.hpp"
 #include "apps/study/plan.hpp"
 #include "core/text.hpp"
@@ -78,16 +81,58 @@ void add_key(Json& definitions, const std::string& root, std::string_view key, c
     }
 }
 
+/// Defines the sections that refer to themselves: `root`.part, which holds a preconditioner's keys and further parts,
+/// and `root`.numbered, which holds a part for each number. `values` go by their keys within a part.
+void add_parts(Json& definitions, const std::string& root, const std::map<std::string, Json>& values) {
+    const std::string number = "(0|[1-9][0-9]*)";
+    const std::string part = root + ".part";
+    const std::string numbered = root + ".numbered";
+    std::map<std::string, Json> members = values;
+    std::vector<std::string> steps;
+    for (const Option& option : schema()) {
+        if (option.kind != Kind::part) continue;
+        const std::string name(part_name(option).substr(1));
+        steps.push_back(is_numbered(option) ? fmt::format(R"({}\.{})", name, number) : name);
+        if (!is_numbered(option)) continue;
+        members[name] = reference(numbered);
+        add_key(definitions, root, fmt::format("{}.{}", preconditioner_section, name), members[name]);
+    }
+    for (const auto& [key, value] : members) add_key(definitions, part, key, value);
+    definitions[numbered] = {{"type", Json::array({"object", "null"})}, {"additionalProperties", false}};
+
+    // From each section that leads to a part, one dotted key may go on through any number of further parts.
+    const std::string step = fmt::format("({})", fmt::join(steps, "|"));
+    const std::map<std::string, std::string> first_steps{{root, fmt::format(R"({}\.{})", preconditioner_section, step)},
+                                                         {fmt::format("{}.{}", root, preconditioner_section), step},
+                                                         {part, step},
+                                                         {numbered, number}};
+    for (const auto& [section, first_step] : first_steps) {
+        Json& patterns = definitions[section]["patternProperties"];
+        const std::string path = fmt::format(R"(^{}(\.{})*)", first_step, step);
+        patterns[path + '$'] = reference(part);
+        for (const auto& [key, value] : members) patterns[fmt::format(R"({}\.{}$)", path, key)] = value;
+    }
+}
+
 }  // namespace
 
 std::string json_schema() {
     Json definitions;
+    std::map<std::string, Json> part_values;
+    std::map<std::string, Json> part_axes;
     for (const Option& option : schema()) {
+        if (option.kind == Kind::part) continue;
         const std::string name = "value." + std::string(option.key);
         definitions[name] = value_schema(option);
         add_key(definitions, "config", option.key, reference(name));
         add_key(definitions, "axes", option.key, list_of(reference(name)));
+        if (!serves_parts(option.key)) continue;
+        const std::string within(option.key.substr(preconditioner_section.size() + 1));
+        part_values[within] = reference(name);
+        part_axes[within] = list_of(reference(name));
     }
+    add_parts(definitions, "config", part_values);
+    add_parts(definitions, "axes", part_axes);
     Json study;
     allow(study, "title", {{"type", "string"}, {"description", "The heading of the report"}});
     for (const Option& option : study_option_table())

@@ -15,6 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t most_runs = 10'000;
+constexpr std::size_t most_axes = 200;
+constexpr std::size_t deepest_sweep = 16;
 constexpr std::size_t longest_name = 200;
 constexpr std::string_view title_key = "study.title";
 
@@ -219,6 +221,8 @@ private:
     }
 
     void add_axis(std::vector<Axis>& axes, Axis axis, const YAML::Node& place) const {
+        // Aliases could multiply the parts of a preconditioner, each with an axis of one value.
+        if (axes.size() == most_axes) throw error_at(place, fmt::format("a sweep may have at most {} keys", most_axes));
         for (const Axis& earlier : axes) {
             const auto shared = std::ranges::find_first_of(axis.keys, earlier.keys);
             if (shared == axis.keys.end() && axis.name != earlier.name) continue;
@@ -231,7 +235,7 @@ private:
                     std::vector<YAML::Node> path = {}) {
         if (sweep.IsSequence()) return add_axis(axes, read_variants(sweep), sweep);
         // An alias can make a map hold itself.
-        if (!sweep.IsMap() || sweep.size() == 0 || path.size() > 8)
+        if (!sweep.IsMap() || sweep.size() == 0 || path.size() > deepest_sweep)
             throw error_at(sweep, "a sweep holds lines of the form \"key: [a, b]\", or a list of named variants");
         for (const auto& entry : sweep) {
             const std::string key = prefix + entry.first.Scalar();

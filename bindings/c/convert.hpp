@@ -43,6 +43,21 @@ std::span<const T> span_of(const krylite_array& array, std::string_view name) {
     return {static_cast<const T*>(array.data), size_of(array, name)};
 }
 
+template <class Number>
+std::vector<double> copy_as_reals(const Context& context, const krylite_array& array, std::string_view name) {
+    std::vector<Number> numbers(size_of(array, name));
+    context.copy(numbers.data(), array.data, numbers.size() * sizeof(Number));
+    return {numbers.begin(), numbers.end()};
+}
+
+/// A copy in host memory.
+inline std::vector<double> table_of(const Context& context, const krylite_array& array, std::string_view name) {
+    if (array.type == KRYLITE_INT32) return copy_as_reals<std::int32_t>(context, array, name);
+    if (array.type == KRYLITE_INT64) return copy_as_reals<std::int64_t>(context, array, name);
+    if (array.type == KRYLITE_REAL) return copy_as_reals<double>(context, array, name);
+    throw bad_input("{} must hold real or whole numbers", name);
+}
+
 inline Indices indices_of(const krylite_array& array, std::string_view name) {
     if (array.size != 0 && array.type != KRYLITE_INT32 && array.type != KRYLITE_INT64)
         throw bad_input("{} must hold whole numbers of 32 or 64 bits", name);

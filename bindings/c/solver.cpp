@@ -12,6 +12,7 @@ struct krylite_solver {
     std::optional<Communicator> communicator;
     std::map<std::string, krylite_operator> operators;
     std::map<std::string, std::pair<krylite_factory, void*>> factories;
+    std::map<std::string, std::vector<double>> data;
     Monitor monitor;
 
     std::optional<std::variant<Solver<double>, Solver<ComplexDouble>>> ready;
@@ -88,13 +89,16 @@ krylite_status after_set_up(krylite_solver* solver, Action action) noexcept {
     });
 }
 
+Context context_for(const krylite_solver& solver) {
+    const std::string device = solver.options.get("device");
+    return solver.communicator ? Context(*solver.communicator, device, solver.stream) : Context(device, solver.stream);
+}
+
 /// With neither a matrix nor an operator, it takes the registered operator.
 template <class T>
 Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix, const krylite_operator* action,
                       const krylite_hints* given) {
-    const std::string device = solver.options.get("device");
-    const Context context =
-        solver.communicator ? Context(*solver.communicator, device, solver.stream) : Context(device, solver.stream);
+    const Context context = context_for(solver);
     Registry<T> registry;
     for (const auto& [name, a] : solver.operators) {
         if (a.type == type_of<T>) registry.operators[name] = operator_of<T>(a, context.stream(), "operator");
@@ -103,6 +107,7 @@ Solver<T> make_solver(const krylite_solver& solver, const krylite_matrix* matrix
         registry.preconditioners[name] = factory_of<T>(entry.first, entry.second);
     Hints<T> hints = hints_of<T>(given, context.stream());
     hints.registry = &registry;
+    hints.data = {solver.data.begin(), solver.data.end()};
     if (matrix != nullptr)
         return Solver<T>(Matrix<T>(context, view_of<T>(*matrix, ranks_of(solver))), solver.options, hints);
     if (action != nullptr)
@@ -165,6 +170,15 @@ krylite_status krylite_set_stream(krylite_solver* solver, void* stream) {
 
 krylite_status krylite_set_communicator(krylite_solver* solver, int fortran_handle) {
     return before_set_up(solver, [&] { solver->communicator = Communicator(fortran_handle); });
+}
+
+krylite_status krylite_set_data(krylite_solver* solver, const char* name, krylite_array values) {
+    return before_set_up(solver, [&] {
+        const Context context = context_for(*solver);
+        std::vector<double> table;
+        agree(ranks_of(*solver), [&] { table = table_of(context, values, not_null(name, "name")); });
+        solver->data[name] = std::move(table);
+    });
 }
 
 krylite_status krylite_register_operator(krylite_solver* solver, const char* name, const krylite_operator* a) {
@@ -254,5 +268,12 @@ krylite_status krylite_get_notes(krylite_solver* solver, const char** notes) {
         solver->text.clear();
         for (const std::string& note : ready.notes()) solver->text += note + '\n';
         *not_null(notes, "notes") = solver->text.c_str();
+    });
+}
+
+krylite_status krylite_get_tree(krylite_solver* solver, const char** tree) {
+    return after_set_up(solver, [&](const auto& ready) {
+        solver->text = ready.tree();
+        *not_null(tree, "tree") = solver->text.c_str();
     });
 }

@@ -45,7 +45,8 @@ module krylite
     public :: krylite_create, krylite_destroy, krylite_message, krylite_text, krylite_array_of, krylite_set_option, &
               krylite_read_options, krylite_set_stream, krylite_register_operator, krylite_register_preconditioner, &
               krylite_set_matrix, krylite_set_operator, krylite_update_values, krylite_set_monitor, krylite_solve, &
-              krylite_get_result, krylite_get_spectrum, krylite_get_option, krylite_get_notes, krylite_set_communicator
+              krylite_get_result, krylite_get_spectrum, krylite_get_option, krylite_get_notes, krylite_get_tree, &
+              krylite_set_communicator, krylite_set_data
 
     interface
         type(c_ptr) function krylite_create() bind(c)
@@ -142,6 +143,17 @@ module krylite
             type(c_ptr), value :: solver
             type(c_ptr), intent(inout) :: notes
         end function
+        integer(c_int) function c_get_tree(solver, tree) bind(c, name='krylite_get_tree')
+            import
+            type(c_ptr), value :: solver
+            type(c_ptr), intent(inout) :: tree
+        end function
+        integer(c_int) function c_set_data(solver, name, values) bind(c, name='krylite_set_data')
+            import
+            type(c_ptr), value :: solver
+            character(kind=c_char), intent(in) :: name(*)
+            type(krylite_array), value :: values
+        end function
         integer(c_size_t) function strlen(text) bind(c)
             import
             type(c_ptr), value :: text
@@ -155,6 +167,9 @@ module krylite
     ! Each of these takes Fortran arrays, or else C's structures, which may point to device memory.
     interface krylite_set_matrix
         procedure :: c_set_matrix, set_real_int32, set_real_int64, set_complex_int32, set_complex_int64
+    end interface
+    interface krylite_set_data
+        procedure :: set_data, set_data_reals, set_data_int32s, set_data_int64s
     end interface
     interface krylite_update_values
         procedure :: c_update_values, update_reals, update_complexes
@@ -230,6 +245,34 @@ contains
         character(*), intent(in) :: name
         type(c_funptr), intent(in) :: factory
         status = c_register_factory(solver, trim(name)//c_null_char, factory, user)
+    end function
+
+    integer(c_int) function set_data(solver, name, values) result(status)
+        type(c_ptr), intent(in) :: solver
+        character(*), intent(in) :: name
+        type(krylite_array), intent(in) :: values
+        status = c_set_data(solver, trim(name)//c_null_char, values)
+    end function
+
+    integer(c_int) function set_data_reals(solver, name, values) result(status)
+        type(c_ptr), intent(in) :: solver
+        character(*), intent(in) :: name
+        real(c_double), intent(in), target, contiguous :: values(:)
+        status = set_data(solver, name, krylite_array_of(values))
+    end function
+
+    integer(c_int) function set_data_int32s(solver, name, values) result(status)
+        type(c_ptr), intent(in) :: solver
+        character(*), intent(in) :: name
+        integer(c_int32_t), intent(in), target, contiguous :: values(:)
+        status = set_data(solver, name, krylite_array_of(values))
+    end function
+
+    integer(c_int) function set_data_int64s(solver, name, values) result(status)
+        type(c_ptr), intent(in) :: solver
+        character(*), intent(in) :: name
+        integer(c_int64_t), intent(in), target, contiguous :: values(:)
+        status = set_data(solver, name, krylite_array_of(values))
     end function
 
     integer(c_int) function set_real_int32(solver, layout, rows, row, column, value, hints) result(status)
@@ -333,5 +376,14 @@ contains
         address = c_null_ptr
         status = c_get_notes(solver, address)
         notes = krylite_text(address)
+    end function
+
+    integer(c_int) function krylite_get_tree(solver, tree) result(status)
+        type(c_ptr), intent(in) :: solver
+        character(:), allocatable, intent(out) :: tree
+        type(c_ptr) :: address
+        address = c_null_ptr
+        status = c_get_tree(solver, address)
+        tree = krylite_text(address)
     end function
 end module

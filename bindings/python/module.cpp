@@ -33,7 +33,7 @@ template <class T>
 class SharedSolver {
 public:
     using Entries = std::tuple<Layout, std::int64_t, std::int64_t, Memory, Memory, Memory>;
-    using Modes = std::tuple<Memory, Memory, Memory, int>;
+    using Modes = std::tuple<Memory, Memory, Memory, int, std::map<std::string, Memory>>;
     using Named = std::map<std::string, nb::handle>;
 
     /// `a` is `Entries` or a `Callback`.
@@ -48,12 +48,13 @@ public:
         Registry<T> registry;
         for (const auto& [name, callback] : operators) registry.operators[name] = operator_of<T>(*context_, callback);
         for (const auto& [name, factory] : factories) registry.preconditioners[name] = factory_of<T>(factory);
-        const Hints<T> hints{span_of<T>(std::get<0>(modes)),
-                             span_of<T>(std::get<1>(modes)),
-                             span_of<double>(std::get<2>(modes)),
-                             std::get<3>(modes),
-                             operator_of<T>(*context_, preconditioner),
-                             &registry};
+        Hints<T> hints{.null_space = span_of<T>(std::get<0>(modes)),
+                       .near_null_space = span_of<T>(std::get<1>(modes)),
+                       .coordinates = span_of<double>(std::get<2>(modes)),
+                       .dimensions = std::get<3>(modes),
+                       .preconditioner = operator_of<T>(*context_, preconditioner),
+                       .registry = &registry};
+        for (const auto& [name, table] : std::get<4>(modes)) hints.data[name] = span_of<double>(table);
         if (nb::isinstance<nb::tuple>(a)) {
             const auto [layout, rows, columns, row, column, value] = nb::cast<Entries>(a);
             const SparseView<T> view{layout, rows, columns, indices_of(row), indices_of(column), span_of<T>(value)};
@@ -109,6 +110,9 @@ public:
     }
     std::vector<std::string> notes() {
         return in_turn([&] { return solver_->notes(); });
+    }
+    std::string tree() {
+        return in_turn([&] { return solver_->tree(); });
     }
     std::optional<std::tuple<double, double, double>> spectrum() {
         const std::optional<Spectrum> found = in_turn([&] { return solver_->spectrum(); });
@@ -182,6 +186,7 @@ void bind_solver(nb::module_& module, const char* name) {
         .def("update_values", &Shared::update_values)
         .def("config", &Shared::config)
         .def("notes", &Shared::notes)
+        .def("tree", &Shared::tree)
         .def("spectrum", &Shared::spectrum)
         .def("device", &Shared::device);
 }

@@ -71,6 +71,14 @@ public:
         if (options_.set(key, value).values() != before) solver_.reset();
         return *this;
     }
+    /// A vector with one real or whole number for each row, such as "fields". The next solve redoes the set-up.
+    template <class Derived>
+    EigenSolver& setData(const std::string& name, const Eigen::DenseBase<Derived>& values) {
+        const Eigen::VectorXd reals = values.derived().template cast<double>();
+        data_[name].assign(reals.begin(), reals.end());
+        solver_.reset();
+        return *this;
+    }
     EigenSolver& setTolerance(double tolerance) { return setOption("solver.rtol", tolerance); }
     /// A negative number stands for the default, as in Eigen.
     EigenSolver& setMaxIterations(Eigen::Index count) {
@@ -98,10 +106,10 @@ public:
 
     /// One for each column of the last solve, with the cause of a failure.
     [[nodiscard]] const std::vector<Result>& results() const { return results_; }
-    /// For `config`, `notes`, `spectrum` and `set_monitor`. It lasts until the next set-up.
+    /// For `config`, `notes`, `tree`, `spectrum` and `set_monitor`. It lasts until the next set-up.
     [[nodiscard]] Solver<Scalar>& solver() const {
         if (!matrix_) throw Error(Fault::bad_input, "call compute or factorize first");
-        if (!solver_) solver_.emplace(current_matrix(), options_);
+        if (!solver_) solver_.emplace(current_matrix(), options_, hints());
         return *solver_;
     }
 
@@ -182,10 +190,12 @@ private:
                                                        .value = values});
 
         device_ = options_.get("device");
-        solver_.emplace(matrix, options_);
+        solver_.emplace(matrix, options_, hints());
         matrix_ = matrix;
         pattern_ = hashes;
     }
+
+    [[nodiscard]] Hints<Scalar> hints() const { return {.data = {data_.begin(), data_.end()}}; }
 
     [[nodiscard]] Matrix<Scalar> current_matrix() const {
         if (options_.get("device") != device_) throw Error(Fault::bad_input, "after a change of device, call compute");
@@ -221,6 +231,7 @@ private:
     }
 
     Options options_;
+    std::map<std::string, std::vector<double>> data_;
     std::string device_;
     std::optional<Matrix<Scalar>> matrix_;
     std::vector<std::size_t> pattern_;

@@ -103,6 +103,9 @@ krylite_status krylite_set_stream(krylite_solver* solver, void* stream);
 /* Shares the system among MPI ranks, as docs/mpi.md describes. It takes MPI_Comm_c2f(comm), which it duplicates.
    A matrix is then this rank's rows with global columns, and a vector this rank's part. */
 krylite_status krylite_set_communicator(krylite_solver* solver, int fortran_handle);
+/* A table with one real or whole number for each row, such as "fields". It is copied, by way of the device, stream and
+   communicator that are set so far. */
+krylite_status krylite_set_data(krylite_solver* solver, const char* name, krylite_array values);
 /* For `user:NAME` in the options. */
 krylite_status krylite_register_operator(krylite_solver* solver, const char* name, const krylite_operator* a);
 krylite_status krylite_register_preconditioner(krylite_solver* solver, const char* name, krylite_factory factory,
@@ -124,10 +127,12 @@ krylite_status krylite_solve(krylite_solver* solver, krylite_array b, krylite_ar
 krylite_status krylite_get_result(krylite_solver* solver, int index, krylite_result* result);
 /* All zero unless the last solve was by CG or GMRES and took a step. */
 krylite_status krylite_get_spectrum(krylite_solver* solver, krylite_spectrum* spectrum);
-/* After the set-up, `auto` is resolved. The text lasts until the next call of this or of krylite_get_notes. */
+/* After the set-up, `auto` is resolved. The text lasts until the next call of this or the two below. */
 krylite_status krylite_get_option(krylite_solver* solver, const char* key, const char** value);
 /* The notes on what the solver did unasked, one a line. The text lasts likewise. */
 krylite_status krylite_get_notes(krylite_solver* solver, const char** notes);
+/* The parts that were built, one a line, indented by depth. The text lasts likewise. */
+krylite_status krylite_get_tree(krylite_solver* solver, const char** tree);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

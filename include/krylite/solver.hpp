@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -36,6 +37,8 @@ struct Hints {
     LinearOperator<T> preconditioner{};
     /// Where `user:NAME` in the options is looked up. It is read only while the solver is made.
     const Registry<T>* registry = nullptr;
+    /// Named tables with one number for each row. "fields" gives each unknown's field, from 0.
+    std::map<std::string, std::span<const double>> data{};
 };
 
 /// Solves A x = b for one square matrix. T is double or std::complex<double>.
@@ -75,6 +78,8 @@ public:
     [[nodiscard]] Options config() const;
     /// What the solver did unasked: a substitution, a shift, a reordering, a fallback.
     [[nodiscard]] std::vector<std::string> notes() const;
+    /// The parts that were built, one a line, indented by depth.
+    [[nodiscard]] std::string tree() const;
     /// From the coefficients of the last solve (its first right-hand side), if that was by CG or GMRES and took a step.
     [[nodiscard]] std::optional<Spectrum> spectrum() const;
     [[nodiscard]] const Context& context() const;

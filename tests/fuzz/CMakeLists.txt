@@ -12,7 +12,7 @@ krylite_glob_tree(readers *.cpp io)
 list(FILTER readers EXCLUDE REGEX "/(dump|vtk)\\.cpp$")
 set(support core/host/error core/host/host_arrays core/host/option core/host/parallel core/host/text problems/formula
     problems/muparser_module problems/mesh/mesh problems/mesh/mesh_cleaning api/host/option_value api/host/options
-    api/host/schema api/host/yaml_config)
+    api/host/nested_keys api/host/schema api/host/yaml_config)
 list(TRANSFORM support REPLACE .+ ${PROJECT_SOURCE_DIR}/\\0.cpp)
 add_executable(fuzz_parsers fuzz_parsers.cpp ${readers} ${support})
 set_target_properties(fuzz_parsers PROPERTIES ENABLE_EXPORTS ON)

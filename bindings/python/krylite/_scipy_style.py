@@ -105,7 +105,8 @@ def gmres(
     if callback_type not in (None, "x", "pr_norm", "legacy"):
         raise ValueError(f"callback_type must be 'x', 'pr_norm' or 'legacy', not {callback_type!r}")
     call = _Call("gmres", A, b, x0, M, rtol=rtol, atol=atol)
-    cycle = call.options["restart"] = min(20 if restart is None else restart, max(call.rows, 1))
+    cycle = min(20 if restart is None else restart, max(call.rows, 1))
+    call.options["restart"] = cycle
     maxiter = 10 * call.rows if maxiter is None else maxiter
     if callback is None:
         return _answer(call.solve(maxiter * cycle), maxiter)

@@ -65,6 +65,7 @@ class Solver:
     `preconditioner` may also be your own: a function, a LinearOperator, a matrix or an `Operator`.
     `registry` maps the NAME of `preconditioner="user:NAME"` to an operator, or to a function that makes one from A.
     `null_space` and `near_null_space` have a column for each vector, and `coordinates` a row for each node.
+    `data` maps names to vectors with a number for each row. `fields`, each unknown's field from 0, is one of them.
     With `comm`, an mpi4py communicator, A is this rank's rows with all columns, and vectors are this rank's part.
     """
 
@@ -79,6 +80,8 @@ class Solver:
         null_space: Array = None,
         near_null_space: Array = None,
         coordinates: Array = None,
+        fields: Array = None,
+        data: Mapping[str, Array] | None = None,
         registry: Mapping[str, Any] | None = None,
         comm: Comm = None,
         **options: object,
@@ -100,12 +103,15 @@ class Solver:
             if model is None:
                 raise TypeError("a function does not tell its size; give Operator(function, like=vector)")
             self._shape = (len(model), len(model)) if operator and operator.like is not None else _shape_of(model, comm)
-            self._rows = rows = self._shape[0]
+            rows = self._shape[0]
+            self._rows = rows
             kind = kind_of(model)
             parts = [model, null_space, near_null_space, own and own.model]
             needs_complex = any(map(is_complex, parts)) or np.dtype(dtype).kind == "c"
             self._dtype = "complex128" if needs_complex else "float64"
-            kinds = [kind_of(part) for part in (*parts, coordinates)]
+            named = {**(data or {}), **({} if fields is None else {"fields": fields})}
+            tables = {name: self._table(given, name) for name, given in named.items()}
+            kinds = [kind_of(part) for part in (*parts, coordinates, *tables.values())]
             asked = settings.get("device", "auto")
             is_on_host = comm is None and not registry and all(each.device == "cpu" for each in kinds)
             if self._only_load is not None and is_on_host:  # Otherwise device data may still come.
@@ -142,7 +148,8 @@ class Solver:
             )
             for each in set(kinds):
                 each.wait()
-        modes = null_memory, near_memory, node_memory, nodes.shape[1]
+        table_memory = {name: kind_of(table).memory(table) for name, table in tables.items()}
+        modes = null_memory, near_memory, node_memory, nodes.shape[1], table_memory
         make = _core.ComplexSolver if needs_complex else _core.RealSolver
         handle = None if comm is None else comm.py2f()
         self._native = make(_contexts, self._device, a, settings, modes, preconditioner, operators, factories, handle)
@@ -240,6 +247,11 @@ class Solver:
         return self._native.notes()
 
     @property
+    def tree(self) -> str:
+        """The parts that were built, one a line, indented by depth."""
+        return self._native.tree()
+
+    @property
     def spectrum(self) -> Spectrum | None:
         """From the last solve, if that was by CG or GMRES and took a step."""
         found = self._native.spectrum()
@@ -256,6 +268,14 @@ class Solver:
         if vectors.ndim not in (1, 2) or vectors.shape[-1] != self._rows:
             raise ValueError(f"sizes differ: {name} has shape {tuple(np.shape(given))}, but A has {self._rows} rows")
         return vectors
+
+    def _table(self, given: Array, name: str) -> Array:
+        if is_complex(given):
+            raise TypeError(f"{name} must hold real or whole numbers")
+        table = kind_of(given).numbers(given, "float64", name)
+        if tuple(table.shape) != (self._rows,):
+            raise ValueError(f"sizes differ: {name} has shape {tuple(np.shape(given))}, but A has {self._rows} rows")
+        return table
 
     def _entries(self, matrix: Matrix, copy_pattern: bool) -> Entries:
         kind = kind_of(matrix)
