@@ -35,7 +35,7 @@ public:
         if (extras.matrix_free.apply) {
             free_operator = std::make_shared<CallbackOperator<T>>(extras.matrix_free);
             sizes.largest = 1;
-            sizes.diagonal_has_one_sign = extras.matrix_free.is_definite;
+            sizes.diagonal_sign = extras.matrix_free.is_definite ? 1 : 0;
         } else {
             sizes = row_sizes_of(device, matrix);
         }

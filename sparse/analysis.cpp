@@ -10,8 +10,8 @@ namespace krylite::KRYLITE_DEVICE {
 namespace {
 
 struct RowExtremes {
-    double largest, inverse_of_smallest, zero_row, zero_diagonal, not_positive, not_negative, lower, upper,
-        off_diagonal_weight, length, sum, inverse_of_link;
+    double largest, inverse_of_smallest, zero_row, zero_diagonal, negative, positive, lower, upper, off_diagonal_weight,
+        length, sum, inverse_of_link;
 };
 
 struct Checksums {
@@ -132,13 +132,14 @@ RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix) {
                 if (a.column[k] == i) diagonal = a.value[k];
             }
             const double link = lesser(i > 0 ? largest_lower : size, i + 1 < a.rows ? largest_upper : size);
+            const bool is_imaginary = real_part(diagonal) == 0 && !(diagonal == T(0));
             of_row[i] = size;
             return RowExtremes{size,
                                size > 0 ? 1 / size : 0,
                                double(size == 0),
                                double(diagonal == T(0)),
-                               double(real_part(diagonal) <= 0),
-                               double(real_part(diagonal) >= 0),
+                               double(real_part(diagonal) < 0 || is_imaginary),
+                               double(real_part(diagonal) > 0 || is_imaginary),
                                lower,
                                upper,
                                diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
@@ -154,7 +155,7 @@ RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix) {
             smallest,
             found.zero_row > 0,
             found.zero_diagonal > 0,
-            found.not_positive == 0 || found.not_negative == 0,
+            found.negative == 0 ? 1 : -int(found.positive == 0),
             (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
             found.off_diagonal_weight,
             Index(found.length),
@@ -192,10 +193,10 @@ std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr
 #define INSTANTIATE(T)                                                      \
     template Profile profile_of(const Device&, const DeviceCsr<T>&, Index); \
     template int block_size_of(const Device&, const DeviceCsr<T>&);         \
+    template RowSizes row_sizes_of(const Device&, const DeviceCsr<T>&);     \
     template Array<T> diagonal_of(const Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T)                                           \
-    template RowSizes row_sizes_of(const Device&, const DeviceCsr<T>&); \
+#define INSTANTIATE_DOUBLE(T) \
     template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, const RowSizes&, double);
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
 

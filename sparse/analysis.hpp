@@ -36,14 +36,16 @@ struct RowSizes {
     double smallest = 0;  ///< among rows that are not zero
     bool has_zero_row = false;
     bool has_zero_diagonal = false;
-    bool diagonal_has_one_sign = false;  ///< and no zero
-    bool is_triangular = false;          ///< but not diagonal
+    int diagonal_sign = 0;       ///< of its real parts, zeros aside; 0 if they have both signs
+    bool is_triangular = false;  ///< but not diagonal
     /// The largest sum of a row's other magnitudes over that of its diagonal entry: at most 1 if A is dominant.
     double off_diagonal_weight = 0;
     Index longest_row = 0;
     double largest_sum = 0;  ///< of a row's entries, as a share of its size
     /// Each row has an entry of this share of its size towards the first row, and one towards the last.
     double weakest_chain_link = 0;
+
+    [[nodiscard]] bool diagonal_has_one_sign() const { return diagonal_sign != 0 && !has_zero_diagonal; }
 };
 
 /// Of this process's rows, which may have the ghosts as further columns. All but `of_row` hold for all ranks.

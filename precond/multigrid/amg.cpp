@@ -6,9 +6,6 @@
 #include "sparse/analysis.hpp"
 #include "sparse/bfloat16.hpp"
 #include "sparse/working_copy.hpp"
-#ifndef __CUDACC__
-#include "precond/cpu/in_order.hpp"
-#endif
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -147,30 +144,12 @@ std::unique_ptr<Preconditioner<T>> make_multigrid(const SetupContext<T>& given) 
     return !is_single<T> && takes_single(given) ? make(Narrow<T>{}) : make(T{});
 }
 
-#ifndef __CUDACC__
-/// In a poor numbering each of the CPU's sweeps would miss its caches. Another would split the nodes of a system.
-template <class T>
-Array<Index> better_order(const SetupContext<T>& given) {
-    const Array<Index> order = inner_order_of(given.stored);
-    if (order.empty() || given.off_diagonal) return {};
-    const Nodes<T> nodes = nodes_of(given);
-    return nodes.size == 1 && !nodes.modes.view ? order : Array<Index>{};
-}
-#endif
-
 }  // namespace
 
 PreconditionerKind amg_preconditioner() {
     return {.name = "amg",
             .options = {aggregation_option, sweeps_option, own_precision_option, block_size_option},
-            .make =
-                [](const auto& given) {
-#ifndef __CUDACC__
-                    if (const Array<Index> order = better_order(given); !order.empty())
-                        return make_in_order(given, order, make_multigrid);
-#endif
-                    return make_multigrid(given);
-                },
+            .make = [](const auto& given) { return make_multigrid(given); },
             .pacing = Pacing::one_by_one,
             .reduces_smooth_error = true};
 }

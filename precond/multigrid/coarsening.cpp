@@ -107,20 +107,10 @@ std::unique_ptr<Coarsening<T>> plain_coarsening(const Device& device, const Devi
     return std::make_unique<Plain<T>>(rows_of(device, aggregates, mass, nodes.size, nodes.size), nodes.size);
 }
 
-template <class T>
-Stored<T> store_for_cycle(const Device& device, const DeviceCsr<T>& a) {
-    // A small product takes the time of its launch in any format.
-    if (a.nonzeros() < (is_gpu ? 1'000'000 : 20'000))
-        return store_csr(device, a, {.format = "csr", .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
-    StorageReport report;
-    return store(device, a, Option::settle({}, {{std::string(storage_option::renumber.key), "none"}}), report);
-}
-
 #define INSTANTIATE(T)                                                                                            \
     template std::unique_ptr<Coarsening<T>> plain_coarsening(const Device&, const DeviceCsr<T>&, const Nodes<T>&, \
                                                              bool, Index);                                        \
-    template void Coarsening<T>::transfer_by(const Groups&);                                                      \
-    template Stored<T> store_for_cycle(const Device&, const DeviceCsr<T>&);
+    template void Coarsening<T>::transfer_by(const Groups&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

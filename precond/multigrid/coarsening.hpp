@@ -61,8 +61,4 @@ template <class T>
 std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
                                                    bool is_symmetric);
 
-/// A level's matrix or transfer in its fast format.
-template <class T>
-Stored<T> store_for_cycle(const Device& device, const DeviceCsr<T>& a);
-
 }  // namespace krylite::KRYLITE_DEVICE

@@ -193,7 +193,7 @@ void Hierarchy<T>::take_values(const Device& device, std::size_t depth, const De
     level.a.reset();
     if (!level.stored || !level.stored->update_values(device, a)) {
         level.stored.reset();
-        level.stored = store_for_cycle(device, a);
+        level.stored = store_for_part(device, a);
     }
     level.a = with_off_diagonal<T>(device, level.stored, off_diagonal);
     const Array<T> diagonal = diagonal_of(device, a);

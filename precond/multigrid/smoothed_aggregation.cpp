@@ -97,7 +97,7 @@ struct Smoothed : Coarsening<T> {
         if (this->is_folded || (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(device, values)))
             return;
         transfer.reset();
-        transfer = store_for_cycle(device, values);
+        transfer = store_for_part(device, values);
     }
 
     DeviceCsr<T> galerkin(const Device& device, const DeviceCsr<T>& r, const DeviceCsr<T>& a, const DeviceCsr<T>& p) {

@@ -19,7 +19,7 @@ void FallbackChain<T>::take_values() {
     std::vector<Attempt> attempts =
         attempts_for({Index(lesser<Offset>(system_.global_rows, INT32_MAX)), system_.global_nonzeros,
                       has_hubs(sizes.longest_row, mean_length), is_gpu, bool(system_.off_diagonal),
-                      sizes.has_zero_diagonal, sizes.diagonal_has_one_sign, sizes.off_diagonal_weight,
+                      sizes.has_zero_diagonal, sizes.diagonal_has_one_sign(), sizes.off_diagonal_weight,
                       on_any(device_.ranks, bool(system_.extras.modes.near_null.view)),
                       [&] { return system_.is_hermitian(device_); }},
                      options_);

@@ -48,8 +48,29 @@ StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, O
 }
 
 template <class T>
-Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
-                            StorageReport& report) {
+Profile profile_for(const Device& device, const DeviceCsr<T>& a, const Options& options) {
+    // For a small matrix, a close look would cost the CPU more than a better format could gain.
+    const bool is_hasty = !is_gpu && storage_option::format.is_auto(options);
+    const Offset rows = is_hasty ? a.nonzeros() / 2048 : Profile::most_rows;
+    return profile_of(device, a, Index(std::clamp<Offset>(rows, 16, Profile::most_rows)));
+}
+
+/// Reverse Cuthill-McKee, with each node where its first row would be. Rows that do not fill a node stay last.
+Array<Index> order_of_nodes(const Device& device, const Pattern& a, int size) {
+    Array<Index> rows = reverse_cuthill_mckee(device, a);
+    if (size == 1) return rows;
+    const Index* row = rows.data();
+    const Index whole = a.rows / size * size;
+    const Array<Index> firsts =
+        select_where(device, a.rows, [=] KRYLITE_FN(Index k) { return row[k] % size == 0 && row[k] < whole; });
+    const Index* first = firsts.data();
+    return tabulate<Index>(device, a.rows,
+                           [=] KRYLITE_FN(Index k) { return k < whole ? row[first[k / size]] + k % size : k; });
+}
+
+template <class T>
+Stored<T> store_by_profile(const Device& device, const DeviceCsr<T>& a, const Profile& profile, const Options& options,
+                           StorageReport& report) {
     const std::vector<StoragePlan> plans = plan_storage(profile, options);
     for (const StoragePlan& plan : plans) {
         if (Stored<T> stored = lay_out(device, a, plan)) {
@@ -66,13 +87,13 @@ Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const P
 
 /// A matrix in a numbering of its own. Callers only ever see theirs.
 template <class T>
-struct Renumbered : StoredMatrix<T> {
+struct InOwnOrder : StoredMatrix<T> {
     Stored<T> inner;
     Array<Index> order, place;
     Options options;
     Block<T> in, out;
 
-    Renumbered(const Device& device, Stored<T> stored, Array<Index> rows, Options given)
+    InOwnOrder(const Device& device, Stored<T> stored, Array<Index> rows, Options given)
         : inner(std::move(stored)),
           order(std::move(rows)),
           place(inverse_of(device, order)),
@@ -108,7 +129,7 @@ struct Renumbered : StoredMatrix<T> {
         const DeviceCsr<T> renumbered = permute(device, a, order, order);
         if (inner->update_values(device, renumbered)) return true;
         StorageReport report;
-        inner = store_as_numbered(device, renumbered, profile_of(device, renumbered), options, report);
+        inner = store_as_numbered(device, renumbered, options, report);
         return true;
     }
 };
@@ -116,47 +137,64 @@ struct Renumbered : StoredMatrix<T> {
 }  // namespace
 
 template <class T>
-Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
-    // For a small matrix, a close look would cost the CPU more than a better format could gain.
-    const bool is_hasty = !is_gpu && storage_option::format.is(options, "auto");
-    const Profile profile = profile_of(
-        device, a,
-        Index(std::clamp<Offset>(is_hasty ? a.nonzeros() / 2048 : Profile::most_rows, 16, Profile::most_rows)));
+Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const Options& options,
+                            StorageReport& report) {
+    return store_by_profile(device, a, profile_for(device, a, options), options, report);
+}
+
+template <class T>
+Renumbered<T> store_renumbered(const Device& device, const DeviceCsr<T>& a, const Options& options,
+                               StorageReport& report, const std::function<int()>& node_size) {
+    const Profile profile = profile_for(device, a, options);
     const bool is_asked = storage_option::renumber.is(options, "rcm");
     if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");
-    const bool is_free = storage_option::renumber.is(options, "auto") && storage_option::format.is(options, "auto");
+    const bool is_free = storage_option::renumber.is_auto(options) && storage_option::format.is_auto(options);
     if (is_asked || (is_free && is_badly_numbered(profile))) {
-        const Array<Index> order = reverse_cuthill_mckee(device, a);
+        const Array<Index> order = order_of_nodes(device, a, node_size());
         const DeviceCsr<T> renumbered = permute(device, a, order, order);
         const Profile new_profile = profile_of(device, renumbered);
         if (is_asked || !is_badly_numbered(new_profile)) {
-            Stored<T> inner = store_as_numbered(device, renumbered, new_profile, options, report);
+            Stored<T> stored = store_by_profile(device, renumbered, new_profile, options, report);
             report.choices[std::string(storage_option::renumber.key)] = "rcm";
             report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
             report.bytes += 2 * order.bytes();
-            return std::make_unique<Renumbered<T>>(device, std::move(inner), order, options);
+            return {std::move(stored), renumbered, order};
         }
     }
-    return store_as_numbered(device, a, profile, options, report);
+    return {store_by_profile(device, a, profile, options, report), a, {}};
 }
 
-#ifndef __CUDACC__
 template <class T>
-Array<Index> inner_order_of(const Operator<T>& stored) {
-    const auto* renumbered = dynamic_cast<const Renumbered<T>*>(&stored);
-    return renumbered != nullptr ? renumbered->order : Array<Index>{};
+Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
+    Renumbered<T> laid_out = store_renumbered(device, a, options, report, [] { return 1; });
+    if (laid_out.order.empty()) return std::move(laid_out.stored);
+    return std::make_unique<InOwnOrder<T>>(device, std::move(laid_out.stored), laid_out.order, options);
 }
-#define INSTANTIATE_ORDER(T) template Array<Index> inner_order_of(const Operator<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE_ORDER)
-#endif
+
+template <class T>
+Stored<T> store_as_csr(const Device& device, const DeviceCsr<T>& a) {
+    return store_csr(device, a, {.format = "csr", .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
+}
+
+template <class T>
+Stored<T> store_for_part(const Device& device, const DeviceCsr<T>& a) {
+    if (a.nonzeros() < (is_gpu ? 1'000'000 : 20'000)) return store_as_csr(device, a);
+    StorageReport unheard;
+    return store_as_numbered(device, a, Options{}, unheard);
+}
 
 template <class T>
 Stored<T> store_in_place(const Device& device, const DeviceCsr<T>& a) {
     return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});
 }
 
-#define INSTANTIATE(T)                                                                            \
-    template Stored<T> store(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&); \
+#define INSTANTIATE(T)                                                                                          \
+    template Stored<T> store(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&);               \
+    template Stored<T> store_as_numbered(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&);   \
+    template Renumbered<T> store_renumbered(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&, \
+                                            const std::function<int()>&);                                       \
+    template Stored<T> store_for_part(const Device&, const DeviceCsr<T>&);                                      \
+    template Stored<T> store_as_csr(const Device&, const DeviceCsr<T>&);                                        \
     template Stored<T> store_in_place(const Device&, const DeviceCsr<T>&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

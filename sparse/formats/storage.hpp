@@ -1,6 +1,7 @@
 // From CSR to the format that products run on.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "krylite/matrix.hpp"
@@ -26,15 +27,33 @@ public:
 template <class T>
 using Stored = std::unique_ptr<StoredMatrix<T>>;
 
-/// Lays `a` out as the `storage` options say.
+/// Lays `a` out as the `storage` options say. If it renumbers the matrix, that does not show outside.
 template <class T>
 Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report);
 
-#ifndef __CUDACC__
-/// The order in which `store` keeps the rows of a poorly numbered matrix. Empty for any other.
+/// The same, but never in another numbering.
 template <class T>
-Array<Index> inner_order_of(const Operator<T>& stored);
-#endif
+Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report);
+
+template <class T>
+struct Renumbered {
+    Stored<T> stored;
+    DeviceCsr<T> a;
+    Array<Index> order;  ///< new row k is old row order[k]; empty if the numbering was kept
+};
+
+/// The same, for a caller that takes on the new numbering. The rows of a node stay together and in their order.
+template <class T>
+Renumbered<T> store_renumbered(const Device& device, const DeviceCsr<T>& a, const Options& options,
+                               StorageReport& report, const std::function<int()>& node_size);
+
+/// For a matrix within a preconditioner, which the `storage` options do not reach.
+template <class T>
+Stored<T> store_for_part(const Device& device, const DeviceCsr<T>& a);
+
+/// As it is, for a matrix so small that a product takes the time of its launch in any format.
+template <class T>
+Stored<T> store_as_csr(const Device& device, const DeviceCsr<T>& a);
 
 /// Products straight from the arrays of `a`, at a fair speed for any row lengths.
 template <class T>
