@@ -29,7 +29,7 @@ public:
     [[nodiscard]] virtual std::optional<Spectrum> spectrum() const = 0;
     [[nodiscard]] virtual Options::Values choices() const = 0;
     [[nodiscard]] virtual std::vector<std::string> notes() const = 0;
-    [[nodiscard]] virtual std::string tree() const { return {}; }
+    [[nodiscard]] virtual std::string tree() const = 0;
 };
 
 template <class T>

@@ -1,6 +1,10 @@
 #include <algorithm>
 
 #include "api/bridge.hpp"
+#include "api/option_table.hpp"
+#include "core/text.hpp"
+#include "precond/callback.hpp"
+#include "solvers/automatic/fallback_chain.hpp"
 #include "solvers/driver.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -20,23 +24,6 @@ Block<Inner<T>> copy_vectors(const Device& device, Index rows, std::span<const T
 }
 
 template <class T>
-Modes<Inner<T>> modes_of(const Device& device, Index rows, const Hints<T>& hints) {
-    Modes<Inner<T>> modes{copy_vectors(device, rows, hints.null_space, "null space"),
-                          copy_vectors(device, rows, hints.near_null_space, "near-null space")};
-    if (!on_any(device.ranks, !hints.coordinates.empty())) return modes;
-    modes.node_size = hints.dimensions;
-    if (modes.near_null.view) throw bad_input("give either a near-null space or coordinates, not both");
-    if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
-        std::ssize(hints.coordinates) != rows) {
-        throw bad_input("sizes differ: {} rows need as many coordinates in 2 or 3 dimensions, but there are {} in {}",
-                        rows, hints.coordinates.size(), hints.dimensions);
-    }
-    modes.near_null =
-        rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
-    return modes;
-}
-
-template <class T>
 Callback<Inner<T>> callback_of(const LinearOperator<T>& given) {
     if (!given.apply) return {};
     const auto apply = [call = given.apply](const Inner<T>* x, Inner<T>* y) {
@@ -45,32 +32,65 @@ Callback<Inner<T>> callback_of(const LinearOperator<T>& given) {
     return {apply, given.on_host, given.is_definite, given.varies};
 }
 
-/// Whether several vectors would only push one another out of the caches: on the CPU where they outweigh the matrix,
-/// and where a poor numbering scatters their reads. A GPU feels that only in multigrid, whose levels keep that
-/// numbering.
-bool crowds_caches(const Pattern& a, const Options::Values& choices) {
-    const auto is_chosen = [&](const char* key, const char* value) {
-        return choices.contains(key) && choices.at(key) == value;
-    };
-    const bool is_scattered = a.rows >= 1'000'000 && is_chosen("storage.renumber", "rcm");
-    if (is_gpu) return is_scattered && is_chosen("preconditioner.type", "amg");
-    return is_scattered || (a.rows > 50'000 && a.mean_length() < 12);
+Block<double> copy_table(const Device& device, Index rows, const std::string& key, std::span<const double> given) {
+    if (std::ranges::count(preconditioner_data_table(), key, &Option::key) == 0)
+        throw bad_input("no preconditioner reads a table {}", in_quotes(key.substr(data_prefix.size())));
+    if (std::ssize(given) != rows)
+        throw bad_input("sizes differ: {} has {} numbers, but the matrix has {} rows", key, given.size(), rows);
+    const Array<double> copy = device.copy_of(given.data(), rows);
+    return {copy, as_vectors(copy.data(), rows)};
+}
+
+template <class T>
+UserData<Inner<T>> user_data_of(const Device& device, Index rows, const Hints<T>& hints) {
+    UserData<Inner<T>> data{.null_space = copy_vectors(device, rows, hints.null_space, "null space"),
+                            .near_null_space = copy_vectors(device, rows, hints.near_null_space, "near-null space"),
+                            .preconditioner = callback_of(hints.preconditioner)};
+    for (const auto& [name, values] : hints.data) {
+        const std::string key = std::string(data_prefix) + name;
+        data.tables.emplace(key, copy_table(device, rows, key, values));
+    }
+    if (!on_any(device.ranks, !hints.coordinates.empty())) return data;
+    if (data.near_null_space.view) throw bad_input("give either a near-null space or coordinates, not both");
+    if ((hints.dimensions != 2 && hints.dimensions != 3) || rows % hints.dimensions != 0 ||
+        std::ssize(hints.coordinates) != rows) {
+        throw bad_input("sizes differ: {} rows need as many coordinates in 2 or 3 dimensions, but there are {} in {}",
+                        rows, hints.coordinates.size(), hints.dimensions);
+    }
+    data.near_null_space =
+        rigid_body_modes<Inner<T>>(device, device.copy_of(hints.coordinates.data(), rows), hints.dimensions);
+    return data;
+}
+
+/// Of an operator, nothing is known but what the caller says.
+template <class T>
+SystemMatrix<Inner<T>> system_matrix_of(const LinearOperator<T>& a) {
+    return {.a = {{a.rows, a.rows, {}, {}}, {}},
+            .sizes = {.of_row = {}, .largest = 1, .diagonal_sign = a.is_definite ? 1 : 0},
+            .is_hermitian = [is_definite = a.is_definite] { return is_definite; },
+            .product = std::make_shared<CallbackOperator<Inner<T>>>(callback_of(a)),
+            .is_matrix_free = true};
+}
+
+/// Whether several vectors would outweigh the matrix, and only push one another out of the CPU's caches.
+template <class T>
+bool crowds_caches(const SystemMatrix<T>& matrix) {
+    return !is_gpu && !matrix.off_diagonal && matrix.a.rows > 50'000 && matrix.a.mean_length() < 12;
 }
 
 template <class T>
 class DeviceSolver final : public detail::SolverBackend<T> {
 public:
-    DeviceSolver(std::shared_ptr<const Device> device, const DeviceCsr<Inner<T>>& a,
-                 const std::shared_ptr<const Halo>& halo, const LinearOperator<T>& matrix_free, const Options& options,
+    DeviceSolver(std::shared_ptr<const Device> device, const SystemMatrix<Inner<T>>& matrix, const Options& options,
                  const Hints<T>& hints)
         : device_(std::move(device)),
-          rows_(a.rows),
-          driver_(
-              *device_, a, options,
-              {modes_of(*device_, rows_, hints), callback_of(hints.preconditioner), callback_of(matrix_free), halo}),
+          rows_(matrix.a.rows),
+          node_size_(on_any(device_->ranks, !hints.coordinates.empty()) ? hints.dimensions : 0),
+          driver_(*device_, with_node_size(matrix), user_data_of(*device_, rows_, hints), options,
+                  fallback_chain_for<Inner<T>>(*device_, options)),
           b_(*device_),
           x_(*device_),
-          batch_(!halo && crowds_caches(a, driver_.choices()) ? 1 : max_columns) {}
+          batch_(crowds_caches(matrix) ? 1 : max_columns) {}
 
     std::vector<Result> solve(std::span<const T> b, std::span<T> x, int columns, const Monitor& monitor,
                               const Observer<T>& observer) override {
@@ -96,8 +116,10 @@ public:
             const Monitor decline = [](int, double) { return false; };
             Input<Inner<T>> loads;
             Vectors<Inner<T>> unknowns;
-            agree(device_->ranks,
-                  [&] { loads = b_.bring(b.data() + skipped, shape), unknowns = x_.bring(x.data() + skipped, shape); });
+            agree(device_->ranks, [&] {
+                loads = b_.bring(b.data() + skipped, shape);
+                unknowns = x_.bring(x.data() + skipped, shape);
+            });
             for (Result& result :
                  driver_.solve(loads, unknowns, was_cancelled ? decline : monitor, observer ? show : nullptr, start)) {
                 results.push_back(std::move(result));
@@ -110,7 +132,9 @@ public:
 
     void update_values(const detail::MatrixBackend<T>& a) override {
         const Selection selection(device_->native);
-        agree(device_->ranks, [&] { driver_.update_values(static_cast<const DeviceMatrix<T>&>(a).csr); });
+        const auto& given = static_cast<const DeviceMatrix<T>&>(a);
+        agree(device_->ranks,
+              [&] { driver_.update_values(with_node_size(system_matrix_of(*device_, given.csr, given.halo))); });
     }
 
     [[nodiscard]] std::optional<Spectrum> spectrum() const override {
@@ -119,11 +143,17 @@ public:
     }
     [[nodiscard]] Options::Values choices() const override { return driver_.choices(); }
     [[nodiscard]] std::vector<std::string> notes() const override { return driver_.notes(); }
+    [[nodiscard]] std::string tree() const override { return driver_.tree(); }
 
 private:
+    [[nodiscard]] SystemMatrix<Inner<T>> with_node_size(SystemMatrix<Inner<T>> matrix) const {
+        matrix.known_node_size = node_size_;
+        return matrix;
+    }
+
     std::shared_ptr<const Device> device_;
     Index rows_;
-
+    int node_size_;  ///< 0 unless coordinates tell it
     Driver<Inner<T>> driver_;
     Staging<T> b_, x_;
     int batch_;  ///< right-hand sides that are solved together
@@ -138,8 +168,9 @@ std::unique_ptr<detail::SolverBackend<T>> DeviceMatrix<T>::make_solver(const Opt
     if (!halo && csr.rows != csr.columns)
         throw bad_input("the matrix is {} x {}, but only a square one can be solved", csr.rows, csr.columns);
     std::unique_ptr<detail::SolverBackend<T>> solver;
-    agree(device->ranks,
-          [&] { solver = std::make_unique<DeviceSolver<T>>(device, csr, halo, LinearOperator<T>{}, options, hints); });
+    agree(device->ranks, [&] {
+        solver = std::make_unique<DeviceSolver<T>>(device, system_matrix_of(*device, csr, halo), options, hints);
+    });
     return solver;
 }
 
@@ -149,8 +180,7 @@ std::unique_ptr<detail::SolverBackend<T>> matrix_free_solver(const std::shared_p
                                                              const Hints<T>& hints) {
     const Selection selection(device->native);
     if (device->ranks != nullptr) throw bad_input("with a communicator, a solver needs a matrix");
-    return std::make_unique<DeviceSolver<T>>(device, DeviceCsr<Inner<T>>{{a.rows, a.rows, {}, {}}, {}}, nullptr, a,
-                                             options, hints);
+    return std::make_unique<DeviceSolver<T>>(device, system_matrix_of(a), options, hints);
 }
 
 #define INSTANTIATE(T)                                                                                               \

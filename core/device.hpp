@@ -183,13 +183,6 @@ constexpr int shared_terms = 12;
 /// Replaces numbers in device memory by their sums over the ranks.
 void sum_over_ranks(const Device& device, double* values, int count);
 
-/// How the steps of a method reach a GPU.
-enum class Pacing {
-    in_rounds,   ///< several are recorded together
-    one_by_one,  ///< each is so many kernels that recording more would only cost time
-    unrecorded,  ///< they call the host
-};
-
 /// Work that is queued over and over behind a stop mask, and a state that the host looks at after each round without
 /// holding up the device. On a GPU the work is recorded once, as a graph, unless it needs the host or
 /// calls a vendor's library.

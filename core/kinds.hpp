@@ -1,10 +1,9 @@
-// What the registries of methods and preconditioners share.
+// What the registries of methods, preconditioners and coarsenings share.
 #pragma once
 
 #include <algorithm>
-#include <string_view>
+#include <array>
 #include <tuple>
-#include <vector>
 
 #include "core/option.hpp"
 #include "core/scalar.hpp"
@@ -26,16 +25,12 @@ struct ForEachScalar {
     }
 };
 
-template <class Kind>
-Kind kind_named(const std::vector<Kind>& kinds, std::string_view name) {
-    return *std::ranges::find(kinds, name, &Kind::name);
-}
-
-/// `table`, and then each option of the kinds once.
-template <class Kind>
-OptionTable with_options_of(const std::vector<Kind>& kinds, OptionTable table) {
-    for (const Kind& kind : kinds) {
-        for (const Option& option : kind.options) {
+/// `table`, and then each option that the kinds list under `member`, once.
+template <class Kinds, class Kind>
+OptionTable with_options_of(const Kinds& kinds, OptionTable Kind::* member, OptionTable table) {
+    for (const auto& make_kind : kinds) {
+        const Kind kind = make_kind();
+        for (const Option& option : kind.*member) {
             if (std::ranges::find(table, option.key, &Option::key) == table.end()) table.push_back(option);
         }
     }
@@ -44,4 +39,5 @@ OptionTable with_options_of(const std::vector<Kind>& kinds, OptionTable table) {
 
 }  // namespace krylite
 
+#define KRYLITE_AS_ENUMERATOR(name) name,
 #define KRYLITE_AS_WORD(name) "|" #name

@@ -29,7 +29,6 @@ public:
             device.copy(y.column(c), staged_.data() + rows, rows);
         }
     }
-    [[nodiscard]] bool varies() const override { return callback_.varies; }
 
 private:
     Callback<T> callback_;

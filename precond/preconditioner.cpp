@@ -1,25 +1,60 @@
 #include "precond/preconditioner.hpp"
 
+#include "core/error.hpp"
+
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option type_option{.key = "preconditioner.type",
-                             .default_value = "auto",
-                             .words = "auto" KRYLITE_PRECONDITIONERS(KRYLITE_AS_WORD) "|user:NAME",
-                             .help =
-                                 "The preconditioner; auto chooses from the matrix, and moves to a stronger one if the "
-                                 "solve stalls. user is your own, through the library"};
-
-std::vector<PreconditionerKind> all_kinds() {
-#define KIND(name) name##_preconditioner(),
-    return {KRYLITE_PRECONDITIONERS(KIND)};
-}
+#define KIND(name) name##_preconditioner,
+constexpr std::array kinds{KRYLITE_PRECONDITIONERS(KIND)};
 
 }  // namespace
 
-OptionTable preconditioner_option_table() { return with_options_of(all_kinds(), {type_option}); }
+PreconditionerKind kind_of(PreconditionerType type) { return kinds[std::size_t(type)](); }
 
-PreconditionerKind preconditioner_named(std::string_view name) { return kind_named(all_kinds(), name); }
+OptionTable preconditioner_option_table() {
+    return with_options_of(kinds, &PreconditionerKind::options, {type_option});
+}
+
+OptionTable preconditioner_data_table() { return with_options_of(kinds, &PreconditionerKind::data, {}); }
+
+PreconditionerTraits traits_of(const Scope& options, PreconditionerType if_auto) {
+    PreconditionerKind kind = kind_of(type_option.choice<PreconditionerType>(options).value_or(if_auto));
+    if (kind.adjust_traits != nullptr) kind.adjust_traits(options, kind.traits);
+    return kind.traits;
+}
+
+std::string Surroundings::advice(const Option& option, std::string_view value) const {
+    return fmt::format("Try {}={}.", options.key(option.key), value);
+}
+
+void Surroundings::require_flexible(std::string_view what) const {
+    if (demands.latitude == Latitude::any) return;
+    throw bad_input("{} varies from call to call, so the method outside it must be fcg or fgmres", what);
+}
+
+template <class T>
+int SetupContext<T>::node_size() const {
+    const int size = block_size_option.is_auto(options) ? matrix.node_size(device) : block_size_option.integer(options);
+    if (matrix.a.rows % size == 0) return size;
+    throw bad_input("{} is {}, which does not divide the {} rows", options.key(block_size_option.key), size,
+                    matrix.a.rows);
+}
+
+template <class T>
+void set_up(std::unique_ptr<Preconditioner<T>>& m, const SetupContext<T>& given, PreconditionerType if_auto) {
+    const PreconditionerType type = type_option.choice<PreconditionerType>(given.options).value_or(if_auto);
+    given.log.parts.insert_or_assign(given.options.prefix(), type);
+    given.choose(type_option, type_option.word_for(type));
+    if (m && m->update_values(given)) return;
+    m.reset();
+    m = kind_of(type).make.for_scalar<T>()(given);
+}
+
+#define INSTANTIATE(T)               \
+    template struct SetupContext<T>; \
+    template void set_up(std::unique_ptr<Preconditioner<T>>&, const SetupContext<T>&, PreconditionerType);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

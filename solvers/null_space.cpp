@@ -84,10 +84,9 @@ Array<T> sample_of_range(const Device& device, const MatrixView<T>& a) {
 }  // namespace
 
 template <class T>
-std::unique_ptr<NullSpace<T>> NullSpace<T>::of(const Device& device, SystemMatrix<T>& system) {
+std::unique_ptr<NullSpace<T>> NullSpace<T>::of(const Device& device, SystemMatrix<T>& system, Input<T> given) {
     const DeviceCsr<T>& a = system.a;
-    const Input<T> given = system.extras.modes.null.view;
-    if (system.free_operator && !given) return nullptr;
+    if (system.is_matrix_free && !given) return nullptr;
     const FloatingRegions<T> regions = given ? FloatingRegions<T>{checked_basis(device, a, system.sizes, given)}
                                              : floating_regions(device, a, system.off_diagonal);
     const DeviceCsr<T>& basis = regions.constants;
@@ -100,8 +99,8 @@ std::unique_ptr<NullSpace<T>> NullSpace<T>::of(const Device& device, SystemMatri
         found->imbalance = regions.imbalance;
         system.a = rebalanced(device, a, system.off_diagonal, basis);
     }
-    if (system.free_operator || system.off_diagonal) {
-        found->is_two_sided = system.is_hermitian(device);
+    if (system.is_matrix_free || system.off_diagonal) {
+        found->is_two_sided = system.is_hermitian();
         return found;
     }
     const Array<T> sample = sample_of_range(device, a.view());
@@ -153,6 +152,21 @@ bool NullSpace<T>::has_row_sums(const Device& device, const T* b) const {
         return floating.length(i) > 0 && !(magnitude(b[i] - sum) <= 1e-3 * magnitude(sum));
     });
     return !on_any(device.ranks, other.has_value());
+}
+
+template <class T>
+std::vector<std::string> NullSpace<T>::notes(bool projects_rhs) const {
+    std::vector<std::string> all;
+    if (imbalance > 0)
+        all.push_back(fmt::format("row sums of up to {:.0e} of their rows are taken for rounding, and off the diagonal",
+                                  imbalance));
+    if (!is_given)
+        all.push_back(fmt::format(
+            "the matrix is singular: x has zero mean in each region whose rows sum to zero ({} found)", dimension()));
+    if (projects_rhs)
+        all.emplace_back(is_two_sided ? "the part of b that no x can meet is taken out"
+                                      : "b is not projected, since the transpose has another null space");
+    return all;
 }
 
 #define INSTANTIATE(T) template class NullSpace<T>;

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "solvers/inner_solver.hpp"
 #include "sparse/formats/storage.hpp"
+#include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -13,7 +13,7 @@ class NullSpace {
 public:
     /// Null if none is given or found. Throws if A does not send the given vectors to zero.
     /// A matrix that floats but for its rounding is replaced by the singular one that it was rounded from.
-    static std::unique_ptr<NullSpace> of(const Device& device, SystemMatrix<T>& system);
+    static std::unique_ptr<NullSpace> of(const Device& device, SystemMatrix<T>& system, Input<T> given);
     /// The columns of `basis` are orthonormal.
     NullSpace(const Device& device, const DeviceCsr<T>& basis);
 
@@ -26,6 +26,7 @@ public:
     bool has_row_sums(const Device& device, const T* b) const;
 
     [[nodiscard]] Index dimension() const { return basis_.columns; }
+    [[nodiscard]] std::vector<std::string> notes(bool projects_rhs) const;
 
     bool is_given = false;
     /// Whether it is the null space of A^H too. Then its part of b is the part that no x can meet.

@@ -1,43 +1,54 @@
-// The driver's last step: is x right? Where the residual leaves a doubt, it takes steps of iterative refinement,
-//
-//     r = b - A x in twice the precision,    A e = r by the usual loop,    x += e,
-//
-// and e is the error that x had. It is kept apart from x meanwhile, so it is not lost in the rounding of x.
+#include "solvers/refinement.hpp"
+
 #include <algorithm>
 #include <cmath>
 
 #include "core/algorithms.hpp"
-#include "solvers/driver.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 template <class T>
-void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
-    for (std::size_t c = 0; c < answers.size(); ++c) {
-        Answer& answer = answers[c];
-        const Column& column = job.columns[c];
-        const bool is_at_floor = is_setback(answer.status) && column.criterion.is_excused(answer.residual);
-        answer.is_checked = column.takes_part() && column.load > 0 && !answer.no_solution &&
-                            (answer.status == Status::converged || is_at_floor);
-        if (!answer.is_checked) continue;
-        const Conditioning conditioning{.contrast = error_norm_->contrast(),
-                                        .dominance = system_.sizes.off_diagonal_weight,
-                                        .iterations = answer.iterations,
-                                        .reduces_smooth_error = chain_.settings().preconditioner.reduces_smooth_error};
-        answer.check = ErrorCheck(column.criterion.error_tolerance(), conditioning);
+void Refinement<T>::reserve(const Device& device, Shape shape) {
+    // They are not cleared. Most solves never touch them, and they then cost the CPU no pages.
+    for (Block<T>* vector : {&guess_, &defect_, &correction_}) {
+        vector->memory = device.array<T>(stride_for(shape.rows) * shape.columns);
+        vector->view = {vector->memory.data(), shape, stride_for(shape.rows)};
     }
+}
+
+template <class T>
+void Refinement<T>::remember_guess(const Device& device, std::optional<Input<T>> guess) {
+    has_guess_ = guess.has_value();
+    if (guess) device.copy(guess_.view, *guess);
+}
+
+template <class T>
+void Refinement<T>::check(OuterLoop<T>& loop, Job<T>& job, std::span<Answer> answers, const StoppingRules& rules) {
+    const SystemMatrix<T>& matrix = loop.system.matrix;
+    ErrorNorm<T>& norm = *loop.system.error_norm;
+    for (std::size_t c = 0; c < answers.size(); ++c) {
+        if (!answers[c].is_checked) continue;
+        const Conditioning conditioning{
+            .contrast = norm.contrast(),
+            .dominance = matrix.sizes.off_diagonal_weight,
+            .iterations = answers[c].iterations,
+            .reduces_smooth_error = loop.slot.settings().preconditioner.reduces_smooth_error};
+        answers[c].check = ErrorCheck(job.columns[c].criterion.error_tolerance(), conditioning);
+    }
+
     const auto is_open = [](const Answer& answer) { return answer.check.is_open(); };
-    if (!job.r && std::ranges::any_of(answers, is_open)) recompute(job);
+    if (!job.r && std::ranges::any_of(answers, is_open)) loop.recompute(job);
     while (true) {
         for (int c = 0; c < int(answers.size()); ++c) {
             if (!is_open(answers[c])) continue;
-            const Input<T> guess = job.guess ? job.guess.slice(c, 1) : Input<T>{};
+            const Input<T> guess = has_guess_ ? guess_.view.slice(c, 1) : Vectors<T>{};
             answers[c].check.assess(
-                error_norm_->fit(device_, system_, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
+                norm.fit(loop.device, matrix, c, job.b.slice(c, 1), job.x.slice(c, 1), guess, job.r.slice(c, 1)));
         }
         if (std::ranges::none_of(answers, is_open)) break;
-        refine(job, answers);
+        refine(loop, job, answers, rules);
     }
+
     for (std::size_t c = 0; c < answers.size(); ++c) {
         Answer& answer = answers[c];
         if (!answer.is_checked) continue;
@@ -53,72 +64,67 @@ void Driver<T>::check_errors(Job& job, std::span<Answer> answers) {
 
 /// One step, for the columns whose checks are open.
 template <class T>
-void Driver<T>::refine(Job& job, std::span<Answer> answers) {
+void Refinement<T>::refine(OuterLoop<T>& loop, Job<T>& job, std::span<Answer> answers, const StoppingRules& rules) {
+    const Device& device = loop.device;
+    LinearSystem<T>& system = loop.system;
     const Shape shape = job.b.shape;
-    const Vectors<T> defect = defect_.view;
     const Vectors<T> correction = correction_.view;
-    residual_.recompute_exactly(device_, job.b, job.x, defect);
-    for (int pass = 0; pass < 2 && null_space_ && null_space_->is_two_sided; ++pass)
-        null_space_->remove_from(device_, defect);
-    for (int c = 0; c < shape.columns; ++c) device_.fill_bytes(correction.column(c), 0, shape.rows * sizeof(T));
+    system.residual.recompute_exactly(device, job.b, job.x, defect_.view);
+    for (int pass = 0; pass < 2 && system.knows_range(); ++pass) system.null_space->remove_from(device, defect_.view);
+    device.fill_bytes(correction.data, 0, correction_.memory.bytes());
 
-    Job step{defect, correction, job.monitor, job.observer, job.start};
-    step.refined = job.x;
-    step.weighing.divisor = error_norm_->row_weights(system_, shape.columns);
-    const std::vector<Norms> before = recompute(step);
-    const double root_of_rows = std::sqrt(double(system_.global_rows));
-    unsigned taking_part = 0;
+    Job<T> step{.caller = job.caller, .b = defect_.view, .x = correction, .refined = job.x};
+    step.weighing.divisor = system.error_norm->row_weights(system.matrix, shape.columns);
+    const std::vector<Norms> before = loop.recompute(step);
+    const double root_of_rows = std::sqrt(double(system.matrix.global_rows()));
     for (int c = 0; c < shape.columns; ++c) {
-        const Answer& answer = answers[c];
+        const ErrorCheck& check = answers[c].check;
         Column& outer = job.columns[c];
         const Targets targets{.plain = greater(before[c].plain, outer.criterion.target()) / 2,
-                              .weighted = answer.check.is_open() ? answer.check.fall() * before[c].weighted : 0,
+                              .weighted = check.is_open() ? check.fall() * before[c].weighted : 0,
                               .are_provisional = true};
         step.weighing.negligible.value[c] = targets.plain / (4 * root_of_rows);
         step.weighing.negligible_weighted.value[c] = 1e-4 * targets.weighted / root_of_rows;
-        step.columns.push_back({.criterion = StoppingCriterion(rules_, before[c], targets, answer.iterations),
+        step.columns.push_back({.criterion = StoppingCriterion(rules, before[c], targets, answers[c].iterations),
                                 .load = outer.load,
-                                .sits_out = !answer.check.is_open(),
+                                .sits_out = !check.is_open(),
                                 .history = std::move(outer.history)});
-        if (answer.check.is_open()) taking_part |= 1U << c;
+        if (check.is_open()) loop.open(step, c, before[c]);
+        // The spectrum is estimated from the first run of a solve, which is the longest.
+        if (loop.has_run) step.columns[c].beginning = Beginning::restart;
     }
-    start_afresh(step, before, taking_part);
-    // The spectrum is estimated from the first run of a solve, which is the longest.
-    for (Column& column : step.columns) column.beginning = has_run_ ? Beginning::restart : Beginning::first;
-    iterate(step);
-    job.is_out_of_time = job.is_out_of_time || step.is_out_of_time;
+    loop.iterate(step);
 
     for (int c = 0; c < shape.columns; ++c) {
         Answer& answer = answers[c];
         Column& column = step.columns[c];
         job.columns[c].history = std::move(column.history);
         if (column.sits_out) continue;
-        const Norms after = keep_best(step, c);
+        const Norms after = loop.settle(step, c);
         const double fall = after.weighted > 0 ? after.weighted / before[c].weighted : 0;
         answer.iterations = column.criterion.iterations();
-        answer.status = column.failure ? column.failure->status : *column.criterion.verdict();
-        answer.check.take_correction({.size = error_norm_->of(device_, c, correction.slice(c, 1)),
+        answer.status = column.status();
+        const bool is_complete = answer.status == Status::converged;
+        answer.check.take_correction({.size = system.error_norm->of(device, c, correction.slice(c, 1)),
                                       .fall = fall,
-                                      .is_complete = answer.status == Status::converged,
+                                      .is_complete = is_complete,
                                       .iterations = answer.iterations});
-        const bool has_gained = answer.status == Status::converged || fall < 0.1;
-        if (!has_gained || (answer.status != Status::converged && !is_setback(answer.status))) answer.check.give_up();
+        const bool has_gained = is_complete || fall < 0.1;
+        const bool was_cut_short = !is_complete && !is_setback(answer.status);
+        if (!has_gained || was_cut_short) answer.check.give_up();
         // At the floor that rounding sets, any change of x may cost it a tolerance that it has just met.
         const StoppingCriterion& criterion = job.columns[c].criterion;
-        const bool is_fragile =
-            criterion.meets_plain_test(answer.residual) && 4 * answer.residual.rounding > criterion.target();
+        const bool is_fragile = criterion.meets_plain_test(answer.residual) && criterion.is_near_floor(answer.residual);
         if (has_gained && !(answer.check.has_passed() && is_fragile))
-            add_to<T>(device_, job.x.slice(c, 1), correction.slice(c, 1));
+            add_to<T>(device, job.x.slice(c, 1), correction.slice(c, 1));
     }
-    const std::vector<Norms> residuals = recompute(job);
+    const std::vector<Norms> residuals = loop.recompute(job);
     for (int c = 0; c < shape.columns; ++c) {
         if (!step.columns[c].sits_out) answers[c].residual = residuals[c];
     }
 }
 
-#define INSTANTIATE(T)                                              \
-    template void Driver<T>::check_errors(Job&, std::span<Answer>); \
-    template void Driver<T>::refine(Job&, std::span<Answer>);
+#define INSTANTIATE(T) template class Refinement<T>;
 KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

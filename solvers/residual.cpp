@@ -1,6 +1,8 @@
 #include "solvers/residual.hpp"
 
 #include "core/algorithms.hpp"
+#include "sparse/distributed/distributed.hpp"
+#include "sparse/formats/storage.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -53,8 +55,8 @@ struct CompensatedResidual {
 
 template <class T>
 Residual<T>::Residual(const Device& device, const SystemMatrix<T>& system)
-    : a_(system.free_operator ? system.free_operator
-                              : with_off_diagonal<T>(device, store_in_place(device, system.a), system.off_diagonal)),
+    : a_(system.is_matrix_free ? system.product
+                               : with_off_diagonal<T>(device, store_in_place(device, system.a), system.off_diagonal)),
       matrix_(system.a),
       off_diagonal_(system.off_diagonal),
       row_size_(system.sizes.of_row),

@@ -3,9 +3,8 @@
 
 #include <vector>
 
-#include "solvers/inner_solver.hpp"
 #include "solvers/stopping.hpp"
-#include "sparse/formats/storage.hpp"
+#include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

@@ -175,7 +175,7 @@ template <class T>
 Segments segments_of(const Device& device, const SystemMatrix<T>& system, bool has_null_space) {
     const RowSizes& sizes = system.sizes;
     Segments segments;
-    if (system.global_rows == 0) return segments;
+    if (system.global_rows() == 0) return segments;
     segments.contrast = {.spread = sizes.largest / sizes.smallest,
                          .isolation = isolation_from(sizes.largest_sum, has_null_space)};
     if (!system.off_diagonal && is_plainly_one_part(sizes)) return segments;

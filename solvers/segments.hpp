@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "solvers/error_check.hpp"
-#include "solvers/inner_solver.hpp"
+#include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 

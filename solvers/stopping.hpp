@@ -9,11 +9,14 @@
 
 namespace krylite {
 
+enum class Precision { in_double, mixed, in_single };
 constexpr Option precision_option{
     .key = "precision",
     .default_value = "double",
     .words = "double|mixed|single",
     .help = "Of the iterations; mixed is single that goes over to double by itself where single falls short"};
+
+inline Precision precision_of(const Options& options) { return *precision_option.choice<Precision>(options); }
 
 struct StoppingRules {
     explicit StoppingRules(const Options& options);
@@ -50,7 +53,7 @@ struct Targets {
 /// Those of a solve.
 Targets targets_for(const StoppingRules& rules, const Norms& b);
 
-/// Whether other means might do better.
+/// Whether another solver might do better.
 inline bool is_setback(std::optional<Status> verdict) {
     return verdict && verdict != Status::converged && verdict != Status::cancelled &&
            verdict != Status::iteration_limit;
@@ -75,7 +78,6 @@ public:
     /// The caller wants no more, between two runs.
     void cancel() { verdict_ = Status::cancelled; }
 
-    [[nodiscard]] bool has_stalled() const { return fruitless_runs_ > 0; }
     /// How the solve ended, once it has.
     [[nodiscard]] std::optional<Status> verdict() const { return verdict_; }
     /// The residual norm at which the next run should stop.
@@ -91,6 +93,14 @@ public:
     [[nodiscard]] bool is_near() const { return best_.plain <= 1e-4 * b_.plain; }
     /// Whether only the test of the scaled rows is still to be met.
     [[nodiscard]] bool meets_plain_test(const Norms& r) const { return r.plain <= targets_.plain; }
+    /// Whether rounding in A x may be as large as the tolerance.
+    [[nodiscard]] bool is_near_floor(const Norms& r) const {
+        return is_finite(r.rounding) && 4 * r.rounding > target();
+    }
+    /// Whether the verdict must not rest on a residual that came from a plain product.
+    [[nodiscard]] bool distrusts(const Norms& r) const {
+        return !targets_.are_provisional && (is_near_floor(r) || fruitless_runs_ > 0);
+    }
     /// Whether rounding explains what r still lacks, and the error of x may decide in its place.
     [[nodiscard]] bool is_excused(const Norms& r) const;
     [[nodiscard]] bool may_yield_to_rounding() const { return targets_.yield_to_rounding; }

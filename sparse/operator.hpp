@@ -63,8 +63,6 @@ public:
     [[nodiscard]] virtual std::optional<Diagonal<T>> as_diagonal() const { return std::nullopt; }
     /// Becomes A D, if that makes its products no slower.
     virtual bool absorb(const Device& /*device*/, const Diagonal<T>& /*d*/) { return false; }
-    /// Whether the map differs from call to call, so that it needs a flexible method.
-    [[nodiscard]] virtual bool varies() const { return false; }
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

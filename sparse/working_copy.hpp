@@ -2,14 +2,13 @@
 #pragma once
 
 #include "core/algorithms.hpp"
-#include "sparse/distributed/halo.hpp"
+#include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 template <class W>
 struct WorkingCopy {
-    DeviceCsr<W> a;
-    OffDiagonalBlock<W> off_diagonal;
+    SystemMatrix<W> matrix;
     double scale = 1;  ///< by which the entries were multiplied, so that they fit in W
 };
 
@@ -22,16 +21,23 @@ DeviceCsr<W> narrowed(const Device& device, const DeviceCsr<T>& a, double scale)
 
 /// Nothing is copied if W is T.
 template <class W, class T>
-WorkingCopy<W> working_copy(const Device& device, const DeviceCsr<T>& a, const OffDiagonalBlock<T>& off_diagonal,
-                            double largest_entry) {
+WorkingCopy<W> working_copy(const Device& device, const SystemMatrix<T>& matrix) {
     if constexpr (std::is_same_v<W, T>) {
-        return {a, off_diagonal};
+        return {matrix};
     } else {
-        const double scale = normalizer(largest_entry);
-        return {narrowed<W>(device, a, scale),
-                off_diagonal ? OffDiagonalBlock<W>{off_diagonal.halo, narrowed<W>(device, off_diagonal.entries, scale)}
-                             : OffDiagonalBlock<W>{},
-                scale};
+        const double scale = normalizer(matrix.sizes.largest);
+        SystemMatrix<W> copy{.a = narrowed<W>(device, matrix.a, scale),
+                             .sizes = matrix.sizes,
+                             .is_hermitian = matrix.is_hermitian,
+                             .known_node_size = matrix.known_node_size,
+                             .callers_row = matrix.callers_row,
+                             .global_nonzeros = matrix.global_nonzeros};
+        if (matrix.off_diagonal)
+            copy.off_diagonal = {matrix.off_diagonal.halo, narrowed<W>(device, matrix.off_diagonal.entries, scale)};
+        copy.sizes.of_row = {};
+        copy.sizes.largest *= scale;
+        copy.sizes.smallest *= scale;
+        return {copy, scale};
     }
 }
 

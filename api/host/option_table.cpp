@@ -6,11 +6,28 @@
 #include "problems/equation.hpp"
 #include "problems/random_matrix.hpp"
 #include "solvers/automatic/plans.hpp"
-#include "solvers/krylov/method.hpp"
-#include "solvers/stopping.hpp"
+#include "solvers/driver.hpp"
 #include "sparse/formats/plan.hpp"
 
 namespace krylite {
+
+namespace {
+
+/// Options that are declared relative to a scope, under their whole keys.
+template <OptionTable (*Declared)()>
+OptionTable under(const Scope& scope) {
+    OptionTable table = Declared();
+    static const std::vector<std::string> keys = [&] {
+        std::vector<std::string> whole;
+        whole.reserve(table.size());
+        for (const Option& option : table) whole.push_back(scope.key(option.key));
+        return whole;
+    }();
+    for (std::size_t k = 0; k < table.size(); ++k) table[k].key = keys[k];
+    return table;
+}
+
+}  // namespace
 
 OptionTable solver_option_table() {
     OptionTable all{{.key = "device",
@@ -21,27 +38,17 @@ OptionTable solver_option_table() {
                     precision_option,
                     operator_option,
                     io::dump_option};
+    const Options none;
     for (const OptionTable& table :
-         {storage_option_table(), on_cpu::method_option_table(), StoppingRules::option_table(), strategy_option_table(),
-          on_cpu::preconditioner_option_table()}) {
+         {storage_option_table(), under<on_cpu::method_option_table>(solver_scope(none)), StoppingRules::option_table(),
+          OptionTable{on_cpu::memory_option, many_solves_option, on_cpu::renewal_option},
+          under<on_cpu::preconditioner_option_table>(preconditioner_scope(none))}) {
         all.insert(all.end(), table.begin(), table.end());
     }
-    const auto add_part = [&](std::string_view key, std::string_view help) {
-        all.push_back({.key = key, .kind = Option::Kind::part, .default_value = "", .help = help});
-    };
-    add_part("preconditioner.smoother", "For amg, the smoother on each level");
-    add_part("preconditioner.coarse", "For amg, the solver on the coarsest level");
-    add_part("preconditioner.preconditioner", "For krylov, the inner solver's preconditioner");
-    add_part("preconditioner.fields.N", "For field_split, the preconditioner of field N, from 0");
     return all;
 }
 
-OptionTable data_option_table() {
-    return {{.key = "problem.fields",
-             .kind = Option::Kind::path,
-             .default_value = "",
-             .help = "Each unknown's field, from 0"}};
-}
+OptionTable data_option_table() { return on_cpu::preconditioner_data_table(); }
 
 OptionTable problem_option_table() {
     using namespace io::keys;

@@ -3,6 +3,8 @@
 #include "api/option_table.hpp"
 #include "core/error.hpp"
 #include "io/dump.hpp"
+#include "solvers/automatic/plans.hpp"
+#include "solvers/stopping.hpp"
 
 namespace krylite {
 
@@ -30,7 +32,7 @@ std::string_view name_of(Status status) {
 
 std::string device_for_host_system(const Options& options, Offset nonzeros) {
     const std::string device = options.get("device");
-    const bool gains = is_worth_a_gpu(double(nonzeros), Caller::library) || options.get("solver.many_solves") == "true";
+    const bool gains = is_worth_a_gpu(double(nonzeros), Caller::library) || many_solves_option.flag(options);
     return device == "auto" && !gains ? "cpu" : device;
 }
 
@@ -81,8 +83,11 @@ struct Solver<T>::State {
 
     /// Finds the caller's own preconditioner, if there is one, and makes the backend's options and hints name it.
     void adopt_preconditioner(Options& settled, Hints<T>& hints) {
-        const std::string type = options.get("preconditioner.type");
-        if (!type.starts_with("user") && !(type == "auto" && hints.preconditioner.apply)) return;
+        const auto if_auto = hints.preconditioner.apply ? PreconditionerType::user : PreconditionerType::none;
+        if (type_option.choice<PreconditionerType>(preconditioner_scope(options)).value_or(if_auto) !=
+            PreconditionerType::user)
+            return;
+        const std::string type = type_option.text(preconditioner_scope(options));
         if (!type.starts_with(user_prefix)) {
             preconditioner = checked(hints.preconditioner);
         } else if (const std::string name = type.substr(user_prefix.size());
@@ -157,9 +162,12 @@ Solver<T>::Solver(const Context& context, const LinearOperator<T>& a, const Opti
     Hints<T> adopted = hints;
     state_->adopt_preconditioner(settled, adopted);
     settled = Option::settle(settled, {{"preconditioner.type", "none"}});
-    if (const std::string type = settled.get("preconditioner.type"); type != "none" && type != "user")
-        throw bad_input("preconditioner.type={} needs a matrix; an operator takes none, or one of your own", type);
-    if (settled.get("precision") != "double") throw bad_input("an operator of your own needs precision=double");
+    const PreconditionerType type = *type_option.choice<PreconditionerType>(preconditioner_scope(settled));
+    if (type != PreconditionerType::none && type != PreconditionerType::user)
+        throw bad_input("preconditioner.type={} needs a matrix; an operator takes none, or one of your own",
+                        type_option.word_for(type));
+    if (precision_of(settled) != Precision::in_double)
+        throw bad_input("an operator of your own needs precision=double");
     state_->backend = context.backend().make_solver(a, settled, adopted);
 }
 

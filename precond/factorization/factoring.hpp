@@ -22,6 +22,16 @@ struct HostPattern {
 /// Called often during long work. It throws if the result is no longer wanted.
 using Checkpoint = std::function<void()>;
 
+constexpr double largest_shift = 1e3;
+
+/// Dropping entries can ruin a pivot even of a definite matrix, and a large enough diagonal always mends that
+/// (Manteuffel's shift). Calls holds(shift) for no shift and then for growing ones, until it returns true.
+inline bool shift_until(double first, double growth, const std::function<bool(double)>& holds) {
+    double shift = 0;
+    while (shift < largest_shift && !holds(shift)) shift = greater(first, growth * shift);
+    return shift < largest_shift;
+}
+
 struct FactoringPlan {
     enum class Kind { by_level, by_size, complete };
 
@@ -35,10 +45,12 @@ struct FactoringPlan {
     bool scales = true;
     std::optional<bool> matches{};  ///< if left open, it does where the diagonal is weak
     bool is_definite = false;       ///< incomplete factors must be L D L^H, with one sign in D
+    int diagonal_sign = 0;          ///< if all of the diagonal has one
     double noise = 0;               ///< a pivot is rounding error if it is less than this share of its row
     Offset most_entries = 0;        ///< that the memory can hold
     std::function<std::vector<Index>(const HostPattern&)> order_of{};  ///< an empty result keeps the order
     Checkpoint checkpoint{};
+    std::function<Index(Index)> name_of{};  ///< the number that the caller knows a row by
 
     /// Throws if factors with this many entries would not fit.
     void require(Offset entries) const;

@@ -4,8 +4,8 @@
 
 #include "core/algorithms.hpp"
 #include "core/failure.hpp"
+#include "precond/factorization/factoring.hpp"
 #include "precond/factorization/ilu0_elimination.hpp"
-#include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -25,49 +25,43 @@ std::optional<Index> find_bad_pivot(const Device& device, const DeviceCsr<T>& ma
 }
 
 template <class T>
-bool has_one_sign(const Device& device, const DeviceCsr<T>& matrix) {
-    const MatrixView<T> a = matrix.view();
-    return !find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return !(real_part(a.at(i, i) / a.at(0, 0)) > 0); });
-}
-
-/// Dropping entries can ruin a pivot even of a definite matrix. A large enough diagonal always mends that.
-template <class T>
 Factors<T> factorize(const SetupContext<T>& given, const OrderedMatrix<T>& ordered, std::string_view title,
                      bool signs_matter) {
     const Device& device = given.device;
+    Factors<T> factors;
     std::optional<Index> first_bad;
-    for (double shift = 0; shift < 1e3; shift = greater(1e-3, 4 * shift)) {
-        Factors<T> factors = eliminate(device, ordered.a, ordered.schedule, shift);
+    const auto holds = [&](double shift) {
+        if (shift > 0 && !given.matrix.looks_definite()) return false;
+        factors = {};
+        factors = eliminate(device, ordered.a, ordered.schedule, shift);
         const std::optional<Index> bad = find_bad_pivot(device, ordered.a, factors, signs_matter);
         if (!bad && first_bad) {
-            given.notes.push_back(
-                fmt::format("{} broke down at the pivot of row {}, so its diagonal is shifted by {:g}%", title,
-                            ordered.name_of(device, *first_bad), 100 * shift));
+            given.note(fmt::format("{} broke down at the pivot of row {}, so its diagonal is shifted by {:g}%", title,
+                                   ordered.name_of(device, *first_bad), 100 * shift));
         }
-        if (!bad) return factors;
-        if (first_bad) continue;
-        first_bad = bad;
-        if (!has_one_sign(device, ordered.a) || !given.is_symmetric()) break;
-    }
+        if (!first_bad) first_bad = bad;
+        return !bad;
+    };
+    if (shift_until(1e-3, 4, holds)) return factors;
     throw Failure{Status::zero_pivot,
                   fmt::format("{} met a zero {}pivot in row {}", title, signs_matter ? "or negative " : "",
                               ordered.name_of(device, *first_bad)),
-                  "Try another preconditioner.ordering, or preconditioner.type=jacobi."};
+                  fmt::format("Try another {0}ordering, or {0}type=jacobi.", given.options.prefix())};
 }
 
 template <class T>
 Factors<T> factorize_lu(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
-    return factorize(given, ordered, "ILU(0)", given.must_be_definite && has_one_sign(given.device, ordered.a));
+    return factorize(given, ordered, "ILU(0)",
+                     given.demands.must_be_definite && given.matrix.sizes.diagonal_has_one_sign());
 }
 
 template <class T>
 Factors<T> factorize_cholesky(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) {
-    if (!given.is_symmetric()) {
-        throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix", "Try preconditioner.type=ilu0."};
-    }
-    if (!has_one_sign(given.device, ordered.a)) {
+    const std::string advice = given.advice(type_option, "ilu0");
+    if (!given.matrix.is_hermitian()) throw Failure{Status::not_symmetric, "IC(0) needs a symmetric matrix", advice};
+    if (!given.matrix.looks_definite()) {
         throw Failure{Status::not_definite, "IC(0) needs a definite matrix, but the diagonal has a zero or both signs",
-                      "Try preconditioner.type=ilu0."};
+                      advice};
     }
     return factorize(given, ordered, "IC(0)", true);
 }
@@ -75,13 +69,13 @@ Factors<T> factorize_cholesky(const SetupContext<T>& given, const OrderedMatrix<
 }  // namespace
 
 PreconditionerKind ilu0_preconditioner() {
-    return {"ilu0", {ordering_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
-                return make_two_sweeps(given, factorize_lu<T>);
-            }};
+    return {.options = {ordering_option, own_precision_option},
+            .make = []<class T>(const SetupContext<T>& given) { return make_two_sweeps(given, factorize_lu<T>); },
+            .traits = {.definite = Definite::if_matrix_is}};
 }
 
 PreconditionerKind ic0_preconditioner() {
-    return {"ic0", {ordering_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
+    return {.options = {ordering_option, own_precision_option}, .make = []<class T>(const SetupContext<T>& given) {
                 return make_two_sweeps(given, factorize_cholesky<T>);
             }};
 }

@@ -13,41 +13,41 @@ namespace {
 
 using Kind = FactoringPlan::Kind;
 
-constexpr Option levels_option{.key = "preconditioner.fill_levels",
+constexpr Option levels_option{.key = "fill_levels",
                                .kind = Option::Kind::integer,
                                .default_value = "1",
                                .high = 1000,
                                .help = "The k of iluk: how many generations of fill it keeps"};
-constexpr Option tolerance_option{.key = "preconditioner.drop_tolerance",
+constexpr Option tolerance_option{.key = "drop_tolerance",
                                   .kind = Option::Kind::real,
                                   .default_value = "0.001",
                                   .high = 1,
                                   .help = "ilut drops entries below this share of their pivot"};
-constexpr Option fill_option{.key = "preconditioner.fill_limit",
+constexpr Option fill_option{.key = "fill_limit",
                              .kind = Option::Kind::real,
                              .default_value = "10",
                              .low = 1,
                              .high = 1e6,
                              .help = "The factors of ilut have at most this many times the entries of the matrix"};
 constexpr Option pivot_option{
-    .key = "preconditioner.pivot_threshold",
+    .key = "pivot_threshold",
     .kind = Option::Kind::real,
     .default_value = "0.01",
     .high = 1,
     .help = "ilut and lu exchange columns where the diagonal is below this share of its row; 1 is partial pivoting"};
-constexpr Option scaling_option{.key = "preconditioner.scaling",
+constexpr Option scaling_option{.key = "scaling",
                                 .kind = Option::Kind::boolean,
                                 .default_value = "true",
                                 .help = "iluk, ilut and lu judge entries after equilibrating the rows and columns"};
 constexpr Option matching_option{
-    .key = "preconditioner.matching",
+    .key = "matching",
     .kind = Option::Kind::boolean,
     .default_value = "auto",
     .words = "auto",
     .help =
         "iluk, ilut and lu first move large entries onto the diagonal; auto does so where the diagonal is weak, "
         "unless the method needs symmetry"};
-constexpr Option flops_option{.key = "preconditioner.max_flops",
+constexpr Option flops_option{.key = "max_flops",
                               .kind = Option::Kind::real,
                               .default_value = "none",
                               .words = "none",
@@ -79,10 +79,10 @@ Offset entries_that_fit(const Device& device, const Pattern& a, double wide_byte
     return Offset(lesser<double>(greater(fit, 0.0), INT_MAX / 2));  // Eigen counts them in an int
 }
 
-FactoringPlan plan_for(Kind kind, const Options& options, bool must_be_definite) {
+FactoringPlan plan_for(Kind kind, const Scope& options, bool must_be_definite) {
     FactoringPlan plan{kind, kind == Kind::by_level ? "ILU(k)" : kind == Kind::by_size ? "threshold ILU" : "LU"};
     plan.scales = scaling_option.flag(options);
-    if (must_be_definite || !matching_option.is(options, "auto")) plan.matches = matching_option.flag(options);
+    if (must_be_definite || !matching_option.is_auto(options)) plan.matches = matching_option.flag(options);
     plan.is_definite = must_be_definite && kind != Kind::complete;
     if (kind == Kind::by_level) plan.fill_levels = levels_option.integer(options);
     if (kind == Kind::by_size) plan.drop_tolerance = tolerance_option.real(options);
@@ -93,36 +93,39 @@ FactoringPlan plan_for(Kind kind, const Options& options, bool must_be_definite)
 }
 
 template <class T>
-Factors<T> upload_values(const Device& device, HostFactors<Wide<T>>& found, std::string_view title) {
+Factors<T> upload_values(const Surroundings& around, HostFactors<Wide<T>>& found, std::string_view title) {
     for (Wide<T>& pivot : found.pivot) pivot = Wide<T>(1) / pivot;
     const std::vector<T> off_diagonal = converted<T>(std::move(found.off_diagonal.value));
     const std::vector<T> inverse_pivot = converted<T>(std::move(found.pivot));
     if (!std::ranges::all_of(off_diagonal, is_finite<T>) || !std::ranges::all_of(inverse_pivot, is_finite<T>)) {
-        throw Failure{Status::zero_pivot, fmt::format("the factors of {} overflowed", title),
-                      "Try preconditioner.type=ilut or lu, with a larger preconditioner.pivot_threshold."};
+        throw Failure{
+            Status::zero_pivot, fmt::format("the factors of {} overflowed", title),
+            fmt::format("Try {0}type=ilut or lu, with a larger {0}pivot_threshold.", around.options.prefix())};
     }
-    return {upload<T>(device, off_diagonal), upload<T>(device, inverse_pivot)};
+    return {upload<T>(around.device, off_diagonal), upload<T>(around.device, inverse_pivot)};
 }
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_factored(const SetupContext<T>& given, Kind kind) {
     const Device& device = given.device;
-    const DeviceCsr<T>& a = given.a;
-    FactoringPlan plan = plan_for(kind, given.options, given.must_be_definite);
+    const DeviceCsr<T>& a = given.matrix.a;
+    FactoringPlan plan = plan_for(kind, given.options, given.demands.must_be_definite);
     if (plan.matches.value_or(false) && plan.is_definite) {
         throw Failure{Status::not_symmetric, "the matching would spoil the symmetry that this method needs",
-                      "Try preconditioner.matching=false, or solver.method=gmres."};
+                      fmt::format("Try {}matching=false, or solver.method=gmres.", given.options.prefix())};
     }
     plan.noise = is_single<T> ? 1e-6 : 1e-13;
     plan.most_entries = entries_that_fit(device, a, sizeof(Wide<T>) + sizeof(Index), sizeof(T) + sizeof(Index));
     plan.require(a.nonzeros() - a.rows);
-    plan.checkpoint = given.checkpoint;
-    const std::string ordering =
-        kind == Kind::complete ? "amd" : settle_ordering(given, kind == Kind::by_size ? "amd" : "natural");
+    plan.checkpoint = given.log.checkpoint;
+    plan.diagonal_sign = given.matrix.sizes.has_zero_diagonal ? 0 : given.matrix.sizes.diagonal_sign;
+    plan.name_of = [&](Index row) { return given.matrix.name_of(device, row); };
+    const Ordering if_auto = kind == Kind::by_level ? Ordering::natural : Ordering::amd;
+    const Ordering ordering = kind == Kind::complete ? if_auto : settle_ordering(given, if_auto);
     plan.order_of = [&](const HostPattern& pattern) {
-        if (ordering == "natural") return std::vector<Index>();
-        if (ordering == "amd") return minimum_degree_order(pattern);
-        const Array<Index> order = order_named(device, upload(device, pattern), ordering);
+        if (ordering == Ordering::natural) return std::vector<Index>();
+        if (ordering == Ordering::amd) return minimum_degree_order(pattern);
+        const Array<Index> order = order_of(device, upload(device, pattern), ordering);
         return device.download(order.data(), order.size());
     };
 
@@ -130,9 +133,9 @@ std::unique_ptr<Preconditioner<T>> make_factored(const SetupContext<T>& given, K
         factor_on_host<Wide<T>>({a.rows, a.rows, device.download(a.row_start.data(), a.row_start.size()),
                                  device.download(a.column.data(), a.nonzeros()),
                                  converted<Wide<T>>(device.download(a.value.data(), a.nonzeros()))},
-                                plan, given.notes);
-    given.choices.emplace(matching_option.key, found.is_matched ? "true" : "false");
-    const Factors<T> factors = upload_values<T>(device, found, plan.title);
+                                plan, given.log.notes);
+    given.choose(matching_option, found.is_matched ? "true" : "false");
+    const Factors<T> factors = upload_values<T>(given, found, plan.title);
     return sweeps_with(device, upload(device, {found.off_diagonal.row_start, found.off_diagonal.column}), factors,
                        upload<Index>(device, found.row_order), upload<Index>(device, found.column_order));
 }
@@ -140,23 +143,22 @@ std::unique_ptr<Preconditioner<T>> make_factored(const SetupContext<T>& given, K
 }  // namespace
 
 PreconditionerKind iluk_preconditioner() {
-    return {"iluk", {levels_option, ordering_option, scaling_option, matching_option}, [](const auto& given) {
-                return make_factored(given, Kind::by_level);
-            }};
+    return {.options = {levels_option, ordering_option, scaling_option, matching_option},
+            .make = [](const auto& given) { return make_factored(given, Kind::by_level); },
+            .traits = {.definite = Definite::if_matrix_is}};
 }
 
 PreconditionerKind ilut_preconditioner() {
-    return {.name = "ilut",
-            .options = {tolerance_option, fill_option, pivot_option, ordering_option, scaling_option, matching_option},
+    return {.options = {tolerance_option, fill_option, pivot_option, ordering_option, scaling_option, matching_option},
             .make = [](const auto& given) { return make_factored(given, Kind::by_size); },
-            .pacing = Pacing::one_by_one};
+            .traits = {.definite = Definite::if_matrix_is, .pacing = Pacing::one_by_one},
+            .way_to_strengthen = "a larger preconditioner.fill_limit"};
 }
 
 PreconditionerKind lu_preconditioner() {
-    return {.name = "lu",
-            .options = {pivot_option, scaling_option, matching_option, flops_option},
+    return {.options = {pivot_option, scaling_option, matching_option, flops_option},
             .make = [](const auto& given) { return make_factored(given, Kind::complete); },
-            .pacing = Pacing::one_by_one};
+            .traits = {.definite = Definite::if_matrix_is, .pacing = Pacing::one_by_one, .is_direct = true}};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -34,26 +34,35 @@ struct OnPatternOfA : TwoSweeps<T> {
         : TwoSweeps<T>(device, ordered, rows, rows), factorize(how), order(rows) {}
 
     void take_values(const SetupContext<T>& given, const DeviceCsr<T>& ordered) {
-        const Factors<T> factors = factorize(given, {ordered, this->sweeps->schedule(), order});
-        if (own_precision_option.is(given.options, "double")) return this->set_values(given.device, ordered, factors);
+        const Factors<T> factors = factorize(given, {ordered, this->sweeps->schedule(), order, given.matrix});
+        if (own_precision_option.choice<OwnPrecision>(given.options) == OwnPrecision::in_double)
+            return this->set_values(given.device, ordered, factors);
         if (this->sweeps->set_rounded_values(given.device, ordered, factors.off_diagonal.data(),
                                              factors.inverse_pivot.data()))
-            given.notes.emplace_back("the preconditioner's factors are kept in single precision");
+            given.note("the preconditioner's factors are kept in single precision");
     }
 
     bool update_values(const SetupContext<T>& given) override {
-        settle_ordering(given, "natural");
-        take_values(given, order.empty() ? given.a : permute(given.device, given.a, order, order));
+        settle_ordering(given, Ordering::natural);
+        take_values(given, order.empty() ? given.matrix.a : permute(given.device, given.matrix.a, order, order));
         return true;
     }
 };
 
 }  // namespace
 
-Array<Index> order_named(const Device& device, const Pattern& a, std::string_view ordering) {
-    if (ordering == "multicolor") return multicolor_order(device, a);
-    if (ordering == "rcm") return reverse_cuthill_mckee(device, a);
-    if (ordering == "natural") return {};
+Ordering settle_ordering(const Surroundings& around, Ordering if_auto) {
+    const Ordering ordering = ordering_option.choice<Ordering>(around.options).value_or(if_auto);
+    const std::string word(ordering_option.word_for(ordering));
+    around.choose(ordering_option, word);
+    if (ordering != Ordering::natural) around.note("the preconditioner takes the rows in " + word + " order");
+    return ordering;
+}
+
+Array<Index> order_of(const Device& device, const Pattern& a, Ordering ordering) {
+    if (ordering == Ordering::multicolor) return multicolor_order(device, a);
+    if (ordering == Ordering::rcm) return reverse_cuthill_mckee(device, a);
+    if (ordering == Ordering::natural) return {};
     const std::vector<Index> order = minimum_degree_order(
         {device.download(a.row_start.data(), a.row_start.size()), device.download(a.column.data(), a.nonzeros())});
     return device.copy_of(order.data(), a.rows);
@@ -62,8 +71,8 @@ Array<Index> order_named(const Device& device, const Pattern& a, std::string_vie
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>& given, Factorize<T> factorize) {
     const Device& device = given.device;
-    const Array<Index> order = order_named(device, given.a, settle_ordering(given, "natural"));
-    const DeviceCsr<T> ordered = order.empty() ? given.a : permute(device, given.a, order, order);
+    const Array<Index> order = order_of(device, given.matrix.a, settle_ordering(given, Ordering::natural));
+    const DeviceCsr<T> ordered = order.empty() ? given.matrix.a : permute(device, given.matrix.a, order, order);
     auto sweeps = std::make_unique<OnPatternOfA<T>>(device, ordered, order, factorize);
     sweeps->take_values(given, ordered);
     return sweeps;

@@ -6,8 +6,9 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
+enum class Ordering { natural, multicolor, rcm, amd };
 constexpr Option ordering_option{
-    .key = "preconditioner.ordering",
+    .key = "ordering",
     .default_value = "auto",
     .words = "auto|natural|multicolor|rcm|amd",
     .help =
@@ -15,16 +16,10 @@ constexpr Option ordering_option{
         "multicolor takes more iterations, each far faster on a GPU"};
 
 /// Empty for the natural order.
-Array<Index> order_named(const Device& device, const Pattern& a, std::string_view ordering);
+Array<Index> order_of(const Device& device, const Pattern& a, Ordering ordering);
 
 /// The ordering to use, which is also reported.
-template <class T>
-std::string settle_ordering(const SetupContext<T>& given, const char* if_auto) {
-    std::string ordering = ordering_option.is(given.options, "auto") ? if_auto : ordering_option.text(given.options);
-    given.choices.emplace(ordering_option.key, ordering);
-    if (ordering != "natural") given.notes.push_back("the preconditioner takes the rows in " + ordering + " order");
-    return ordering;
-}
+Ordering settle_ordering(const Surroundings& around, Ordering if_auto);
 
 template <class T>
 struct Factors {
@@ -38,10 +33,11 @@ struct OrderedMatrix {
     DeviceCsr<T> a;
     const Schedule& schedule;
     const Array<Index>& order;  ///< empty for the natural one
+    const SystemMatrix<T>& original;
 
     /// The number that the user knows a row by, from 1.
     [[nodiscard]] Index name_of(const Device& device, Index row) const {
-        return 1 + (order.empty() ? row : device.read(order.data() + row));
+        return original.name_of(device, order.empty() ? row : device.read(order.data() + row));
     }
 };
 

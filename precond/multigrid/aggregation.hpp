@@ -19,11 +19,8 @@ Groups rows_of(const Device& device, const Aggregates& aggregates, const Array<f
                int parts);
 
 /// Pairs, then pairs of pairs, and so on `passes` times, or until no more than `enough` are left. Compact and small,
-/// as plain aggregation needs.
-Aggregates match_pairs(const Device& device, Graph graph, int passes, Index enough);
-
-/// The strong edges of a graph, and its whole diagonal.
-Graph strong_part_of(const Device& device, const Graph& graph);
+/// as plain aggregation needs. A node takes no partner whose quality is below `threshold` times that of its best.
+Aggregates match_pairs(const Device& device, Graph graph, float threshold, int passes, Index enough);
 
 /// Roots three strong edges apart, each with the nodes around it. Wider, as smoothed aggregation needs.
 Aggregates mis2_aggregates(const Device& device, const Graph& graph, const Graph& strong);

@@ -1,9 +1,8 @@
-// Algebraic multigrid by aggregation: its options, and the passage between the method's precision and the hierarchy's.
+// Algebraic multigrid: its options, and the passage between the method's precision and the hierarchy's.
+#include <fmt/core.h>
+
 #include "core/algorithms.hpp"
-#include "core/error.hpp"
 #include "precond/multigrid/hierarchy.hpp"
-#include "precond/preconditioner.hpp"
-#include "sparse/analysis.hpp"
 #include "sparse/bfloat16.hpp"
 #include "sparse/working_copy.hpp"
 
@@ -11,18 +10,48 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option aggregation_option{.key = "preconditioner.aggregation",
-                                    .default_value = "auto",
-                                    .words = "auto|plain|smoothed",
-                                    .help =
-                                        "In amg, plain sets up faster and smoothed solves faster; auto is smoothed for "
-                                        "a near-null space, for many solves, and where plain is slow without symmetry"};
-constexpr Option sweeps_option{.key = "preconditioner.sweeps",
+constexpr Option sweeps_option{.key = "sweeps",
                                .kind = Option::Kind::integer,
                                .default_value = "2",
                                .low = 1,
                                .high = 8,
                                .help = "Smoothing steps in amg before each coarse correction, and after it"};
+constexpr Option strength_option{.key = "strength_threshold",
+                                 .kind = Option::Kind::real,
+                                 .default_value = "auto",
+                                 .words = "auto",
+                                 .high = 1,
+                                 .help =
+                                     "In amg, nodes are joined only by couplings above this share of their strongest; "
+                                     "auto is 0.25 for plain aggregation and 0.1 for smoothed"};
+constexpr Option coarse_size_option{
+    .key = "coarse_size",
+    .kind = Option::Kind::integer,
+    .default_value = "auto",
+    .words = "auto",
+    .low = 1,
+    .help = "amg stops coarsening at this many rows; auto is 300 on a GPU and 150 on the CPU"};
+constexpr Option max_levels_option{.key = "max_levels",
+                                   .kind = Option::Kind::integer,
+                                   .default_value = "20",
+                                   .low = 1,
+                                   .high = 40,
+                                   .help = "The most levels of amg, the finest included"};
+constexpr Option cycle_option{.key = "cycle",
+                              .default_value = "auto",
+                              .words = "auto|v|w|k",
+                              .help =
+                                  "The cycle of amg; k needs fcg or fgmres, and auto takes it under those for plain "
+                                  "aggregation, and otherwise v"};
+constexpr Option smoother_option{.key = smoother_scope,
+                                 .kind = Option::Kind::part,
+                                 .default_value = "",
+                                 .help = "The smoother of amg; its type is l1_jacobi by default"};
+constexpr Option coarse_option{
+    .key = coarse_scope,
+    .kind = Option::Kind::part,
+    .default_value = "",
+    .help = "The solver of amg's coarsest level; its type is dense_inverse by default, or lu if that level is large"};
 
 /// Beyond this ratio of diagonal entries, rounding the strong couplings to single precision drowns the weak ones.
 constexpr double widest_single_diagonal = 1e5;
@@ -33,12 +62,14 @@ struct DiagonalRange {
 
 template <class T>
 bool takes_single(const SetupContext<T>& given) {
-    if (!own_precision_option.is(given.options, "auto")) return own_precision_option.is(given.options, "single");
-    if (given.latitude == Latitude::none) return false;
-    const MatrixView<T> a = given.a.view();
+    if (const auto named = own_precision_option.choice<OwnPrecision>(given.options))
+        return named == OwnPrecision::in_single;
+    if (given.demands.latitude == Latitude::none) return false;
+    const MatrixView<T> a = given.matrix.a.view();
     const auto own = given.device.template largest<DiagonalRange>(a.rows, [=] KRYLITE_FN(Index i) {
+        const double size = magnitude(a.at(i, i));
         // A boundary condition's row is coupled to nothing, so only the range of single precision limits its size.
-        const double size = magnitude(a.at(i, i)), slack = a.length(i) == 1 ? 1e-10 : 1;
+        const double slack = a.length(i) == 1 ? 1e-10 : 1;
         return DiagonalRange{slack * size, size > 0 ? slack / size : 0};
     });
     const DiagonalRange range = allreduce(given.device.ranks, own, Ranks::Merge::largest);
@@ -51,36 +82,33 @@ struct Multigrid : Preconditioner<T> {
     double scale;  ///< of the matrix, so that it fits in W
     Hierarchy<W> hierarchy;
 
-    Multigrid(const Device& device, WorkingCopy<W> copy, const Nodes<W>& nodes, HierarchyPlan plan)
-        : scale(copy.scale), hierarchy(device, std::move(copy.a), std::move(copy.off_diagonal), nodes, plan) {}
+    Multigrid(const SetupContext<T>& given, WorkingCopy<W> copy, const Nodes<W>& nodes,
+              const HierarchySettings& settings)
+        : scale(copy.scale), hierarchy(given, std::move(copy.matrix), nodes, settings) {
+        given.note(hierarchy.description());
+    }
 
-    static WorkingCopy<W> finest(const SetupContext<T>& given, [[maybe_unused]] HierarchyPlan plan) {
-        WorkingCopy<W> copy = working_copy<W>(given.device, given.a, given.off_diagonal, given.largest_entry);
+    static WorkingCopy<W> finest(const SetupContext<T>& given, [[maybe_unused]] const HierarchySettings& settings) {
+        WorkingCopy<W> copy = working_copy<W>(given.device, given.matrix);
         if constexpr (std::is_same_v<T, double> && is_single<W>) {
-            // The rounding pays only over many cycles, and only DIA gains by it.
-            if (plan.is_smoothed && copy.a.mean_length() < 10) round_to_bfloat16(given.device, copy.a);
+            // The rounding pays only over the many cycles that a costly set-up is for, and only DIA gains by it.
+            if (!settings.coarsening.is_piecewise_constant && copy.matrix.a.mean_length() < 10)
+                round_to_bfloat16(given.device, copy.matrix.a);
         }
         return copy;
     }
 
-    void report(const SetupContext<T>& given) const {
-        given.notes.push_back(hierarchy.description());
-        given.choices.emplace(aggregation_option.key, hierarchy.plan.is_smoothed ? "smoothed" : "plain");
-        given.choices.emplace(own_precision_option.key, is_single<W> ? "single" : "double");
-        given.choices.emplace(block_size_option.key, std::to_string(hierarchy.levels.front().node_size));
-    }
-
     bool update_values(const SetupContext<T>& given) override {
-        if (given.off_diagonal || hierarchy.plan.is_symmetric != given.is_symmetric()) return false;
+        if (given.matrix.off_diagonal || hierarchy.settings.is_symmetric != given.matrix.is_hermitian()) return false;
         if (!std::is_same_v<T, W> && !takes_single(given)) return false;
-        WorkingCopy<W> copy = finest(given, hierarchy.plan);
+        WorkingCopy<W> copy = finest(given, hierarchy.settings);
         scale = copy.scale;
-        hierarchy.update_values(given.device, std::move(copy.a));
-        report(given);
+        hierarchy.update_values(given, std::move(copy.matrix));
+        hierarchy.reserve(given.device, hierarchy.b().shape.columns);
+        given.note(hierarchy.description());
         return true;
     }
     void reserve(const Device& device, int columns) override { hierarchy.reserve(device, columns); }
-    [[nodiscard]] bool varies() const override { return hierarchy.plan.may_vary; }
 
     Input<W> cycle_on(const Device& device, Input<T> r) {
         const Vectors<W> b = hierarchy.b();
@@ -96,62 +124,88 @@ struct Multigrid : Preconditioner<T> {
     void apply_and_dot(const Device& device, Input<T> r, Vectors<T> z, const DotRequest<T>& dots) override {
         const Input<W> x = cycle_on(device, r);
         const auto factor = Real<T>(scale);
-        const Input<T> u = dots.u, v = dots.v ? dots.v : u;
+        const Input<T> u = dots.u;
+        const Input<T> v = dots.v ? dots.v : u;
         sum_entries(device, z.shape, dots.result, [=] KRYLITE_FN(Entry i) {
-            const T u_i = u[i], v_i = v[i];
-            return Dots<T>::of(z[i] = factor * T(x[i]), u_i, v_i);
+            const T z_i = factor * T(x[i]);
+            const Dots<T> terms = Dots<T>::of(z_i, u[i], v[i]);
+            z[i] = z_i;
+            return terms;
         });
     }
 };
 
+/// Plain aggregation is the cheaper, but needs a K-cycle, and so a flexible method.
 template <class T>
-Nodes<T> nodes_of(const SetupContext<T>& given) {
-    const Modes<Wide<T>>& modes = given.modes;
-    int size = block_size_option.integer(given.options, modes.node_size);
-    if (size == 0) {
-        const int own = block_size_of(given.device, given.a);
-        size = int(allreduce(given.device.ranks, own, Ranks::Merge::largest));
-        if (on_any(given.device.ranks, own != size && given.a.rows > 0)) size = 1;
-    }
-    if (given.a.rows % size != 0)
-        throw bad_input("{} is {}, which does not divide the {} rows", block_size_option.key, size, given.a.rows);
+CoarseningType coarsening_for(const SetupContext<T>& given, bool has_modes) {
+    const SystemMatrix<T>& matrix = given.matrix;
+    const bool suits_smoothed = matrix.is_hermitian() && given.demands.latitude != Latitude::any &&
+                                !has_hubs(matrix.sizes.longest_row, matrix.a.mean_length());
+    const auto if_auto = has_modes || suits_smoothed ? CoarseningType::smoothed : CoarseningType::plain;
+    const CoarseningType wanted = aggregation_option.choice<CoarseningType>(given.options).value_or(if_auto);
+    if (!matrix.off_diagonal || kind_of(wanted).works_over_ranks) return wanted;
+    given.note("on several ranks multigrid takes plain aggregation");
+    return CoarseningType::plain;
+}
+
+template <class T>
+HierarchySettings settings_for(const SetupContext<T>& given, bool has_modes) {
+    const CoarseningType type = coarsening_for(given, has_modes);
+    const CoarseningKind coarsening = kind_of(type);
+    if (has_modes && !coarsening.keeps_modes)
+        given.note(
+            fmt::format("{} aggregation makes no use of the near-null space", aggregation_option.word_for(type)));
+    const bool takes_k_cycle = coarsening.is_piecewise_constant && given.demands.latitude == Latitude::any;
+    const HierarchySettings settings{
+        .coarsening = coarsening,
+        .strength_threshold = strength_option.real(given.options, coarsening.strength_threshold),
+        .cycle = cycle_option.choice<Cycle>(given.options).value_or(takes_k_cycle ? Cycle::k : Cycle::v),
+        .sweeps = sweeps_option.integer(given.options),
+        .coarse_size = coarse_size_option.integer(given.options, is_gpu ? 300 : 150),
+        .max_levels = max_levels_option.integer(given.options),
+        .is_symmetric = given.matrix.is_hermitian()};
+    if (settings.cycle == Cycle::k) given.require_flexible("a K-cycle");
+    given.choose(aggregation_option, aggregation_option.word_for(type));
+    given.choose(strength_option, fmt::format("{}", settings.strength_threshold));
+    given.choose(cycle_option, cycle_option.word_for(settings.cycle));
+    given.choose(coarse_size_option, std::to_string(settings.coarse_size));
+    return settings;
+}
+
+template <class W, class T>
+std::unique_ptr<Preconditioner<T>> make_multigrid_in(const SetupContext<T>& given) {
+    const UserData<Wide<T>>& data = given.data;
     // One null vector is nearly always the constant, which needs no help.
-    return {size, modes.near_null.view || modes.null.view.shape.columns < 2 ? modes.near_null : modes.null};
+    const bool takes_null_space = !data.near_null_space.view && data.null_space.view.shape.columns > 1;
+    const Nodes<W> nodes{given.node_size(), takes_null_space ? data.null_space : data.near_null_space};
+    const HierarchySettings settings = settings_for(given, bool(nodes.modes.view));
+    given.choose(block_size_option, std::to_string(nodes.size));
+    given.choose(own_precision_option, is_single<W> ? "single" : "double");
+    return std::make_unique<Multigrid<T, W>>(given, Multigrid<T, W>::finest(given, settings), nodes, settings);
 }
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_multigrid(const SetupContext<T>& given) {
-    const Nodes<T> nodes = nodes_of(given);
-    const bool is_symmetric = given.is_symmetric();
-    // Plain aggregation needs Krylov steps on its coarse levels, and so a flexible method.
-    const bool wants_smoothed =
-        aggregation_option.is(given.options, "auto")
-            ? nodes.modes.view || (is_symmetric && given.latitude != Latitude::any &&
-                                   !has_hubs(longest_row_of(given.device, given.a), given.a.mean_length()))
-            : aggregation_option.is(given.options, "smoothed");
-    const bool is_smoothed = wants_smoothed && !given.off_diagonal;
-    if (wants_smoothed && !is_smoothed) given.notes.emplace_back("on several ranks multigrid takes plain aggregation");
-    if (!is_smoothed && nodes.modes.view)
-        given.notes.emplace_back("plain aggregation makes no use of the near-null space");
-    const HierarchyPlan plan{is_symmetric, is_smoothed, !is_smoothed && given.latitude == Latitude::any,
-                             sweeps_option.integer(given.options)};
-    const auto make = [&]<class W>(W) -> std::unique_ptr<Preconditioner<T>> {
-        auto multigrid = std::make_unique<Multigrid<T, W>>(given.device, Multigrid<T, W>::finest(given, plan),
-                                                           Nodes<W>{nodes.size, nodes.modes}, plan);
-        multigrid->report(given);
-        return multigrid;
-    };
-    return !is_single<T> && takes_single(given) ? make(Narrow<T>{}) : make(T{});
+    return !is_single<T> && takes_single(given) ? make_multigrid_in<Narrow<T>>(given) : make_multigrid_in<T>(given);
+}
+
+void adjust_traits(const Scope& options, PreconditionerTraits& traits) {
+    traits.varies = cycle_option.choice<Cycle>(options) == Cycle::k;
+    traits.include(traits_of(options.child(smoother_scope), PreconditionerType::l1_jacobi));
+    const PreconditionerTraits coarse = traits_of(options.child(coarse_scope), PreconditionerType::dense_inverse);
+    traits.include(coarse);
+    // The coarsest level holds the smoothest error of all.
+    traits.reduces_smooth_error = coarse.is_direct || coarse.reduces_smooth_error;
 }
 
 }  // namespace
 
 PreconditionerKind amg_preconditioner() {
-    return {.name = "amg",
-            .options = {aggregation_option, sweeps_option, own_precision_option, block_size_option},
+    return {.options = {aggregation_option, strength_option, coarse_size_option, max_levels_option, cycle_option,
+                        sweeps_option, own_precision_option, block_size_option, smoother_option, coarse_option},
             .make = [](const auto& given) { return make_multigrid(given); },
-            .pacing = Pacing::one_by_one,
-            .reduces_smooth_error = true};
+            .traits = {.pacing = Pacing::one_by_one},
+            .adjust_traits = adjust_traits};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -1,8 +1,6 @@
 #include "precond/multigrid/coarsening.hpp"
 
 #include "core/algorithms.hpp"
-#include "precond/multigrid/aggregation.hpp"
-#include "sparse/algebra/multiply.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -47,46 +45,8 @@ struct SpreadOverGroups : Operator<T> {
     }
 };
 
-template <class T>
-struct Plain : Coarsening<T> {
-    Groups groups;
-    std::optional<Pattern> coarse;
-
-    Plain(Groups aggregated, int node_size) : groups(std::move(aggregated)) {
-        this->rows = groups.count();
-        this->nodes.size = node_size;
-        this->transfer_by(groups);
-    }
-
-    DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& /*relaxation*/) override {
-        DeviceCsr<T> result = galerkin_product(device, a, groups, coarse ? &*coarse : nullptr);
-        coarse = static_cast<const Pattern&>(result);
-        return result;
-    }
-
-    OffDiagonalBlock<T> coarsen_off_diagonal(const Device& device, const OffDiagonalBlock<T>& off_diagonal) override {
-        Ranks& ranks = *device.ranks;
-        const std::vector<Offset> first_row = first_rows_of(ranks, groups.count());
-        std::vector<Offset> global;
-        for (const Index group : device.download(groups.of_row.data(), groups.of_row.size()))
-            global.push_back(group == no_group ? no_group : first_row[ranks.rank] + group);
-        global = off_diagonal.halo->fetch(ranks, global);
-        std::vector<Offset> ghosts = global;
-        std::erase(ghosts, no_group);
-        const auto halo = make_halo(device, first_row, ghosts);
-
-        std::vector<Index> of_ghost;
-        of_ghost.reserve(global.size());
-        for (const Offset group : global)
-            of_ghost.push_back(group == no_group
-                                   ? no_group
-                                   : Index(std::ranges::lower_bound(halo->ghosts, group) - halo->ghosts.begin()));
-        const Groups ghost_groups =
-            groups_of(device, device.copy_of(of_ghost.data(), std::ssize(of_ghost)), Index(halo->ghosts.size()));
-        return {halo, multiply(device, summation_of<T>(device, groups),
-                               multiply(device, off_diagonal.entries, indicator_of<T>(device, ghost_groups)))};
-    }
-};
+#define KIND(name) name##_coarsening,
+constexpr std::array kinds{KRYLITE_COARSENINGS(KIND)};
 
 }  // namespace
 
@@ -96,21 +56,9 @@ void Coarsening<T>::transfer_by(const Groups& groups) {
     prolongation = std::make_unique<SpreadOverGroups<T>>(groups.of_row);
 }
 
-template <class T>
-std::unique_ptr<Coarsening<T>> plain_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
-                                                bool is_symmetric, Index enough) {
-    Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
-    const Array<float> mass = rows.mass;
-    Graph graph = node_graph_of(device, rows, nodes.size);
-    rows = {};
-    const Aggregates aggregates = match_pairs(device, std::move(graph), 3, enough / nodes.size);
-    return std::make_unique<Plain<T>>(rows_of(device, aggregates, mass, nodes.size, nodes.size), nodes.size);
-}
+CoarseningKind kind_of(CoarseningType type) { return kinds[std::size_t(type)](); }
 
-#define INSTANTIATE(T)                                                                                            \
-    template std::unique_ptr<Coarsening<T>> plain_coarsening(const Device&, const DeviceCsr<T>&, const Nodes<T>&, \
-                                                             bool, Index);                                        \
-    template void Coarsening<T>::transfer_by(const Groups&);
+#define INSTANTIATE(T) template void Coarsening<T>::transfer_by(const Groups&);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

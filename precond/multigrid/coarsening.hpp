@@ -3,9 +3,10 @@
 
 #include <memory>
 
+#include "precond/multigrid/coarsening_types.hpp"
 #include "sparse/algebra/galerkin_product.hpp"
-#include "sparse/distributed/halo.hpp"
 #include "sparse/formats/storage.hpp"
+#include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -16,14 +17,7 @@ struct Nodes {
     Block<Wide<T>> modes;  ///< what the next level must keep. With none, that is a constant for each unknown of a node
 };
 
-/// A level's smoother: its diagonal D, and the spectral radius of D A.
-template <class T>
-struct Relaxation {
-    Array<T> inverse_l1;
-    double radius = 1;
-};
-
-/// The weight of the step that smooths a transfer, times that radius.
+/// The weight of the l1-Jacobi step that smooths a transfer, times the spectral radius of that step's matrix.
 constexpr double transfer_damping = 1.5;
 
 template <class T>
@@ -34,12 +28,12 @@ public:
     Coarsening& operator=(const Coarsening&) = delete;
     virtual ~Coarsening() = default;
 
-    /// Brings the transfers up to date with `a`, and returns R A P.
-    virtual DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& relaxation) = 0;
+    /// Brings the transfers up to date with the matrix, and returns R A P. `l1_radius` is the spectral radius of A
+    /// scaled by its `inverse_l1`.
+    virtual DeviceCsr<T> coarsen(const Device& device, const SystemMatrix<T>& matrix, double l1_radius) = 0;
 
-    /// The next level's off-diagonal block. Aggregates stay within their rank.
-    virtual OffDiagonalBlock<T> coarsen_off_diagonal(const Device& /*device*/,
-                                                     const OffDiagonalBlock<T>& /*off_diagonal*/) {
+    /// The next level's off-diagonal block, for a kind that works over ranks.
+    virtual OffDiagonalBlock<T> coarsen_off_diagonal(const Device& /*device*/, const OffDiagonalBlock<T>& /*block*/) {
         return {};
     }
 
@@ -53,12 +47,33 @@ public:
     bool is_folded = false;
 };
 
-/// Aggregates of about eight nodes, which stop growing once there are no more than `enough` rows. It keeps no modes.
 template <class T>
-std::unique_ptr<Coarsening<T>> plain_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
-                                                bool is_symmetric, Index enough);
+struct CoarseningContext {
+    const Device& device;
+    const DeviceCsr<T>& a;
+    const Nodes<T>& nodes;
+    bool is_symmetric;
+    float strength_threshold;
+    Index enough;   ///< it need not go below this many rows
+    bool may_fold;  ///< the level's smoother is l1-Jacobi
+};
+
 template <class T>
-std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
-                                                   bool is_symmetric);
+using MakeCoarsening = std::unique_ptr<Coarsening<T>> (*)(const CoarseningContext<T>&);
+
+struct CoarseningKind {
+    ForEachScalar<MakeCoarsening> make;
+    double strength_threshold;  ///< its default
+    /// Its corrections come out too small, so the cycle enlarges them, and takes Krylov steps if it may.
+    bool is_piecewise_constant = false;
+    bool keeps_modes = false;
+    bool works_over_ranks = false;
+};
+
+#define KRYLITE_DECLARE(name) CoarseningKind name##_coarsening();
+KRYLITE_COARSENINGS(KRYLITE_DECLARE)
+#undef KRYLITE_DECLARE
+
+CoarseningKind kind_of(CoarseningType type);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -1,59 +1,80 @@
-// The V-cycle, and the K-cycle, in which a coarse level takes two Krylov steps.
-// Their scalars stay on the device, so a cycle never waits for the host.
+// The multigrid cycle. On each level,
+//
+//     x = S b,    x += P solve(R (b - A x)),    x += S (b - A x),
+//
+// where S is the smoother. In a V-cycle, `solve` is one cycle on the level below. A W-cycle takes two, and a K-cycle
+// combines two by Krylov steps, whose scalars stay on the device. So no cycle ever waits for the host.
 #include "core/algorithms.hpp"
 #include "precond/multigrid/hierarchy.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
+namespace {
+
+/// A correction that is constant on each aggregate comes out too small, and more so if it is itself inexact.
+template <class T>
+double over_correction(const CoarseningKind& coarsening, const Level<T>& coarse) {
+    if (!coarsening.is_piecewise_constant) return 1;
+    return coarse.is_visited_twice || coarse.is_solved ? 1.4 : 1.6;
+}
+
+}  // namespace
+
 template <class T>
 void Hierarchy<T>::cycle(const Device& device, std::size_t depth, Vectors<T> x) {
     Level<T>& level = levels[depth];
-
     const Input<T> b = level.b.view;
-    if (level.inverse) return level.inverse->apply(device, b, x);
+    if (level.is_solved) return level.coarse_solver->apply(device, b, x);
 
-    // The iterate changes sides an even number of times, and so ends in x.
-    Vectors<T> now = x, other = level.spare.view;
-    const T* inverse_l1 = level.relaxation.inverse_l1.data();
-    const auto sweeps = int(level.weights.size());
-    const auto relax = [&](double weight) {
-        level.a->relax(device, now, b, inverse_l1, Real<T>(weight), other);
+    // Each step writes the other of two vectors. There is an even number of them, so the last writes x.
+    Vectors<T> now = x;
+    Vectors<T> other = level.spare.view;
+    const std::vector<double>& weights = level.smoother.weights;
+    const auto sweep = [&](double weight) {
+        level.smoother.sweep(device, *level.a, weight, now, b, other);
         std::swap(now, other);
     };
-    const auto first_weight = Real<T>(level.weights.front());
-    for_each_entry(device, x.shape, [=] KRYLITE_FN(Entry i) { x[i] = first_weight * (inverse_l1[i.row] * b[i]); });
-    for (int k = 1; k < sweeps; ++k) relax(level.weights[k]);
+    level.smoother.sweep_from_zero(device, weights.front(), b, x);
+    for (std::size_t k = 1; k < weights.size(); ++k) sweep(weights[k]);
 
     if (level.below) {
-        const Level<T>& next = levels[depth + 1];
+        const Level<T>& coarse = levels[depth + 1];
         level.a->apply_and_add(device, T(-1), now, T(1), b, other);
-        level.below->restriction->apply(device, other, next.b.view);
+        level.below->restriction->apply(device, other, coarse.b.view);
         solve(device, depth + 1);
-        // A correction that is constant on each aggregate comes out too small.
-        const double over_correction = plan.is_smoothed ? 1 : next.takes_krylov_steps || next.inverse ? 1.4 : 1.6;
-        level.below->prolongation->apply_and_add(device, T(Real<T>(over_correction)), next.x.view, T(1), now, other);
+        const auto factor = T(Real<T>(over_correction(settings.coarsening, coarse)));
+        level.below->prolongation->apply_and_add(device, factor, coarse.x.view, T(1), now, other);
+        std::swap(now, other);
     } else {
-        level.a->relax(device, now, b, inverse_l1, Real<T>(level.weights.front()), other);
+        sweep(weights.front());
     }
-    std::swap(now, other);
-    for (int k = sweeps - 1; k >= 0; --k) relax(level.weights[k]);
+    for (auto weight = weights.rbegin(); weight != weights.rend(); ++weight) sweep(*weight);
 }
 
 template <class T>
 void Hierarchy<T>::solve(const Device& device, std::size_t depth) {
     Level<T>& level = levels[depth];
     const Vectors<T> d = level.x.view;
-    if (!level.takes_krylov_steps) return cycle(device, depth, d);
+    if (!level.is_visited_twice) return cycle(device, depth, d);
 
-    const Vectors<T> r = level.b.view, c = level.first_x.view, v = level.first_product.view;
+    // c is the first cycle's result and v = A c. The second cycle works on what remains of r, and gives d.
+    const Vectors<T> r = level.b.view;
+    const Vectors<T> c = level.first_x.view;
+    const Vectors<T> v = level.first_product.view;
+    cycle(device, depth, c);
+    if (settings.cycle == Cycle::w) {
+        level.a->apply(device, c, v);
+        for_each_entry(device, r.shape, [=] KRYLITE_FN(Entry i) { r[i] -= v[i]; });
+        cycle(device, depth, d);
+        return add_to<T>(device, d, c);
+    }
     using Factors = typename TwoSteps<T>::Factors;
     TwoSteps<T>* steps = level.steps.data();
-    cycle(device, depth, c);
     level.a->apply_and_dot(device, c, v, {c, r, {&steps->first, sizeof *steps}});
     device.for_each_entry(r.shape, steps, [=] KRYLITE_FN(const Factors& f, Entry i) { r[i] -= f.alpha * v[i]; });
     cycle(device, depth, d);
     level.a->apply_and_dot(device, d, level.spare.view,
-                           {plan.is_symmetric ? d : v, r, {&steps->second, sizeof *steps}});
+                           {settings.is_symmetric ? d : v, r, {&steps->second, sizeof *steps}});
     device.for_each_entry(r.shape, steps,
                           [=] KRYLITE_FN(const Factors& f, Entry i) { d[i] = f.along_c * c[i] + f.along_d * d[i]; });
 }

@@ -9,14 +9,14 @@ namespace {
 
 constexpr Index unpaired = -2;
 constexpr int rounds = 4;
-/// Qualities count as equal within about a quarter, and not at all below this share of a node's best.
+/// Qualities count as equal within about a quarter.
 constexpr int ignored_bits = 21;
-constexpr float least_share = 0.25F;
 
 struct HandshakeMatching {
     MatrixView<float> edges;
     const float* mass;
     const Index* leader;
+    float least_share;  ///< of the quality of a node's best neighbour
 
     /// The best neighbour that is paired, or that is not. `no_group` if that one is far from the best of all.
     [[nodiscard]] KRYLITE_ON_DEVICE Index choose(Index i, bool paired) const {
@@ -33,9 +33,13 @@ struct HandshakeMatching {
             // Near ties go to every other link along the longest stride, which pairs up a grid of any size into cubes.
             const std::uint64_t grade = std::uint64_t((bits_of(quality) + 0x5555) >> ignored_bits) << 32;
             if (grade < best_rank >> 32 << 32) return;
-            const auto low = unsigned(lesser(i, j)), stride = unsigned(greater(i, j)) - low;
+            const auto low = unsigned(lesser(i, j));
+            const auto stride = unsigned(greater(i, j)) - low;
             const std::uint64_t rank = grade | (low / stride % 2 == 0 ? 1U << 31 : 0) | stride;
-            if (rank > best_rank) best_rank = rank, best = quality, chosen = j;
+            if (rank <= best_rank) return;
+            best_rank = rank;
+            best = quality;
+            chosen = j;
         };
         constexpr int batch = is_gpu ? 7 : 1;  // loads that are in flight together; spare ones repeat the last
         for (Offset first = edges.begin(i), end = edges.end(i); first < end; first += batch) {
@@ -47,7 +51,10 @@ struct HandshakeMatching {
                 weights[b] = load(edges.value + lesser(first + b, end - 1));
             }
             KRYLITE_UNROLL(batch)
-            for (int b = 0; b < batch; ++b) masses[b] = load(mass + j[b]), leaders[b] = load(leader + j[b]);
+            for (int b = 0; b < batch; ++b) {
+                masses[b] = load(mass + j[b]);
+                leaders[b] = load(leader + j[b]);
+            }
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) consider(j[b], weights[b], masses[b], leaders[b]);
         }
@@ -55,7 +62,7 @@ struct HandshakeMatching {
     }
 };
 
-Aggregates pair_up(const Device& device, const Graph& graph) {
+Aggregates pair_up(const Device& device, const Graph& graph, float threshold) {
     const Index size = graph.size();
     const float* mass = graph.mass.data();
     const Array<Index> leaders =
@@ -63,7 +70,7 @@ Aggregates pair_up(const Device& device, const Graph& graph) {
     const Array<Index> offers = device.array<Index>(size);
     Index* leader = leaders.data();
     Index* offer = offers.data();
-    const HandshakeMatching matching{graph.edges.view(), mass, leader};
+    const HandshakeMatching matching{graph.edges.view(), mass, leader, threshold};
     for (int round = 0; round < rounds; ++round) {
         device.for_each(
             size, [=] KRYLITE_FN(Index i) { offer[i] = leader[i] == unpaired ? matching.choose(i, false) : no_group; },
@@ -81,12 +88,12 @@ Aggregates pair_up(const Device& device, const Graph& graph) {
 
 }  // namespace
 
-Aggregates match_pairs(const Device& device, Graph graph, int passes, Index enough) {
-    Aggregates whole = pair_up(device, graph);
+Aggregates match_pairs(const Device& device, Graph graph, float threshold, int passes, Index enough) {
+    Aggregates whole = pair_up(device, graph, threshold);
     Aggregates latest = whole;
     for (int pass = 1; pass < passes && whole.count > enough; ++pass) {
         graph = galerkin_product(device, graph, groups_of(device, latest.of_node, latest.count));
-        latest = pair_up(device, graph);
+        latest = pair_up(device, graph, threshold);
         Index* of_node = whole.of_node.data();
         const Index* of_pair = latest.of_node.data();
         device.for_each(whole.of_node.size(), [=] KRYLITE_FN(Offset i) {

@@ -6,59 +6,72 @@
 
 #include "precond/multigrid/coarsening.hpp"
 #include "precond/multigrid/k_cycle.hpp"
+#include "precond/multigrid/smoother.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
-struct HierarchyPlan {
+enum class Cycle { v, w, k };
+
+// The scopes of the children.
+constexpr std::string_view smoother_scope = "smoother", coarse_scope = "coarse";
+
+struct HierarchySettings {
+    CoarseningKind coarsening;
+    double strength_threshold;
+    Cycle cycle;
+    int sweeps;  ///< before the coarse correction, and as many after
+    Index coarse_size;
+    int max_levels;
     bool is_symmetric;
-    bool is_smoothed;
-    bool may_vary;  ///< so that coarse levels may take Krylov steps
-    int sweeps;     ///< before the coarse correction, and as many after
 };
 
+/// The last level has a coarse solver, or else only a smoother. The others have a smoother and a level below.
 template <class T>
 struct Level {
     Index rows = 0;
-    Offset global_rows = 0, nonzeros = 0;  ///< on all ranks
-    int node_size = 1;
+    Offset global_rows = 0, global_nonzeros = 0;
     std::shared_ptr<StoredMatrix<T>> stored;
     std::shared_ptr<Operator<T>> a;  ///< that, with its off-diagonal block
-    Relaxation<T> relaxation;
-    std::vector<double> weights;  ///< of its sweeps
+    double l1_radius = 1;
+    Smoother<T> smoother;
     std::unique_ptr<Coarsening<T>> below;
-    std::unique_ptr<Operator<T>> inverse;  ///< on a last level that is small enough
+    std::unique_ptr<Preconditioner<T>> coarse_solver;
+    int node_size = 1;
+    bool is_solved = false;  ///< by the coarse solver
 
-    bool takes_krylov_steps = false;
+    bool is_visited_twice = false;
     Block<T> b, x, spare, first_x, first_product;
-    Array<TwoSteps<T>> steps;
+    Array<TwoSteps<T>> steps;  ///< of a K-cycle
 };
 
 template <class T>
 class Hierarchy {
 public:
-    Hierarchy(const Device& device, DeviceCsr<T> a, OffDiagonalBlock<T> off_diagonal, Nodes<T> nodes,
-              HierarchyPlan given);
+    /// Each level's matrix is freed once the next is made, so `finest` should be moved in.
+    Hierarchy(const Surroundings& around, SystemMatrix<T> finest, Nodes<T> nodes, const HierarchySettings& given);
 
     /// Keeps the aggregates and the patterns. Only for a single process.
-    void update_values(const Device& device, DeviceCsr<T> a);
+    void update_values(const Surroundings& around, SystemMatrix<T> finest);
     void reserve(const Device& device, int columns);
 
-    /// The right-hand side and the result of `cycle` on the finest level.
+    /// The right-hand side and the result of `solve` on the finest level.
     [[nodiscard]] Vectors<T> b() const { return levels.front().b.view; }
     [[nodiscard]] Vectors<T> x() const { return levels.front().x.view; }
     [[nodiscard]] std::string description() const;
 
-    /// x = M b on one level.
-    void cycle(const Device& device, std::size_t depth, Vectors<T> x);
     /// Leaves the level's x close to the solution, and may overwrite its b.
     void solve(const Device& device, std::size_t depth);
+    /// x = M b on one level.
+    void cycle(const Device& device, std::size_t depth, Vectors<T> x);
 
-    HierarchyPlan plan;
+    HierarchySettings settings;
     std::vector<Level<T>> levels;
 
 private:
-    void take_values(const Device& device, std::size_t depth, const DeviceCsr<T>& a,
-                     const OffDiagonalBlock<T>& off_diagonal, Array<T>& sizes);
+    void choose_step_down(const Surroundings& around, const SystemMatrix<T>& matrix, const Nodes<T>& nodes);
+    void take_values(const Surroundings& around, std::size_t depth, SystemMatrix<T>& matrix, Array<T>& diagonal_above);
+    void set_up_coarse_solver(const Surroundings& around, std::size_t depth, const SystemMatrix<T>& matrix);
+    void choose_levels_to_visit_twice();
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -2,7 +2,6 @@
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
 #include "precond/multigrid/aggregation.hpp"
-#include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -63,36 +62,15 @@ Array<Index> join_neighbours(const Device& device, const MatrixView<float>& edge
             float hold = 0;
             for (Offset m = k; host >= 0 && m < lesser(end, k + most_compared); ++m)
                 hold += leader[edges.column[m]] == host ? edges.value[m] : 0;
-            if (hold > firmest) firmest = hold, chosen = host;
+            if (!(hold > firmest)) continue;
+            firmest = hold;
+            chosen = host;
         }
         return chosen;
     });
 }
 
 }  // namespace
-
-Graph strong_part_of(const Device& device, const Graph& graph) {
-    constexpr float share = 0.1F;  // of the geometric mean of the two nodes' strongest edges
-    const MatrixView<float> edges = graph.edges.view();
-    const Array<float> peaks = tabulate<float>(device, edges.rows, [=] KRYLITE_FN(Index i) {
-        float peak = 0;
-        for (Offset k = edges.begin(i); k < edges.end(i); ++k)
-            peak = greater(peak, edges.column[k] == i ? 0 : edges.value[k]);
-        return std::sqrt(peak);
-    });
-    const float* root_of_peak = peaks.data();
-    const auto write = [=] KRYLITE_FN(Index i, RowWriter<float> & writer) {
-        writer.begin(i);
-        bool has_diagonal = false;
-        for (Offset k = edges.begin(i); k < edges.end(i); ++k) {
-            const Index j = edges.column[k];
-            if (j >= i && !has_diagonal) has_diagonal = true, writer.add(1, i);
-            if (j != i && edges.value[k] > share * (root_of_peak[i] * root_of_peak[j])) writer.add(edges.value[k], j);
-        }
-        if (!has_diagonal) writer.add(1, i);
-    };
-    return {collect_rows<float>(device, edges.rows, edges.rows, write), graph.mass};
-}
 
 Aggregates mis2_aggregates(const Device& device, const Graph& graph, const Graph& strong) {
     const float* mass = graph.mass.data();

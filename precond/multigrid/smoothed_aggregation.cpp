@@ -1,11 +1,10 @@
-// Smoothed aggregation: P = (I - w D A) T and R = T^H (I - w A D), for the tentative T and the smoother's diagonal D.
+// Smoothed aggregation: P = (I - w D A) T and R = T^H (I - w A D), for the tentative T and l1-Jacobi's diagonal D.
 // R is P^H only if A is Hermitian; otherwise it follows the wind, as it should.
 #include "precond/multigrid/aggregation.hpp"
 #include "precond/multigrid/coarsening.hpp"
 #include "precond/multigrid/tentative.hpp"
-#include "sparse/algebra/multiply.hpp"
+#include "precond/multigrid/triple_product.hpp"
 #include "sparse/algebra/transpose.hpp"
-#include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -53,10 +52,14 @@ Filtered<T> filtered(const Device& device, const DeviceCsr<T>& matrix, const boo
             size += is_beside ? magnitude(a.value[k]) : 0;
             diagonal += is_beside ? T(0) : a.value[k];
             if (a.column[k] == i) middle = to;
-            if (stays[k]) column[to] = a.column[k], value[to++] = a.value[k];
+            if (!stays[k]) continue;
+            column[to] = a.column[k];
+            value[to] = a.value[k];
+            ++to;
         }
         if (middle < 0) return T(0);
-        const double own = magnitude(value[middle] = diagonal);
+        value[middle] = diagonal;
+        const double own = magnitude(diagonal);
         return size > 0 && own > 0 ? conjugate(diagonal) / Real<T>(own) / Real<T>(size + own) : T(0);
     };
     return {kept, tabulate<T>(device, a.rows, filter_row, 2 * matrix.walk())};
@@ -86,10 +89,9 @@ DeviceCsr<T> smoothed(const Device& device, Transfer which, const DeviceCsr<T>& 
 template <class T>
 struct Smoothed : Coarsening<T> {
     Groups groups;
-    DeviceCsr<T> fitted;   ///< T, if there are modes
-    Array<bool> strong;    ///< the entries of A to smooth along, if not all
-    bool is_thin = false;  ///< whether rows are so short that R A P is best summed term by term
-    Pattern a_p, coarse;
+    DeviceCsr<T> fitted;  ///< T, if there are modes
+    Array<bool> strong;   ///< the entries of A to smooth along, if not all
+    TripleProduct galerkin;
 
     explicit Smoothed(Groups aggregated) : groups(std::move(aggregated)) {}
 
@@ -100,19 +102,11 @@ struct Smoothed : Coarsening<T> {
         transfer = store_for_part(device, values);
     }
 
-    DeviceCsr<T> galerkin(const Device& device, const DeviceCsr<T>& r, const DeviceCsr<T>& a, const DeviceCsr<T>& p) {
-        if (coarse.row_start.empty()) {
-            if (!is_thin) a_p = multiply_patterns(device, a, p);
-            coarse = is_thin ? multiply_patterns(device, r, p, &a) : multiply_patterns(device, r, a_p);
-        }
-        if (is_thin) return multiply_values(device, r, p, coarse, &a);
-        return multiply_values(device, r, multiply_values(device, a, p, a_p), coarse);
-    }
-
-    DeviceCsr<T> coarsen(const Device& device, const DeviceCsr<T>& a, const Relaxation<T>& relaxation) override {
-        const auto weight = Real<T>(transfer_damping / relaxation.radius);
+    DeviceCsr<T> coarsen(const Device& device, const SystemMatrix<T>& matrix, double l1_radius) override {
+        const DeviceCsr<T>& a = matrix.a;
+        const auto weight = Real<T>(transfer_damping / l1_radius);
         const bool has_modes = !fitted.row_start.empty();
-        Filtered<T> along = strong.empty() ? Filtered<T>{a, relaxation.inverse_l1} : filtered(device, a, strong.data());
+        Filtered<T> along = strong.empty() ? Filtered<T>{a, matrix.inverse_l1} : filtered(device, a, strong.data());
         DeviceCsr<T> p = smoothed(device, Transfer::prolongation, has_modes ? fitted : indicator_of<T>(device, groups),
                                   along, weight);
         const DeviceCsr<T> r =
@@ -126,15 +120,15 @@ struct Smoothed : Coarsening<T> {
     }
 };
 
-}  // namespace
-
 template <class T>
-std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const DeviceCsr<T>& a, const Nodes<T>& nodes,
-                                                   bool is_symmetric) {
+std::unique_ptr<Coarsening<T>> make_smoothed(const CoarseningContext<T>& given) {
+    const Device& device = given.device;
+    const DeviceCsr<T>& a = given.a;
+    const Nodes<T>& nodes = given.nodes;
     const bool has_modes = bool(nodes.modes.view);
-    const Graph rows = graph_of(device, a, nodes.size > 1, is_symmetric);
+    const Graph rows = graph_of(device, a, nodes.size > 1, given.is_symmetric);
     const Graph graph = node_graph_of(device, rows, nodes.size);
-    const Graph strong = strong_part_of(device, graph);
+    const Graph strong = strong_part_of(device, graph, given.strength_threshold);
     auto step = std::make_unique<Smoothed<T>>(
         rows_of(device, mis2_aggregates(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size));
     step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
@@ -143,10 +137,10 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const D
     // Dropping weak entries keeps only a constant exactly.
     if (has_modes || nodes.size > 1) return step;
 
-    step->is_thin = a.mean_length() < 20 && longest_row_of(device, a) <= 64;
+    step->galerkin.is_thin = a.mean_length() < 20 && longest_row_of(device, a) <= 64;
     // On a short stencil a sweep costs what P does, and takes no memory.
-    step->is_folded =
-        step->is_thin && a.mean_length() < 10 && double(strong.edges.nonzeros()) > 0.8 * double(a.nonzeros());
+    const bool is_all_strong = double(strong.edges.nonzeros()) > 0.8 * double(a.nonzeros());
+    step->is_folded = given.may_fold && step->galerkin.is_thin && a.mean_length() < 10 && is_all_strong;
     if (step->is_folded) {
         step->transfer_by(step->groups);
     } else {
@@ -155,9 +149,11 @@ std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device& device, const D
     return step;
 }
 
-#define INSTANTIATE(T)                                                                                               \
-    template std::unique_ptr<Coarsening<T>> smoothed_coarsening(const Device&, const DeviceCsr<T>&, const Nodes<T>&, \
-                                                                bool);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+}  // namespace
+
+CoarseningKind smoothed_coarsening() {
+    return {
+        .make = [](const auto& given) { return make_smoothed(given); }, .strength_threshold = 0.1, .keeps_modes = true};
+}
 
 }  // namespace krylite::KRYLITE_DEVICE

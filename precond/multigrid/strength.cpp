@@ -3,6 +3,7 @@
 #include "core/algorithms.hpp"
 #include "sparse/algebra/add.hpp"
 #include "sparse/algebra/transpose.hpp"
+#include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -27,7 +28,9 @@ Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system,
                 if (a.column[k] == i) own = a.value[k];
                 rest += a.column[k] == i ? 0 : magnitude(a.value[k]);
             }
-            return magnitude(diagonal[i] = magnitude(own) > dominance * rest ? T(0) : own);
+            const T kept = magnitude(own) > dominance * rest ? T(0) : own;
+            diagonal[i] = kept;
+            return magnitude(kept);
         },
         matrix.walk()));
 
@@ -55,6 +58,30 @@ Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system,
     });
     if (one_sided > 0) graph.edges = add(device, 0.5F, graph.edges, 0.5F, transpose(device, graph.edges));
     return graph;
+}
+
+Graph strong_part_of(const Device& device, const Graph& graph, float threshold) {
+    const MatrixView<float> edges = graph.edges.view();
+    const Array<float> peaks = tabulate<float>(device, edges.rows, [=] KRYLITE_FN(Index i) {
+        float peak = 0;
+        for (Offset k = edges.begin(i); k < edges.end(i); ++k)
+            peak = greater(peak, edges.column[k] == i ? 0 : edges.value[k]);
+        return std::sqrt(peak);
+    });
+    const float* root_of_peak = peaks.data();
+    const auto write = [=] KRYLITE_FN(Index i, RowWriter<float> & writer) {
+        writer.begin(i);
+        bool has_diagonal = false;
+        for (Offset k = edges.begin(i); k < edges.end(i); ++k) {
+            const Index j = edges.column[k];
+            if (j >= i && !has_diagonal) writer.add(1, i);
+            has_diagonal = j >= i;
+            if (j != i && edges.value[k] > threshold * (root_of_peak[i] * root_of_peak[j]))
+                writer.add(edges.value[k], j);
+        }
+        if (!has_diagonal) writer.add(1, i);
+    };
+    return {collect_rows<float>(device, edges.rows, edges.rows, write), graph.mass};
 }
 
 Graph galerkin_product(const Device& device, const Graph& graph, const Groups& groups) {

@@ -17,6 +17,9 @@ struct Graph {
 template <class T>
 Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric);
 
+/// The edges above `threshold` times the geometric mean of their two nodes' strongest, and the whole diagonal.
+Graph strong_part_of(const Device& device, const Graph& graph, float threshold);
+
 /// One node for each group.
 Graph galerkin_product(const Device& device, const Graph& graph, const Groups& groups);
 

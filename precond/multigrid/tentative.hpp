@@ -30,7 +30,8 @@ DeviceCsr<T> fit_modes(const Device& device, const Groups& groups, Input<Wide<T>
         for (int c = 0; c < count; ++c) {
             const double before = real_part(dot(c, c));
             for (int earlier = 0; earlier < c; ++earlier) {
-                const W along = r[{group * count + earlier, c}] = dot(earlier, c);
+                const W along = dot(earlier, c);
+                r[{group * count + earlier, c}] = along;
                 for (const Index* i = first; i < last; ++i) q[{*i, c}] -= along * q[{*i, earlier}];
             }
             const double after = real_part(dot(c, c));

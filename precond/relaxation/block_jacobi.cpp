@@ -4,8 +4,8 @@
 #include <fmt/core.h>
 
 #include "core/algorithms.hpp"
+#include "precond/gauss_jordan.hpp"
 #include "precond/preconditioner.hpp"
-#include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -36,7 +36,8 @@ struct Square {
         int origin[largest_block], partner[largest_block];
         for (int i = 0; i < size; ++i) origin[i] = i;
         for (int k = 0; k < size; ++k) {
-            const int p = partner[k] = pivot_row(k);
+            const int p = pivot_row(k);
+            partner[k] = p;
             exchange(origin[k], origin[p]);
             for (int j = 0; j < size; ++j) exchange(b(k, j), b(p, j));
             // A pivot is held against the entry that it came from, so the units of other rows and columns do not count.
@@ -59,14 +60,12 @@ struct Square {
     KRYLITE_ON_DEVICE void eliminate(int k) const {
         const Square& b = *this;
         const T inverse = T(1) / b(k, k);
-        for (int j = 0; j < size; ++j) {
-            if (j == k) continue;
-            const T factor = b(k, j) * inverse;
-            for (int i = 0; i < size; ++i) b(i, j) -= b(i, k) * factor;
-            b(k, j) = factor;
+        // Each entry is made from those in the pivot's row and column, so these change last.
+        for (int row = 1; row <= size; ++row) {
+            const int i = (k + row) % size;
+            for (int j = k + 1; j < size; ++j) b(i, j) = after_gauss_jordan_step(b, k, inverse, i, j);
+            for (int j = 0; j <= k; ++j) b(i, j) = after_gauss_jordan_step(b, k, inverse, i, j);
         }
-        for (int i = 0; i < size; ++i) b(i, k) *= -inverse;
-        b(k, k) = inverse;
     }
 
     [[nodiscard]] KRYLITE_ON_DEVICE bool all_finite() const {
@@ -117,15 +116,18 @@ struct BlockJacobi : Preconditioner<T> {
 
     void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
         const Squares<T> m{inverses.view};
-        const Input<T> u = dots.u, v = dots.v;
+        const Input<T> u = dots.u;
+        const Input<T> v = dots.v;
         if (!v) {
             return sum_entries(device, y.shape, dots.only_uy(), [=] KRYLITE_FN(Entry i) {
-                const T product = y[i] = m.times(x, i);
+                const T product = m.times(x, i);
+                y[i] = product;
                 return inner(u[i], product);
             });
         }
         sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) {
-            const T product = y[i] = m.times(x, i);
+            const T product = m.times(x, i);
+            y[i] = product;
             return Dots<T>::of(product, u[i], v[i]);
         });
     }
@@ -133,17 +135,17 @@ struct BlockJacobi : Preconditioner<T> {
 
 template <class T>
 int block_size_for(const SetupContext<T>& given) {
-    if (!block_size_option.is(given.options, "auto")) return block_size_option.integer(given.options);
-    const int own = block_size_of(given.device, given.a);
+    if (!block_size_option.is_auto(given.options)) return block_size_option.integer(given.options);
+    const int own = given.matrix.node_size(given.device);
     return own > 1 ? own : usual_block;
 }
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& given) {
     const Device& device = given.device;
-    const MatrixView<T> a = given.a.view();
+    const MatrixView<T> a = given.matrix.a.view();
     const int size = block_size_for(given);
-    given.choices.emplace(block_size_option.key, std::to_string(size));
+    given.choose(block_size_option, std::to_string(size));
     device.require(double(a.rows) * size * sizeof(T), "the blocks of block Jacobi");
     const Block<T> values = device.block<T>({a.rows, size});
     const Squares<T> squares{values.view};
@@ -163,8 +165,7 @@ std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& give
         },
         double(size) * size * sizeof(T));
     if (singular > 0) {
-        given.notes.push_back(
-            fmt::format("block Jacobi took the diagonal, with 1 for a zero, of {} singular blocks", singular));
+        given.note(fmt::format("block Jacobi took the diagonal, with 1 for a zero, of {} singular blocks", singular));
     }
     return std::make_unique<BlockJacobi<T>>(values);
 }
@@ -172,7 +173,7 @@ std::unique_ptr<Preconditioner<T>> make_block_jacobi(const SetupContext<T>& give
 }  // namespace
 
 PreconditionerKind block_jacobi_preconditioner() {
-    return {"block_jacobi", {block_size_option}, [](const auto& given) { return make_block_jacobi(given); }};
+    return {.options = {block_size_option}, .make = [](const auto& given) { return make_block_jacobi(given); }};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -6,13 +6,12 @@
 
 #include "core/algorithms.hpp"
 #include "precond/preconditioner.hpp"
-#include "sparse/analysis.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option degree_option{.key = "preconditioner.degree",
+constexpr Option degree_option{.key = "degree",
                                .kind = Option::Kind::integer,
                                .default_value = "3",
                                .low = 1,
@@ -31,13 +30,15 @@ struct Update {
 
     KRYLITE_INLINE T operator()(Entry i) const {
         const T y = newer[i];
-        return next[i] = y + momentum * (older ? y - older[i] : y) + gain * (scaling[i.row] * residual[i]);
+        const T updated = y + momentum * (older ? y - older[i] : y) + gain * (scaling[i.row] * residual[i]);
+        next[i] = updated;
+        return updated;
     }
 };
 
 template <class T>
 struct Chebyshev : Preconditioner<T> {
-    Operator<T>& a;
+    std::shared_ptr<Operator<T>> a;
     Array<T> scaling;
     int degree;
     double top;
@@ -45,17 +46,18 @@ struct Chebyshev : Preconditioner<T> {
     double bottom = top / (2 * (degree + 1) * (degree + 1));
     Block<T> residual, spare;
 
-    Chebyshev(const Device& device, Operator<T>& matrix, Array<T> inverse_diagonal, int products, double bound)
-        : a(matrix), scaling(std::move(inverse_diagonal)), degree(products), top(bound) {
+    Chebyshev(const Device& device, std::shared_ptr<Operator<T>> matrix, Array<T> inverse_diagonal, int products,
+              double bound)
+        : a(std::move(matrix)), scaling(std::move(inverse_diagonal)), degree(products), top(bound) {
         Chebyshev::reserve(device, 1);
     }
 
     void reserve(const Device& device, int columns) override {
         if (spare.view && spare.view.shape.columns == columns) return;
-        residual = spare = {};
+        spare = {};
         residual = device.block<T>({Index(scaling.size()), columns});
         spare = device.block<T>(residual.view.shape);
-        a.reserve(device, columns);
+        a->reserve(device, columns);
     }
 
     void apply(const Device& device, Input<T> x, Vectors<T> y) override {
@@ -71,8 +73,10 @@ struct Chebyshev : Preconditioner<T> {
 
     /// Returns the update that remains, which writes y.
     Update<T> all_but_last_update(const Device& device, Input<T> x, Vectors<T> y) {
-        const double centre = (top + bottom) / 2, radius = (top - bottom) / 2;
-        const Vectors<T> r = residual.view.slice(0, y.shape.columns), other = spare.view.slice(0, y.shape.columns);
+        const double centre = (top + bottom) / 2;
+        const double radius = (top - bottom) / 2;
+        const Vectors<T> r = residual.view.slice(0, y.shape.columns);
+        const Vectors<T> other = spare.view.slice(0, y.shape.columns);
         Vectors<T> newer = degree % 2 == 0 ? y : other;
         Vectors<T> older = degree % 2 == 0 ? other : y;
         const T* d = scaling.data();
@@ -81,9 +85,10 @@ struct Chebyshev : Preconditioner<T> {
 
         double rho = radius / centre;
         for (int k = 1;; ++k) {
-            a.apply_and_add(device, T(-1), newer, T(1), x, r);
+            a->apply_and_add(device, T(-1), newer, T(1), x, r);
             const double next_rho = 1 / (2 * centre / radius - rho);
-            const auto momentum = Real<T>(rho * next_rho), gain = Real<T>(2 * next_rho / radius);
+            const auto momentum = Real<T>(rho * next_rho);
+            const auto gain = Real<T>(2 * next_rho / radius);
             const Update<T> update{d, r, newer, k > 1 ? older : Vectors<T>{}, older, momentum, gain};
             if (k == degree) return update;
             for_each_entry(device, y.shape, update);
@@ -97,15 +102,11 @@ struct Chebyshev : Preconditioner<T> {
 template <class T>
 Array<T> scaling_for(const SetupContext<T>& given) {
     const Device& device = given.device;
-    const MatrixView<T> a = given.a.view();
-    Array<T> scaling = diagonal_of(device, given.a);
+    const MatrixView<T> a = given.matrix.a.view();
+    Array<T> scaling = diagonal_of(device, given.matrix.a);
     T* d = scaling.data();
-    const bool has_positive =
-        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return real_part(d[i]) > 0; }).has_value();
-    const bool has_negative =
-        find_first(device, a.rows, [=] KRYLITE_FN(Index i) { return real_part(d[i]) < 0; }).has_value();
-    const double sign = has_negative && !has_positive ? -1 : 1;
-    const bool takes_magnitudes = given.must_be_definite && has_negative && has_positive;
+    const double sign = given.matrix.sizes.diagonal_sign < 0 ? -1 : 1;
+    const bool takes_magnitudes = given.demands.must_be_definite && given.matrix.sizes.diagonal_sign == 0;
     const double zeros = device.sum(a.rows, [=] KRYLITE_FN(Index i) {
         d[i] = T(1) / (takes_magnitudes ? T(Real<T>(magnitude(d[i]))) : d[i]);
         if (is_finite(d[i])) return 0.0;
@@ -115,10 +116,9 @@ Array<T> scaling_for(const SetupContext<T>& given) {
         d[i] = is_finite(inverse) ? inverse : Real<T>(sign);
         return 1.0;
     });
-    if (takes_magnitudes) given.notes.emplace_back("Chebyshev took the magnitudes of a diagonal that has both signs");
+    if (takes_magnitudes) given.note("Chebyshev took the magnitudes of a diagonal that has both signs");
     if (zeros > 0) {
-        given.notes.push_back(
-            fmt::format("Chebyshev took the row's largest entry for {} zero diagonal entries", zeros));
+        given.note(fmt::format("Chebyshev took the row's largest entry for {} zero diagonal entries", zeros));
     }
     return scaling;
 }
@@ -126,60 +126,51 @@ Array<T> scaling_for(const SetupContext<T>& given) {
 /// Gershgorin's bound on the eigenvalues of D A, which holds under any positive weights. `next` gets weights whose
 /// bound is no worse: a step of the power method on the magnitudes.
 template <class T>
-double weighted_bound(const Device& device, const DeviceCsr<T>& matrix, const T* d, const double* weight,
+double weighted_bound(const Device& device, const SystemMatrix<T>& matrix, const T* d, const double* weight,
                       double* next) {
-    const MatrixView<T> a = matrix.view();
-    return device.largest(
-        a.rows,
-        [=] KRYLITE_FN(Index i) {
-            double sum = 0;
-            for (Offset k = a.begin(i); k < a.end(i); ++k) sum += magnitude(d[i] * a.value[k]) * weight[a.column[k]];
-            next[i] = greater(sum, weight[i]);
-            const double bound = next[i] / weight[i];
-            return is_finite(bound) ? bound : DBL_MAX;
-        },
-        matrix.walk());
+    const MatrixView<T> a = matrix.a.view();
+    const MatrixView<T> off_diagonal = matrix.off_diagonal.entries.view();
+    const auto of_row = [=] KRYLITE_FN(Index i) {
+        double sum = magnitude(d[i]) * absolute_sum(off_diagonal, i);
+        for (Offset k = a.begin(i); k < a.end(i); ++k) sum += magnitude(d[i] * a.value[k]) * weight[a.column[k]];
+        next[i] = greater(sum, weight[i]);
+        const double bound = next[i] / weight[i];
+        return is_finite(bound) ? bound : DBL_MAX;
+    };
+    return allreduce(device.ranks, device.largest(a.rows, of_row, matrix.a.walk()), Ranks::Merge::largest);
 }
 
 /// Equal weights suit a diagonally dominant matrix; the others do not depend on the units of a symmetric one.
 template <class T>
-double spectrum_bound(const Device& device, const DeviceCsr<T>& a, const T* d) {
-    Array<double> weight = tabulate<double>(device, a.rows, [] KRYLITE_FN(Index) { return 1.0; });
-    Array<double> next = device.array<double>(a.rows);
-    double bound = weighted_bound(device, a, d, weight.data(), next.data());
-    weight = tabulate<double>(device, a.rows, [=] KRYLITE_FN(Index i) { return std::sqrt(magnitude(d[i])); });
-    for (int pass = 0; pass < tightening_passes; ++pass, std::swap(weight, next)) {
-        bound = lesser(bound, weighted_bound(device, a, d, weight.data(), next.data()));
+double spectrum_bound(const Device& device, const SystemMatrix<T>& matrix, const T* d) {
+    const Index rows = matrix.a.rows;
+    Array<double> weight = tabulate<double>(device, rows, [] KRYLITE_FN(Index) { return 1.0; });
+    Array<double> next = device.array<double>(rows);
+    double bound = weighted_bound(device, matrix, d, weight.data(), next.data());
+    // Only equal weights need nothing from other ranks.
+    if (matrix.off_diagonal) return greater(bound, 1.0);
+    weight = tabulate<double>(device, rows, [=] KRYLITE_FN(Index i) { return std::sqrt(magnitude(d[i])); });
+    for (int pass = 0; pass < tightening_passes; ++pass) {
+        bound = lesser(bound, weighted_bound(device, matrix, d, weight.data(), next.data()));
+        std::swap(weight, next);
     }
     return greater(bound, 1.0);
-}
-
-/// With equal weights, which need nothing from the neighbours.
-template <class T>
-double bound_over_ranks(const SetupContext<T>& given, const T* d) {
-    const MatrixView<T> a = given.a.view(), off_diagonal = given.off_diagonal.entries.view();
-    const double bound = given.device.largest(a.rows, [=] KRYLITE_FN(Index i) {
-        return magnitude(d[i]) * (absolute_sum(a, i) + absolute_sum(off_diagonal, i));
-    });
-    return greater(1.0, allreduce(given.device.ranks, bound, Ranks::Merge::largest));
 }
 
 template <class T>
 std::unique_ptr<Preconditioner<T>> make_chebyshev(const SetupContext<T>& given) {
     const Array<T> scaling = scaling_for(given);
-    const double bound = given.off_diagonal ? bound_over_ranks(given, scaling.data())
-                                            : spectrum_bound(given.device, given.a, scaling.data());
-    return std::make_unique<Chebyshev<T>>(given.device, given.stored, scaling, degree_option.integer(given.options),
-                                          bound);
+    const double bound = spectrum_bound(given.device, given.matrix, scaling.data());
+    return std::make_unique<Chebyshev<T>>(given.device, given.matrix.product, scaling,
+                                          degree_option.integer(given.options), bound);
 }
 
 }  // namespace
 
 PreconditionerKind chebyshev_preconditioner() {
-    return {.name = "chebyshev",
-            .options = {degree_option},
+    return {.options = {degree_option},
             .make = [](const auto& given) { return make_chebyshev(given); },
-            .borrows_matrix = true};
+            .traits = {.borrows_matrix = true}};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

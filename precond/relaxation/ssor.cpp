@@ -9,7 +9,7 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option omega_option{.key = "preconditioner.omega",
+constexpr Option omega_option{.key = "omega",
                               .kind = Option::Kind::real,
                               .default_value = "1",
                               .low = 0.01,
@@ -28,7 +28,7 @@ Factors<T> relax(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) 
         throw Failure{Status::zero_pivot,
                       fmt::format("SSOR needs a diagonal entry in every row, but that of row {} is zero",
                                   ordered.name_of(device, *row)),
-                      "Try preconditioner.type=ilu0."};
+                      given.advice(type_option, "ilu0")};
     }
     T* factor = factors.off_diagonal.data();
     device.for_each(
@@ -44,9 +44,8 @@ Factors<T> relax(const SetupContext<T>& given, const OrderedMatrix<T>& ordered) 
 }  // namespace
 
 PreconditionerKind ssor_preconditioner() {
-    return {"ssor", {ordering_option, omega_option, own_precision_option}, []<class T>(const SetupContext<T>& given) {
-                return make_two_sweeps(given, relax<T>);
-            }};
+    return {.options = {ordering_option, omega_option, own_precision_option},
+            .make = []<class T>(const SetupContext<T>& given) { return make_two_sweeps(given, relax<T>); }};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -50,13 +50,13 @@ constexpr int most_breakdowns = 50;
 /// The error that x may have at the default tolerance, and at all tighter ones. It grows in step with a looser one.
 constexpr double five_digits = 1e-5, default_rtol = 1e-8;
 
+double default_rtol_in(Precision precision) { return precision == Precision::in_single ? 1e-5 : default_rtol; }
+
 }  // namespace
 
 StoppingRules::StoppingRules(const Options& options)
     : has_named_tolerance(rtol_option.real(options, -1) >= 0 && rtol_option.is_set(options)),
-      rtol(has_named_tolerance                      ? rtol_option.real(options)
-           : precision_option.is(options, "single") ? 1e-5
-                                                    : default_rtol),
+      rtol(has_named_tolerance ? rtol_option.real(options) : default_rtol_in(precision_of(options))),
       atol(atol_option.real(options)),
       guarded(stop_option.is(options, "guarded")),
       projects_rhs(project_option.flag(options)),
@@ -98,7 +98,7 @@ void StoppingCriterion::review(const Norms& r, Stop last_run, int steps) {
     // A run that claims its goal must show a clear gain. A cycle of GMRES may crawl.
     const double factor = last_run == goal_reached ? 0.7 : 0.9999;
     const bool gained = is_guess || improves(r, factor) || r.reducible < factor * least_reducible_;
-    // A check that bore the method out only interrupted it, perhaps on a hump.
+    // CG's residual may rise for a while, so a routine check does not count as stagnation.
     fruitless_runs_ = gained ? 0 : fruitless_runs_ + (last_run == check_due ? 0 : 1);
     breakdowns_ = is_guess ? 0 : breakdowns_ + (last_run == broke_down ? 1 : 0);
     iterations_ += steps;

@@ -39,7 +39,7 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
         Vectors<T> x, r, shadow, p, v, t;
     } work;
 
-    Bicgstab(const Device& device, const System<T>& given)
+    Bicgstab(const Device& device, const System<T>& given, const MethodSettings& /*settings*/)
         : Recurrence<T, Scalars>(device, given),
           work{system.x,
                system.r,
@@ -53,8 +53,11 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
         this->sum(
             device,
             [=] KRYLITE_FN(const Factors&, Entry i) {
+                const T r = w.r[i];
                 w.x[i] = 0;
-                return squared(w.p[i] = w.shadow[i] = w.r[i]);
+                w.shadow[i] = r;
+                w.p[i] = r;
+                return squared(r);
             },
             [] KRYLITE_FN(Scalars & c, Progress&, double rr) { c.rho = rr; });
     }
@@ -71,7 +74,8 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
                 const T r = s - c.omega * w.t[i];
                 w.x[i] += c.alpha * p + c.omega * s;
                 w.p[i] = r + c.beta * (p - c.omega * v);
-                return squared(w.r[i] = r);
+                w.r[i] = r;
+                return squared(r);
             },
             [] KRYLITE_FN(Scalars & c, Progress & progress, double rr) {
                 progress.record(rr);
@@ -83,8 +87,6 @@ struct Bicgstab : Recurrence<T, BicgstabScalars<T>> {
 
 }  // namespace
 
-MethodKind bicgstab_method() {
-    return {.name = "bicgstab", .title = "BiCGSTAB", .on_the_right = true, .make = method_maker<Bicgstab>};
-}
+MethodKind bicgstab_method() { return {.title = "BiCGSTAB", .on_the_right = true, .make = method_maker<Bicgstab>}; }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -17,12 +17,18 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option restart_option{.key = "solver.restart",
+constexpr Option restart_option{.key = "restart",
                                 .kind = Option::Kind::integer,
                                 .default_value = "30",
                                 .low = 1,
                                 .high = 5000,
                                 .help = "Steps of GMRES between restarts; each keeps one vector"};
+
+/// No basis has more vectors than the system has rows.
+int restart_for(const MethodSettings& settings) {
+    const int wanted = settings.options ? restart_option.integer(*settings.options) : settings.steps;
+    return int(greater<Offset>(1, lesser<Offset>(wanted, settings.global_rows)));
+}
 
 template <class T>
 struct GmresScalars {
@@ -30,24 +36,29 @@ struct GmresScalars {
 
     Basis<T> basis;
     Hessenberg<W> h;
-    W* lean;  ///< a / length of each step, laid out like H
-    T* orthonormal;
-    T* preconditioned;  ///< laid out like the basis; null unless flexible
-    W* first_entries;   ///< the first run of a solve has an H to itself, for the spectrum
-    W* later_entries;
-    int first_size = 0;
+    W* second_passes;    ///< a / length of each step, laid out like H
+    T* orthonormal;      ///< Q
+    T* preconditioned;   ///< M u / length of each step, laid out like Q; null unless flexible
+    W* first_entries;    ///< the first run of a solve has an H to itself, for the spectrum
+    W* later_entries;    ///< the H of the runs after it
+    int first_size = 0;  ///< the columns of the first H
     double inverse_length = 0;
-    W c_j = 0;
+    W c_j = 0;  ///< q_j . w
 
-    /// With a and c in the basis's weights. False if u was nothing but rounding errors.
+    /// Completes column j - 1 of H from a, and begins column j from c. The basis's weights hold both, and then u . u
+    /// and u . w. False if u was nothing but rounding errors.
     KRYLITE_INLINE bool take_projections() {
         const int j = basis.size;
         const Pair<W>* __restrict dot = basis.weights;
         const double uu = real_part(dot[j].u);
+        // Q is orthonormal, so the length of u - Q a and its product with w need no pass of their own.
         double length_squared = uu;
         W qw = dot[j].w;
         KRYLITE_UNROLL(4)
-        for (int k = 0; k < j; ++k) length_squared -= squared(dot[k].u), qw -= conjugate(dot[k].u) * dot[k].w;
+        for (int k = 0; k < j; ++k) {
+            length_squared -= squared(dot[k].u);
+            qw -= conjugate(dot[k].u) * dot[k].w;
+        }
         if (!(length_squared > 1e-3 * uu)) return false;
         const double length = std::sqrt(length_squared);
         inverse_length = 1 / length;
@@ -55,12 +66,12 @@ struct GmresScalars {
 
         W* __restrict previous = h.column(j > 0 ? j - 1 : 0);
         W* __restrict current = h.column(j);
-        W* __restrict leaning = lean + h.start(j);
+        W* __restrict second_pass = second_passes + h.start(j);
         KRYLITE_UNROLL(4)
         for (int k = 0; k < j; ++k) {
             previous[k] += dot[k].u;
             current[k] = dot[k].w * inverse_length;
-            leaning[k] = dot[k].u * inverse_length;
+            second_pass[k] = dot[k].u * inverse_length;
         }
         current[j] = c_j * inverse_length;
         if (j > 0) previous[j] = length;
@@ -81,7 +92,7 @@ struct GmresScalars {
             W weight = h.rotation[k].solved;
             KRYLITE_UNROLL(4)
             for (int j = k + 1; j < basis.size && preconditioned == nullptr; ++j)
-                weight += lean[h.start(j) + k] * h.rotation[j].solved;
+                weight += second_passes[h.start(j) + k] * h.rotation[j].solved;
             basis.weights[k] = {weight, W(0)};
         }
     }
@@ -93,29 +104,39 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
     using Scalars = GmresScalars<T>;
     using Recurrence<T, Scalars>::system;
 
-    int restart = int(greater<Offset>(1, lesser<Offset>(restart_option.integer(system.options), system.global_rows)));
-    std::vector<std::shared_ptr<void>> memory;
+    int restart;
+    std::vector<std::shared_ptr<void>> memory;  ///< that the scalars point into
+    Vectors<T> z;                               ///< M u, if flexible
 
-    Vectors<T> z;
+    Arnoldi(const Device& device, const System<T>& given, const MethodSettings& settings)
+        : Recurrence<T, Scalars>(device, given),
+          restart(restart_for(settings)),
+          z(Flexible ? this->new_vector(device) : Vectors<T>{}) {
+        const Shape shape = system.r.shape;
+        const double basis_bytes = double(stride_for(shape.rows)) * restart * shape.columns * sizeof(T);
+        device.require(basis_bytes * (Flexible ? 2 : 1), "the basis of GMRES (try a lower solver.restart)");
+        for (int c = 0; c < shape.columns; ++c) {
+            const Scalars fresh = new_scalars(device);
+            device.copy(this->scalars.data() + c, &fresh, 1);
+        }
+    }
 
-    Arnoldi(const Device& device, const System<T>& given)
-        : Recurrence<T, Scalars>(device, given), z(Flexible ? this->new_vector(device) : Vectors<T>{}) {
+    Scalars new_scalars(const Device& device) {
         const Offset stride = stride_for(system.r.shape.rows);
         const Offset packed = Hessenberg<W>::start(restart);
-        device.require(double(stride) * restart * system.r.shape.columns * sizeof(T) * (Flexible ? 2 : 1),
-                       "the basis of GMRES (try a lower solver.restart)");
-        for (int c = 0; c < system.r.shape.columns; ++c) {
-            const Scalars s{{nullptr, stride, 0, take<Pair<W>>(device, restart + 1),
-                             take<Pair<W>>(device, Offset{restart + 1} * basis_scratch)},
-                            {nullptr, take<W>(device, packed), take<typename Hessenberg<W>::Rotation>(device, restart),
-                             0, 100 * epsilon<T>},
-                            take<W>(device, packed),
-                            take<T>(device, stride * restart),
-                            Flexible ? take<T>(device, stride * restart) : nullptr,
-                            take<W>(device, packed),
-                            take<W>(device, packed)};
-            device.copy(this->scalars.data() + c, &s, 1);
-        }
+        Scalars s{};
+        s.basis.stride = stride;
+        s.basis.weights = take<Pair<W>>(device, restart + 1);
+        s.basis.scratch = take<Pair<W>>(device, Offset{restart + 1} * basis_scratch);
+        s.h.rotated = take<W>(device, packed);
+        s.h.rotation = take<typename Hessenberg<W>::Rotation>(device, restart);
+        s.h.noise = 100 * epsilon<T>;
+        s.second_passes = take<W>(device, packed);
+        s.orthonormal = take<T>(device, stride * restart);
+        if (Flexible) s.preconditioned = take<T>(device, stride * restart);
+        s.first_entries = take<W>(device, packed);
+        s.later_entries = take<W>(device, packed);
+        return s;
     }
 
     template <class Element>
@@ -135,17 +156,31 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
 
     // u starts as r and stays in its place. x is not needed until the end, so it holds w.
     void step(const Device& device) override {
-        const Vectors<T> u = system.r;
-        const Vectors<T> w = system.x;
-        const Vectors<T> m_u = z;
-        if (Flexible) system.m.apply(device, u, m_u);
-        system.a.apply(device, Flexible ? m_u : u, w);
+        if (Flexible) system.m.apply(device, system.r, z);
+        system.a.apply(device, Flexible ? z : system.r, system.x);  // w = A u
+        project_on_basis(device, system.r, system.x);
+        extend_basis(device, system.r, system.x);
+    }
+
+    /// a = Q^H u and c = Q^H w, in one pass over Q.
+    void project_on_basis(const Device& device, Vectors<T> u, Vectors<T> w) {
         const bool is_distributed = device.ranks != nullptr;
         project(device, this->scalars.data(), u, w,
                 this->with_scalars([=] KRYLITE_FN(Scalars & s, Progress & progress) {
                     if (!is_distributed) s.end_projection(progress);
                 }));
-        if (is_distributed) end_projection_over_ranks(device);
+        if (!is_distributed) return;
+        for (const Scalars& s : device.download(this->scalars.data(), this->scalars.size()))
+            sum_over_ranks(device, reinterpret_cast<double*>(s.basis.weights),
+                           (s.basis.size + 1) * int(sizeof(Pair<W>) / 8));
+        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress & progress) {
+            if (progress.stop == running) s.end_projection(progress);
+        });
+    }
+
+    /// q_j and the next u, in a second pass over Q. The norm of that u ends column j of H, and gives the residual's.
+    void extend_basis(const Device& device, Vectors<T> u, Vectors<T> w) {
+        const Vectors<T> m_u = z;
         combine<T>(
             device, u.shape, this->scalars.data(),
             [=] KRYLITE_FN(const Scalars& s, Entry i, Pair<T> along_basis) {
@@ -154,7 +189,8 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
                 const T next = shrink * (w[i] - along_basis.w - q * T(s.c_j));
                 s.basis[s.basis.size][i.row] = q;
                 if (Flexible) s.preconditioned[s.basis.size * s.basis.stride + i.row] = shrink * m_u[i];
-                return squared(u[i] = next);
+                u[i] = next;
+                return squared(next);
             },
             this->with_scalars([] KRYLITE_FN(Scalars & s, Progress & progress, double uu) {
                 const int j = s.basis.size;
@@ -165,21 +201,15 @@ struct Arnoldi : Recurrence<T, GmresScalars<T>> {
             }));
     }
 
-    void end_projection_over_ranks(const Device& device) {
-        for (const Scalars& s : device.download(this->scalars.data(), this->scalars.size()))
-            sum_over_ranks(device, reinterpret_cast<double*>(s.basis.weights),
-                           (s.basis.size + 1) * int(sizeof(Pair<W>) / 8));
-        this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress & progress) {
-            if (progress.stop == running) s.end_projection(progress);
-        });
-    }
-
     void finish(const Device& device) override {
         const Vectors<T> x = system.x;
         this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.choose_weights(); });
         combine<T>(
             device, x.shape, this->scalars.data(),
-            [=] KRYLITE_FN(const Scalars&, Entry i, Pair<T> combination) { return x[i] = combination.u, 0.0; },
+            [=] KRYLITE_FN(const Scalars&, Entry i, Pair<T> combination) {
+                x[i] = combination.u;
+                return 0.0;
+            },
             [] KRYLITE_FN(int, double) {});
         if (Flexible)
             this->update_scalars(device, [] KRYLITE_FN(Scalars & s, Progress&) { s.basis.data = s.orthonormal; });
@@ -201,19 +231,19 @@ using FlexibleGmres = Arnoldi<T, true>;
 }  // namespace
 
 MethodKind gmres_method() {
-    return {.name = "gmres",
-            .title = "GMRES",
+    return {.title = "GMRES",
             .on_the_right = true,
             .options = {restart_option},
-            .make = method_maker<Gmres>};
+            .make = method_maker<Gmres>,
+            .way_to_strengthen = "a larger solver.restart"};
 }
 
 MethodKind fgmres_method() {
-    return {.name = "fgmres",
-            .title = "flexible GMRES",
+    return {.title = "flexible GMRES",
             .is_flexible = true,
             .options = {restart_option},
-            .make = method_maker<FlexibleGmres>};
+            .make = method_maker<FlexibleGmres>,
+            .way_to_strengthen = "a larger solver.restart"};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

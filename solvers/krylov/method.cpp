@@ -4,20 +4,13 @@ namespace krylite::KRYLITE_DEVICE {
 
 namespace {
 
-constexpr Option method_option{.key = "solver.method",
-                               .default_value = "auto",
-                               .words = "auto" KRYLITE_METHODS(KRYLITE_AS_WORD),
-                               .help = "The Krylov method; auto chooses from the matrix and the preconditioner"};
-
-std::vector<MethodKind> all_kinds() {
-#define KIND(name) name##_method(),
-    return {KRYLITE_METHODS(KIND)};
-}
+#define KIND(name) name##_method,
+constexpr std::array kinds{KRYLITE_METHODS(KIND)};
 
 }  // namespace
 
-OptionTable method_option_table() { return with_options_of(all_kinds(), {method_option}); }
+MethodKind kind_of(MethodType type) { return kinds[std::size_t(type)](); }
 
-MethodKind method_named(std::string_view name) { return kind_named(all_kinds(), name); }
+OptionTable method_option_table() { return with_options_of(kinds, &MethodKind::options, {method_option}); }
 
 }  // namespace krylite::KRYLITE_DEVICE

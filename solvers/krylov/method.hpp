@@ -4,8 +4,8 @@
 #include <climits>
 #include <memory>
 
-#include "core/kinds.hpp"
 #include "krylite/result.hpp"
+#include "solvers/krylov/method_types.hpp"
 #include "solvers/krylov/progress.hpp"
 #include "sparse/operator.hpp"
 
@@ -18,8 +18,13 @@ struct System {
     Operator<T>& m;  ///< the preconditioner
     Vectors<T> x, r;
     Progress* progress;
-    const Options& options;
-    Offset global_rows;  ///< on all ranks
+};
+
+/// A method reads them only while it is made.
+struct MethodSettings {
+    Offset global_rows = 0;          ///< on all ranks
+    std::optional<Scope> options{};  ///< absent for a method that never restarts
+    int steps = 0;                   ///< the most that such a method takes
 };
 
 /// These members only queue work. `step` is recorded once and replayed, so all that changes must be on the device.
@@ -95,15 +100,15 @@ private:
 };
 
 template <class T>
-using MakeMethod = std::unique_ptr<Method<T>> (*)(const Device&, const System<T>&);
+using MakeMethod = std::unique_ptr<Method<T>> (*)(const Device&, const System<T>&, const MethodSettings&);
 
 template <template <class> class Concrete>
-constexpr auto method_maker = []<class T>(const Device& device, const System<T>& system) -> std::unique_ptr<Method<T>> {
-    return std::make_unique<Concrete<T>>(device, system);
+constexpr auto method_maker = []<class T>(const Device& device, const System<T>& system,
+                                          const MethodSettings& settings) -> std::unique_ptr<Method<T>> {
+    return std::make_unique<Concrete<T>>(device, system, settings);
 };
 
 struct MethodKind {
-    std::string_view name;
     std::string_view title;
     /// The method is handed A M as its matrix, and M is applied to its x afterwards.
     bool on_the_right = false;
@@ -114,22 +119,15 @@ struct MethodKind {
     bool resumes = false;      ///< it heeds `Beginning::resume`
     OptionTable options{};
     ForEachScalar<MakeMethod> make;
+    std::string_view way_to_strengthen = "solver.method=gmres";  ///< for a failure's advice
 };
-
-/// Each is a function `MethodKind NAME_method()` in a source file of this folder.
-#define KRYLITE_METHODS(X) \
-    X(cg)                  \
-    X(fcg)                 \
-    X(minres)              \
-    X(bicgstab)            \
-    X(gmres)               \
-    X(fgmres)
 
 #define KRYLITE_DECLARE(name) MethodKind name##_method();
 KRYLITE_METHODS(KRYLITE_DECLARE)
 #undef KRYLITE_DECLARE
 
+MethodKind kind_of(MethodType type);
+/// The keys of all kinds, relative to the solver's scope.
 OptionTable method_option_table();
-MethodKind method_named(std::string_view name);
 
 }  // namespace krylite::KRYLITE_DEVICE

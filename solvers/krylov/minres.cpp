@@ -101,7 +101,9 @@ struct MinresVectors {
         const T next_u = R(s.inverse_beta) * (q[i] - R(s.alpha()) * u_now) - R(s.older_u_share) * u(older, i);
         x[i] = next_x;
         w(older, i) = next_w;
-        return {r[i] = next_r, u(older, i) = next_u};
+        r[i] = next_r;
+        u(older, i) = next_u;
+        return {next_r, next_u};
     }
 };
 
@@ -114,7 +116,7 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
     std::optional<Diagonal<T>> diagonal = system.m.as_diagonal();
     Work work;
 
-    Minres(const Device& device, const System<T>& given)
+    Minres(const Device& device, const System<T>& given, const MethodSettings& /*settings*/)
         : Recurrence<T, Scalars>(device, given),
           work{system.x,
                system.r,
@@ -130,7 +132,8 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
             device,
             [=] KRYLITE_FN(const Scalars&, Entry i) {
                 v.x[i] = v.u.odd[i] = v.w.even[i] = v.w.odd[i] = 0;
-                return real_part(inner(v.u.even[i] = v.r[i], v.z[i]));
+                v.u.even[i] = v.r[i];
+                return real_part(inner(v.r[i], v.z[i]));
             },
             [] KRYLITE_FN(Scalars & s, Progress&, double rz) { s = {.unit = 1 / rz}; });
     }
@@ -159,7 +162,9 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
             [=] KRYLITE_FN(const Scalars& s, Entry i) {
                 const T d = m[i];
                 const auto [r, u] = v.advance(s, i, d * v.u(s.newer, i));
-                return LanczosSums{squared(r), real_part(inner(r, u)), squared(u), real_part(inner(u, v.z[i] = d * u))};
+                const T z = d * u;
+                v.z[i] = z;
+                return LanczosSums{squared(r), real_part(inner(r, u)), squared(u), real_part(inner(u, z))};
             },
             [] KRYLITE_FN(Scalars & s, Progress & progress, const LanczosSums& sums) {
                 s.sums = sums;
@@ -189,8 +194,6 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
 
 }  // namespace
 
-MethodKind minres_method() {
-    return {.name = "minres", .title = "MINRES", .needs_symmetry = true, .make = method_maker<Minres>};
-}
+MethodKind minres_method() { return {.title = "MINRES", .needs_symmetry = true, .make = method_maker<Minres>}; }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -8,15 +8,16 @@ namespace krylite::KRYLITE_DEVICE {
 template <class T>
 class RightPreconditioned : public Operator<T> {
 public:
-    /// A diagonal M may be multiplied into `a`.
-    RightPreconditioned(const Device& device, Operator<T>& a, Operator<T>& m, Index rows) : a_(a), m_(m), rows_(rows) {
+    /// With `may_change_a`, a diagonal M may be multiplied into `a`.
+    RightPreconditioned(const Device& device, Operator<T>& a, Operator<T>& m, Index rows, bool may_change_a)
+        : a_(a), m_(m), rows_(rows) {
         const std::optional<Diagonal<T>> diagonal = m.as_diagonal();
         if (!diagonal || device.ranks != nullptr) return;  // ranks would differ in what they leave out
         // A multiple of the identity changes no iterate. It is needed only to keep extreme units in range.
         const double size = diagonal->values == nullptr ? magnitude(diagonal->uniform) : 0;
         is_ignored_ = size > epsilon<T> && size < 1 / epsilon<T>;
         if (is_ignored_) left_out = size;
-        is_in_a_ = is_ignored_ || a.absorb(device, *diagonal);
+        is_in_a_ = is_ignored_ || (may_change_a && a.absorb(device, *diagonal));
     }
 
     void reserve(const Device& device, int columns) override {

@@ -10,7 +10,7 @@ Stepper::Stepper(const Device& device, Array<Progress> progress, const Replay::W
       steps_per_round_(is_gpu && pacing == Pacing::in_rounds ? Progress::round : 1),
       most_in_flight_(pacing == Pacing::unrecorded ? 1 : rounds_in_flight),
       round_(
-          device, {{&progress_.data()->stop, sizeof(Progress)}, int(progress_.size())},
+          device, stop_mask_of(progress_),
           [step, steps = steps_per_round_](const Device& masked) {
               for (int k = 0; k < steps; ++k) step(masked);
           },
@@ -20,13 +20,12 @@ void Stepper::reset(std::span<const Run> runs, const PerColumn<double>& scale) {
     PerColumn<Progress> fresh{};
     for (std::size_t c = 0; c < runs.size(); ++c) {
         const Run& run = runs[c];
-        fresh.value[c] = {run.step_limit > 0 ? running : out_of_steps,
-                          0,
-                          run.step_limit,
-                          run.beginning,
-                          run.goal * scale.value[c],
-                          run.trusted_fall,
-                          run.norm * scale.value[c]};
+        fresh.value[c] = {.stop = run.step_limit > 0 ? running : out_of_steps,
+                          .step_limit = run.step_limit,
+                          .beginning = run.beginning,
+                          .goal = run.goal * scale[int(c)],
+                          .trusted_fall = run.trusted_fall,
+                          .peak = run.norm * scale[int(c)]};
     }
     Progress* progress = progress_.data();
     device_.for_each(int(runs.size()), [=] KRYLITE_FN(int c) { progress[c] = fresh[c]; });
@@ -39,7 +38,11 @@ void Stepper::run(std::span<Run> runs, const PerColumn<double>& scale, const Wat
     bool wanted = true;
     PerColumn<Progress> seen;
     do {
-        for (; wanted && rounds_left > 0 && in_flight < most_in_flight_; --rounds_left, ++in_flight) round_.queue();
+        while (wanted && rounds_left > 0 && in_flight < most_in_flight_) {
+            round_.queue();
+            --rounds_left;
+            ++in_flight;
+        }
         round_.collect(seen.value);
         --in_flight;
         for (int c = 0; c < int(runs.size()); ++c) {

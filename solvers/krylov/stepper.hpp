@@ -4,6 +4,7 @@
 #include <span>
 
 #include "core/device.hpp"
+#include "precond/types.hpp"
 #include "solvers/krylov/progress.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -20,10 +21,17 @@ struct Run {
     Stop stop = running;
     int steps = 0;
     double claimed = 0;  ///< the last residual norm by the method's own account
+
+    /// Whether the method stopped because its residual had fallen far enough.
+    [[nodiscard]] bool claims_progress() const { return stop == goal_reached || stop == check_due; }
 };
 
 /// Told the residual norm after each step. Once it returns false, the run is cut short.
 using Watcher = std::function<bool(int column, double residual)>;
+
+inline StopMask stop_mask_of(const Array<Progress>& progress) {
+    return {{&progress.data()->stop, sizeof(Progress)}, int(progress.size())};
+}
 
 class Stepper {
 public:

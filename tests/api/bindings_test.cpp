@@ -1,7 +1,9 @@
 // The Eigen and C interfaces. fortran_test.f90 tests the Fortran module.
+#include "io/matrix/matrix_file.hpp"
 #include "krylite/eigen.hpp"
 #include "krylite/krylite.h"
 #include "tests/support/matrices.hpp"
+#include "tests/support/scratch.hpp"
 
 namespace krylite::test {
 
@@ -157,6 +159,41 @@ TEST_CASE("C calls back, and turns each failure into a status", "[api]") {
         CHECK(solve() == KRYLITE_CALLBACK_FAILED);
         CHECK_CONTAINS(krylite_message(solver), "operator returned 7");
     }
+}
+
+TEST_CASE("Named data from C and Eigen reaches the solver, whose dump shows it", "[api]") {
+    const Scratch scratch;
+    const Sparse<double> a = grid_matrix<double>(11, 9, 1, 5);
+    Eigen::VectorXi fields = Eigen::VectorXi::Zero(a.rows());
+    fields.tail(40).setOnes();
+    const std::vector<double> expected(fields.begin(), fields.end());
+    const auto dumped = [&](const std::string& system) {
+        return std::get<0>(io::read_vectors(scratch.path(system + "/fields.mtx")).vectors).value;
+    };
+    Options failing = options("solver.max_iterations=1 preconditioner.type=none device=" + device());
+    failing.set("solver.dump_to", scratch.path());
+    const Dense<double> b = random_vector<double>(a.rows());
+
+    EigenSolver<Sparse<double>> eigen(a, failing);
+    Dense<double> x = eigen.setData("fields", fields).solve(b);
+    CHECK(dumped("system-1") == expected);
+
+    const Handle solver = create();
+    for (const auto& [key, value] : failing.values()) krylite_set_option(solver.get(), key.c_str(), value.c_str());
+    const krylite_array table = krylite_int32s(fields.data(), fields.size());
+    CHECK(krylite_set_data(solver.get(), nullptr, table) == KRYLITE_BAD_INPUT);
+    CHECK(krylite_set_data(solver.get(), "fields", krylite_complexes(b.data(), 1)) == KRYLITE_BAD_INPUT);
+    REQUIRE(krylite_set_data(solver.get(), "fields", table) == KRYLITE_OK);
+    fields.setZero();  // the call has copied it
+    const char* tree = nullptr;
+    CHECK(krylite_get_tree(solver.get(), &tree) == KRYLITE_BAD_INPUT);
+    const krylite_matrix matrix = matrix_of(a);
+    REQUIRE(krylite_set_matrix(solver.get(), &matrix, nullptr) == KRYLITE_OK);
+    CHECK(krylite_set_data(solver.get(), "fields", table) == KRYLITE_BAD_INPUT);
+    CHECK(krylite_solve(solver.get(), array_of(b), array_of(x), 1) == KRYLITE_NOT_SOLVED);
+    CHECK(dumped("system-2") == expected);
+    REQUIRE(krylite_get_tree(solver.get(), &tree) == KRYLITE_OK);
+    CHECK(tree == eigen.solver().tree());
 }
 
 }  // namespace krylite::test

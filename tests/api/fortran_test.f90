@@ -20,7 +20,7 @@ program fortran_test
     complex(c_double_complex), parameter :: value(3) = [(0, 2), (1, 0), (4, 0)], rhs(2) = [(1, 2), (4, 0)]
     complex(c_double_complex) :: z(4) = 0
     real(c_double) :: b(3) = 6, x(3) = 0
-    character(:), allocatable :: notes
+    character(:), allocatable :: notes, tree
     type(krylite_result) :: result
     type(c_ptr) :: solver
 
@@ -41,5 +41,13 @@ program fortran_test
     if (maxval(abs(x - [6, 3, 2])) > 1e-7) error stop 'wrong matrix-free answer'
     if (krylite_get_result(solver, 1, result) /= 0) error stop 'no result'
     if (krylite_text(result%status) /= 'converged' .or. result%iterations /= 3) error stop 'wrong result'
+    call krylite_destroy(solver)
+
+    solver = krylite_create()
+    if (krylite_set_data(solver, 'fields', krylite_array_of(rhs)) /= krylite_bad_input) error stop 'complex fields'
+    if (krylite_set_data(solver, 'fields', [0d0, 1d0]) /= 0) error stop 'no real fields'
+    if (krylite_set_data(solver, 'fields ', [0, 1]) /= 0) error stop 'no whole fields'
+    if (krylite_set_matrix(solver, krylite_csc, 2_c_int64_t, rows(::2), starts, value) /= 0) error stop 'fields refused'
+    if (krylite_get_tree(solver, tree) /= 0) error stop 'no tree'
     call krylite_destroy(solver)
 end program

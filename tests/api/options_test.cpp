@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <nlohmann/json.hpp>
 
 #include "api/schema.hpp"
@@ -50,8 +52,9 @@ TEST_CASE("values are stored in one spelling") {
 TEST_CASE("every key is declared once, with help, and takes its own default") {
     for (const Option& option : schema()) {
         INFO(option.key);
-        CHECK(&option_named(option.key) == &option);
         CHECK(!option.help.empty());
+        if (option.kind == Option::Kind::part) continue;
+        CHECK(&option_named(option.key) == &option);
         CHECK_NOTHROW(Options().set(option.key, option.default_value));
     }
 }
@@ -109,6 +112,69 @@ TEST_CASE("the configuration in a report is typed, and reads back as it is") {
 
     report.config = Options::from_file(test::Scratch().write("again.json", config.dump(2)));
     CHECK(nlohmann::json::parse(app::report_json(report)).at("config").dump() == config.dump());
+}
+
+std::string nested(std::string_view step, int depth) {
+    std::string key = "preconditioner";
+    for (int level = 0; level < depth; ++level) key += step;
+    return key;
+}
+
+TEST_CASE("a part takes a preconditioner's keys, apart from those of its parent") {
+    const Options options{{"preconditioner.smoother.omega", "1.50"}, {"preconditioner.fields.10.coarse.type", "LU"}};
+    CHECK(options.get("preconditioner.smoother.omega") == "1.5");
+    CHECK(options.get("preconditioner.fields.10.coarse.type") == "lu");
+    CHECK(options.get("preconditioner.omega") == Options().get("preconditioner.omega"));
+    CHECK(options.get("preconditioner.coarse.omega") == Options().get("preconditioner.omega"));
+    CHECK_CONTAINS(refusal_of("preconditioner.smoother.omega", "x"), "preconditioner.smoother.omega takes");
+    CHECK_CONTAINS(refusal_of("preconditioner.smoother", "ssor"), "preconditioner.smoother.type");
+    CHECK_CONTAINS(refusal_of("preconditioner.coarse.update", "keep"), "for the whole preconditioner");
+    for (const char* number : {"N", "01", "-1", "+1", "", "1e1", "99999999999"})
+        CHECK_CONTAINS(refusal_of("preconditioner.fields." + std::string(number) + ".type", "lu"),
+                       "whole number from 0");
+    CHECK_CONTAINS(refusal_of("preconditioner.fields.N", "lu"), "whole number from 0");
+    CHECK_CONTAINS(refusal_of(nested(".coarse", 7) + ".type", "lu"), "at most 6 deep");
+}
+
+TEST_CASE("a wrong key in a part names the nearest right one in that part") {
+    CHECK_CONTAINS(refusal_of("preconditioner.smoother.omgea", "1"), "mean \"preconditioner.smoother.omega\"");
+    CHECK_CONTAINS(refusal_of("preconditioner.smoothr.omega", "1"), "mean \"preconditioner.smoother.omega\"");
+    CHECK_CONTAINS(refusal_of("preconditioner.field.2.type", "lu"), "mean \"preconditioner.fields.2.type\"");
+    CHECK_CONTAINS(refusal_of("preconditioner.fields.2.name", "lu"), "mean \"preconditioner.fields.2.type\"");
+    CHECK_CONTAINS(refusal_of("preconditioner.amg.sweeps", "1"), "mean \"preconditioner.sweeps\"");
+    CHECK_CONTAINS(yaml_refusal("preconditioner:\n  coarse:\n    smother: {type: ssor}\n"),
+                   "mean \"preconditioner.coarse.smoother\"");
+}
+
+TEST_CASE("parts in YAML are nested or dotted, and aliases cannot make them loop or multiply") {
+    const test::Scratch scratch;
+    const Options options = Options::from_file(scratch.write(
+        "run.yaml",
+        "preconditioner:\n  fields:\n    0: &a {smoother: {omega: 1.2}}\n    1: *a\n  fields.2.type: lu\n"));
+    CHECK(options.values() == Options::Values{{"preconditioner.fields.0.smoother.omega", "1.2"},
+                                              {"preconditioner.fields.1.smoother.omega", "1.2"},
+                                              {"preconditioner.fields.2.type", "lu"}});
+    CHECK_CONTAINS(yaml_refusal("preconditioner: &p {smoother: *p, coarse: *p}\n"), "at most 6 deep");
+    std::string part = "{type: lu}";
+    for (int level = 0; level < 6; ++level) {
+        part = fmt::format("{{fields: {{0: &p{} {}", level, part);
+        for (int field = 1; field < 50; ++field) part += fmt::format(", {}: *p{}", field, level);
+        part += "}}";
+    }
+    CHECK_CONTAINS(yaml_refusal("preconditioner: " + part), "at most 10000 keys");
+}
+
+TEST_CASE("a report lists the keys of parts where they are set, and the tree by lines") {
+    app::Report report;
+    report.tree = {"amg", "  ssor"};
+    report.config = {{"preconditioner.fields.0.smoother.omega", "1.25"}, {nested(".fields.1", 6) + ".type", "lu"}};
+    const auto json = nlohmann::json::parse(app::report_json(report));
+    CHECK(json.at("tree").get<std::vector<std::string>>() == report.tree);
+    const nlohmann::json& preconditioner = json.at("config").at("preconditioner");
+    CHECK(preconditioner.at("fields").at("0").dump() == R"({"smoother":{"omega":1.25}})");
+    CHECK(!preconditioner.contains("smoother"));
+    const Options again = Options::from_file(test::Scratch().write("again.json", json.at("config").dump()));
+    for (const auto& [key, value] : report.config.values()) CHECK(again.get(key) == value);
 }
 
 }  // namespace

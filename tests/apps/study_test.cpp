@@ -216,11 +216,27 @@ TEST_CASE("the shipped studies run, and refinement shows order 2") {
     }
 }
 
+TEST_CASE("a study sweeps the keys of parts, and tells their rows apart") {
+    const Bench bench;
+    const std::string start =
+        std::string(poisson) + "sweep: {preconditioner: {type: [amg], smoother: {type: [ssor], omega: ";
+    const std::vector<StudyRow> rows = bench.run(start + "[1, 1.2]}}}\n");
+    REQUIRE(rows.size() == 2);
+    CHECK(rows[1].config.at("preconditioner.smoother.omega") == "1.2");
+    CHECK(bench.reuse(start + "[1.2, 1.3]}}}\n") == "rn");
+}
+
 TEST_CASE("the JSON Schema describes every key") {
     const Json schema = Json::parse(test::run_program({}, "options --schema").out);
     const Json& definitions = schema["definitions"];
-    for (const Option& option : krylite::schema())
+    for (const Option& option : krylite::schema()) {
+        if (option.kind == Option::Kind::part) continue;
         CHECK(definitions.at("value." + std::string(option.key))["description"].get<std::string>() == option.help);
+    }
+    const Json& part = definitions.at("config.part");
+    CHECK(part.at("properties").contains("omega"));
+    CHECK(!part.at("properties").contains("update"));
+    CHECK_CONTAINS(part.at("patternProperties").dump(), "\"#/definitions/config.part\"");
     CHECK(schema["properties"]["solver"]["$ref"].get<std::string>() == "#/definitions/config.solver");
     CHECK(definitions["config.solver"]["properties"].contains("rtol"));
     CHECK(definitions["value.solver.rtol"]["default"].get<double>() == 1e-8);

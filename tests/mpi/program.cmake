@@ -66,6 +66,17 @@ if(HAS_METIS)
     expect_field("${report}" ".*partitioned by METIS.*" notes)
 endif()
 
+# Fields reach each rank with its rows, whether rank 0 spreads the matrix or not. Keys of parts stay in the report.
+string(REPEAT "0\n1\n" 12 fields)
+file(WRITE ${FOLDER}/fields.txt "${fields}")
+file(WRITE ${FOLDER}/line.yaml "problem: {equation: poisson, grid: {dimensions: 1, points: 24}}\n")
+krylite(1 0 convert line.yaml line.mtx)
+foreach(problem line.yaml line.mtx)
+    check_solution(2 ${problem} --set problem.fields=fields.txt --set preconditioner.smoother.omega=1.5)
+    expect_field("${report}" 1.5 config preconditioner smoother omega)
+endforeach()
+check_refusal(2 "table of fields is 24 x 1" solve a.petsc --set problem.fields=fields.txt)
+
 check_refusal(2 "absent.mtx: [^(]*\n" solve absent.mtx)
 check_refusal(2 "absent/x.mtx" solve a.petsc -o absent/x.mtx)
 check_refusal(3 "/dev/full" solve a.petsc -o /dev/full)

@@ -1,6 +1,8 @@
 import _thread
 import gc
 import pickle
+import subprocess
+import sys
 import tempfile
 import threading
 import unittest
@@ -10,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.io import mmread
 from scipy.sparse import linalg
 
 import krylite
@@ -19,7 +22,33 @@ A = poisson()
 B = load(A)
 
 
+class Data(unittest.TestCase):
+    def test_fields_reach_the_solver_whose_dump_shows_them(self):
+        fields = np.arange(len(B)) % 2
+        for given in ({"fields": fields}, {"fields": 1.0 * fields}, {"data": {"fields": list(fields)}}):
+            with tempfile.TemporaryDirectory() as folder:
+                krylite.solve(A, B, preconditioner="none", max_iterations=1, dump_to=folder, check=False, **given)
+                np.testing.assert_array_equal(mmread(Path(folder, "system-1", "fields.mtx")).ravel(), fields)
+
+    def test_fields_need_one_real_number_for_each_row(self):
+        self.assertRaisesRegex(ValueError, "sizes differ: fields", krylite.Solver, A, fields=[0, 1])
+        self.assertRaisesRegex(TypeError, "real or whole", krylite.Solver, A, fields=1j * B)
+
+
+class Loading(unittest.TestCase):
+    def test_a_solve_loads_neither_libarchive_nor_muparser(self):
+        script = "import krylite; krylite.solve([[2.0]], [1.0]); print(open('/proc/self/maps').read())"
+        maps = subprocess.run([sys.executable, "-Bc", script], capture_output=True, text=True, check=True).stdout
+        self.assertIn("/libkrylite", maps)
+        self.assertNotRegex(maps, "/libarchive|/libmuparser")
+
+
 class Options(unittest.TestCase):
+    def test_parts_are_dictionaries_with_whole_numbers_for_fields(self):
+        solver = krylite.Solver(A, preconditioner={"type": "jacobi", "fields": {0: {"smoother": {"omega": 1.5}}}})
+        self.assertEqual(solver.config["preconditioner.fields.0.smoother.omega"], "1.5")
+        self.assertIsInstance(solver.tree, str)
+
     def test_each_form_and_their_precedence(self):
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "a.yaml")

@@ -91,8 +91,9 @@ void unscale(HostFactors<T>& factors, const Scaling& scaling) {
 }
 
 template <class T>
-void note_factors(const HostFactors<T>& factors, Offset entries_of_a, std::string_view title,
+void note_factors(const HostFactors<T>& factors, Offset entries_of_a, const FactoringPlan& plan,
                   std::vector<std::string>& notes) {
+    const std::string_view title = plan.title;
     const double entries = double(factors.off_diagonal.nonzeros()) + double(factors.pivot.size());
     notes.push_back(fmt::format("the factors of {} have {:.1f} times the entries of the matrix", title,
                                 entries / double(std::max<Offset>(entries_of_a, 1))));
@@ -100,7 +101,7 @@ void note_factors(const HostFactors<T>& factors, Offset entries_of_a, std::strin
         notes.push_back(fmt::format("{} broke down, so its diagonal is shifted by {:g}%", title, 100 * factors.shift));
     if (factors.replaced.empty()) return;
     notes.push_back(fmt::format("{} replaced {} of its pivots for being zero to rounding, the first in row {}", title,
-                                factors.replaced.size(), factors.row_order[factors.replaced.front()] + 1));
+                                factors.replaced.size(), plan.name_of(factors.row_order[factors.replaced.front()])));
 }
 
 }  // namespace
@@ -128,7 +129,7 @@ HostFactors<T> factor_on_host(Csr<T> a, const FactoringPlan& plan, std::vector<s
     factors.row_order = factors.is_matched ? compose(matched, order) : order;
     factors.column_order = compose(order, std::move(factors.column_order));
     unscale(factors, scaling);
-    note_factors(factors, a.nonzeros(), plan.title, notes);
+    note_factors(factors, a.nonzeros(), plan, notes);
     return factors;
 }
 

@@ -159,18 +159,6 @@ private:
     std::vector<Index> lower_, upper_;
 };
 
-/// 1 or -1 if every diagonal entry has that sign, and otherwise 0.
-template <class T>
-double sign_of_diagonal(const Csr<T>& a) {
-    Index balance = 0;
-    for (Index i = 0; i < a.rows; ++i) {
-        for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) {
-            if (a.column[k] == i) balance += int(real_part(a.value[k]) > 0) - int(real_part(a.value[k]) < 0);
-        }
-    }
-    return balance == a.rows ? 1 : balance == -a.rows ? -1 : 0;
-}
-
 /// Replaces L by the mirror of U, and gives every pivot this sign.
 template <class T>
 void make_definite(HostFactors<T>& factors, double sign) {
@@ -199,15 +187,15 @@ void make_definite(HostFactors<T>& factors, double sign) {
 
 template <class T>
 HostFactors<T> incomplete_factors(const Csr<T>& a, const FactoringPlan& plan) {
-    const double sign = plan.is_definite ? sign_of_diagonal(a) : 0;
-    // Dropping can turn a pivot even of a definite matrix. A large enough diagonal always mends that.
-    const double first_shift = plan.drop_tolerance > 0 ? plan.drop_tolerance : 1e-3;
-    for (double shift = 0;; shift = std::max(first_shift, 5 * shift)) {
-        std::optional<HostFactors<T>> factors = Elimination<T>(a, plan, shift, shift < 1e3 ? sign : 0).run();
-        if (!factors) continue;
-        if (plan.is_definite) make_definite(*factors, sign < 0 ? -1 : 1);
-        return std::move(*factors);
-    }
+    const double sign = plan.is_definite ? plan.diagonal_sign : 0;
+    std::optional<HostFactors<T>> factors;
+    shift_until(plan.drop_tolerance > 0 ? plan.drop_tolerance : 1e-3, 5, [&](double shift) {
+        factors = Elimination<T>(a, plan, shift, sign).run();
+        return factors.has_value();
+    });
+    if (!factors) factors = Elimination<T>(a, plan, largest_shift, 0).run();
+    if (plan.is_definite) make_definite(*factors, sign < 0 ? -1 : 1);
+    return std::move(*factors);
 }
 
 #define INSTANTIATE(T) template HostFactors<T> incomplete_factors(const Csr<T>&, const FactoringPlan&);

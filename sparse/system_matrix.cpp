@@ -1,0 +1,63 @@
+#include "sparse/system_matrix.hpp"
+
+#include "sparse/distributed/distributed.hpp"
+
+namespace krylite::KRYLITE_DEVICE {
+
+namespace {
+
+/// Of the size of two rows, by which their entries may differ in a matrix that counts as Hermitian.
+constexpr double hermitian_tolerance = 1e-12;
+
+template <class T>
+Offset count_nonzeros(const Device& device, const SystemMatrix<T>& matrix) {
+    return Offset(allreduce(device.ranks, double(matrix.a.nonzeros() + matrix.off_diagonal.entries.nonzeros())));
+}
+
+}  // namespace
+
+template <class T>
+int SystemMatrix<T>::node_size(const Device& device) const {
+    if (known_node_size > 0) return known_node_size;
+    const int own = block_size_of(device, a);
+    const auto largest = int(allreduce(device.ranks, own, Ranks::Merge::largest));
+    return on_any(device.ranks, own != largest && a.rows > 0) ? 1 : largest;
+}
+
+template <class T>
+SystemMatrix<T> system_matrix_of(const Device& device, const DeviceCsr<T>& rows,
+                                 const std::shared_ptr<const Halo>& halo) {
+    SystemMatrix<T> matrix{.a = rows, .sizes = row_sizes_of(device, rows)};
+    if (halo) {
+        matrix.a = columns_of(device, rows, 0, rows.rows);
+        matrix.off_diagonal = {halo, columns_of(device, rows, rows.rows, rows.columns - rows.rows)};
+        matrix.global_nonzeros = count_nonzeros(device, matrix);
+    }
+    matrix.is_hermitian = [device, matrix, known = std::make_shared<std::optional<bool>>()] {
+        if (!*known) *known = !find_asymmetry(device, matrix.a, matrix.off_diagonal, matrix.sizes, hermitian_tolerance);
+        return **known;
+    };
+    // The test takes all ranks, and later only some of them may ask.
+    if (halo) matrix.is_hermitian();
+    return matrix;
+}
+
+template <class T>
+SystemMatrix<T> derived_from(const Device& device, const SystemMatrix<T>& parent, DeviceCsr<T> a,
+                             OffDiagonalBlock<T> off_diagonal) {
+    SystemMatrix<T> matrix{
+        .a = std::move(a), .off_diagonal = std::move(off_diagonal), .is_hermitian = parent.is_hermitian};
+    matrix.sizes = row_sizes_of(device, matrix.a);
+    matrix.global_nonzeros = count_nonzeros(device, matrix);
+    return matrix;
+}
+
+#define INSTANTIATE(T)               \
+    template struct SystemMatrix<T>; \
+    template SystemMatrix<T> derived_from(const Device&, const SystemMatrix<T>&, DeviceCsr<T>, OffDiagonalBlock<T>);
+KRYLITE_FOR_SCALARS(INSTANTIATE)
+#define INSTANTIATE_DOUBLE(T) \
+    template SystemMatrix<T> system_matrix_of(const Device&, const DeviceCsr<T>&, const std::shared_ptr<const Halo>&);
+KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
+
+}  // namespace krylite::KRYLITE_DEVICE
