@@ -165,6 +165,10 @@ template <class T>
 Options::Values Driver<T>::choices() const {
     Options::Values chosen = rules_.choices(waiver_.has_value());
     chosen.emplace("device", device_.name());
+    const InnerSettings& settings = loop_.slot.settings();
+    chosen.emplace(solver_scope(options_).key(method_option.key), method_option.word_for(settings.method_type));
+    chosen.emplace(preconditioner_scope(options_).key(type_option.key),
+                   type_option.word_for(settings.preconditioner_type));
     const auto add = [&](const Options::Values& more) { chosen.insert(more.begin(), more.end()); };
     if (const InnerSolver<T>* inner = loop_.slot.get()) {
         add(inner->storage.choices);

@@ -78,8 +78,12 @@ struct KrylovInnerSolver : InnerSolver<T> {
 
     void renew_preconditioner(const SystemMatrix<W>& matrix, const UserData<T>& data, Renewal renewal) {
         if (m && renewal == Renewal::keep && !settings.preconditioner.borrows_matrix) return;
-        if (renewal == Renewal::rebuild) m.reset();
         SetupLog& log = this->log;
+        if (renewal == Renewal::rebuild) {
+            m.reset();
+            log.choices.clear();
+            log.parts.clear();
+        }
         log.notes.clear();
         const Surroundings around{device, preconditioner_scope(settings.options), demands_of(settings.method), log};
         set_up<W>(m, {around, matrix, order.empty() ? data : data.of_rows(device, order)},

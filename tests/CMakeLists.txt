@@ -27,6 +27,7 @@ function(krylite_test room)
 endfunction()
 
 krylite_test(sparse on_gpu)
+krylite_test(precond on_gpu)
 krylite_test(solvers on_gpu)
 krylite_test(api on_gpu)
 add_test(NAME api_beside_other_threads COMMAND test_api [gpu])

@@ -62,6 +62,23 @@ TEMPLATE_TEST_CASE("Every method and preconditioner solves on several ranks", "[
     }
 }
 
+TEST_CASE("Nested parts work on several ranks", "[mpi]") {
+    const Sparse<double> a = grid_matrix<double>(24, 16, 18, 5, GENERATE(0.0, 1.0));
+    const Dense<double> exact = random_vector<double>(a.rows());
+    const Part<double> part(a);
+    for (const std::string settings :
+         {"amg preconditioner.smoother.type=ilu0 preconditioner.coarse.type=lu",
+          "amg preconditioner.smoother.type=chebyshev preconditioner.cycle=w",
+          "amg preconditioner.smoother.type=krylov preconditioner.coarse.type=krylov",
+          "krylov preconditioner.preconditioner.type=amg",
+          "field_split preconditioner.block_size=2 preconditioner.composition=multiplicative"}) {
+        INFO(settings);
+        const Solution<double> found = part.solve(a * exact, "preconditioner.type=" + settings);
+        CHECK(found.result.message.empty());
+        CHECK(part.matches(found.x, exact));
+    }
+}
+
 TEST_CASE("Ranks change neither the choice of auto nor Jacobi's iterations", "[mpi]") {
     const Sparse<double> a = grid_matrix<double>(13, 11, 9, 5, GENERATE(0.0, 1.0));
     const Dense<double> b = random_vector<double>(a.rows());

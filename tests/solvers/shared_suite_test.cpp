@@ -60,6 +60,31 @@ TEST_CASE("Every storage, method and preconditioner solves like Eigen", "[suite]
     }
 }
 
+TEST_CASE("Every preconditioner saves iterations, and one that does nothing is caught", "[suite][quick]") {
+    // Unknowns in many units, so that even a diagonal has something to mend.
+    const Dense<double> units = (1.5 * random_vector<double>(400, 2)).array().exp();
+    const Sparse<double> a = units.asDiagonal() * grid_matrix<double>(20, 20, 1, 3) * units.asDiagonal();
+    const Dense<double> b = random_vector<double>(a.rows());
+    const LinearOperator<double> identity{.rows = 400,
+                                          .apply = [](const double* x, double* y) { std::copy_n(x, 400, y); },
+                                          .on_host = true,
+                                          .is_definite = true};
+    for (const MethodChoice& method : methods) {
+        const auto iterations_with = [&](const std::string& type) {
+            const Options settings =
+                options("solver.stop=plain solver.method=" + method.name + " preconditioner.type=" + type);
+            Dense<double> x = Dense<double>::Zero(b.size());
+            return Solver<double>(upload(a), settings, {.preconditioner = identity}).solve(in(b), out(x)).iterations;
+        };
+        const int most = iterations_with("none") / 2;
+        CHECK(iterations_with("user") > most);
+        for (const std::string& type : preconditioners) {
+            INFO(method.name << " with " << type);
+            if (type != "none") CHECK(iterations_with(type) <= most);
+        }
+    }
+}
+
 TEST_CASE("Every method and preconditioner takes a very long row", "[suite]") {
     const Sparse<double> a = arrow<double>(1061, true);
     const Dense<double> b = random_vector<double>(a.rows());

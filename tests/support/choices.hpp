@@ -54,6 +54,7 @@ inline const std::vector<MethodChoice> methods{
 inline const std::vector<std::string> preconditioners{
     "none",
     "jacobi",
+    "l1_jacobi",
     "block_jacobi",
     "chebyshev",
     "ssor",
@@ -65,6 +66,7 @@ inline const std::vector<std::string> preconditioners{
     "ilut preconditioner.drop_tolerance=0.02",
     "lu",
     "amg",
+    "amg preconditioner.coarse_size=20 preconditioner.smoother.type=ssor preconditioner.coarse.type=lu",
 };
 
 }  // namespace krylite::test
