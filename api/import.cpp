@@ -74,9 +74,13 @@ std::optional<Assembly> sort_within_rows(const Device& device, const Pattern& gi
             Offset place = k;
             for (; place > a.begin(i) && column[place - 1] >= a.column[k]; --place) {
                 if (column[place - 1] == a.column[k]) return true;
-                column[place] = column[place - 1], order[place] = order[place - 1];
+                {
+                    column[place] = column[place - 1];
+                    order[place] = order[place - 1];
+                }
             }
-            column[place] = a.column[k], order[place] = k;
+            column[place] = a.column[k];
+            order[place] = k;
         }
         return false;
     };

@@ -70,6 +70,7 @@ std::vector<Result> Driver<T>::solve(Input<T> b, Vectors<T> x, const Monitor& mo
     loop_.salvage(job);
 
     std::vector<Answer> answers;
+    answers.reserve(columns);
     for (int c = 0; c < columns; ++c) answers.push_back(answer_for(job, c, rhs.loads[c]));
     if (system_.error_norm) refinement_.check(loop_, job, answers, rules_);
 

@@ -29,7 +29,8 @@ public:
     explicit Limits(std::string_view text) : quotes_(text) {}
 
     void OnDocumentStart(Mark mark) override {
-        if (++documents_ > 2) refuse_more_documents(mark);  // a closing "---" opens an empty second one
+        ++documents_;
+        if (documents_ > 2) refuse_more_documents(mark);  // a closing "---" opens an empty second one
     }
     void OnDocumentEnd() override {}
     void OnNull(Mark, YAML::anchor_t) override {}
@@ -48,7 +49,8 @@ private:
         throw YAML::ParserException(mark, "a configuration is one document, but more text follows its end");
     }
     void descend(Mark mark) {
-        if (++depth_ <= deepest_nesting) return;
+        ++depth_;
+        if (depth_ <= deepest_nesting) return;
         throw YAML::ParserException(mark, fmt::format("it is nested more than {} levels deep", deepest_nesting));
     }
 

@@ -9,6 +9,7 @@
 
 #include "precond/multigrid/replicated.hpp"
 #include "precond/relaxation/diagonal.hpp"
+#include "sparse/algebra/add.hpp"
 #include "sparse/distributed/distributed.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -35,6 +36,27 @@ Array<T> restricted(const Device& device, Coarsening<T>& coarsening, const Array
     coarsening.restriction->apply(device, as_vectors(fine.data(), Index(fine.size())),
                                   as_vectors(coarse.data(), coarsening.rows));
     return coarse;
+}
+
+bool smooths_by_l1_jacobi(const Scope& options) {
+    const auto type = type_option.choice<PreconditionerType>(options.child(smoother_scope));
+    return type.value_or(PreconditionerType::l1_jacobi) == PreconditionerType::l1_jacobi;
+}
+
+/// A coarse row is empty if its mode depends on the others, and only rounding if it stands for a floating region.
+/// l1-Jacobi leaves such rows alone, but other parts would divide by them, so they get a large diagonal entry.
+template <class T>
+SystemMatrix<T> with_idle_rows_pinned(const Device& device, SystemMatrix<T> matrix) {
+    const Index rows = matrix.a.rows;
+    const T* inverse_l1 = matrix.inverse_l1.data();
+    const auto large =
+        Real<T>(matrix.sizes.largest > 0 ? matrix.sizes.largest * (matrix.sizes.diagonal_sign < 0 ? -1 : 1) : 1);
+    const Array<T> pins =
+        tabulate<T>(device, rows, [=] KRYLITE_FN(Index i) { return inverse_l1[i] == T(0) ? T(large) : T(0); });
+    const DeviceCsr<T> diagonal{{rows, rows, counting(device, Offset{rows} + 1), counting(device, rows)}, pins};
+    matrix.a = add(device, T(1), matrix.a, T(1), diagonal);
+    matrix.sizes = row_sizes_of(device, matrix.a);
+    return matrix;
 }
 
 }  // namespace
@@ -81,15 +103,14 @@ void Hierarchy<T>::choose_step_down(const Surroundings& around, const SystemMatr
     level.is_solved = level.global_rows <= small_enough || std::ssize(levels) >= settings.max_levels;
     if (level.is_solved) return;
 
-    const auto smoother = type_option.choice<PreconditionerType>(around.options.child(smoother_scope));
-    level.below = settings.coarsening.make.template for_scalar<T>()(
-        {.device = around.device,
-         .a = matrix.a,
-         .nodes = nodes,
-         .is_symmetric = settings.is_symmetric,
-         .strength_threshold = float(settings.strength_threshold),
-         .enough = is_distributed ? 0 : settings.coarse_size,
-         .may_fold = smoother.value_or(PreconditionerType::l1_jacobi) == PreconditionerType::l1_jacobi});
+    level.below =
+        settings.coarsening.make.template for_scalar<T>()({.device = around.device,
+                                                           .a = matrix.a,
+                                                           .nodes = nodes,
+                                                           .is_symmetric = settings.is_symmetric,
+                                                           .strength_threshold = float(settings.strength_threshold),
+                                                           .enough = is_distributed ? 0 : settings.coarse_size,
+                                                           .may_fold = smooths_by_l1_jacobi(around.options)});
     const double coarse_rows = allreduce(around.device.ranks, level.below->rows);
     if (coarse_rows > 0 && coarse_rows <= largest_coarse_share * double(level.global_rows)) return;
     // Rows that do not aggregate are dominant, so the smoother is enough for them, unless the user names a solver that
@@ -130,7 +151,8 @@ void Hierarchy<T>::take_values(const Surroundings& around, std::size_t depth, Sy
     SetupLog unheard{.notes = {}, .choices = {}, .parts = {}, .checkpoint = around.log.checkpoint};
     const Surroundings of_smoother{device, around.options.child(smoother_scope), around.demands,
                                    depth == 0 ? around.log : unheard};
-    level.smoother.take_values({of_smoother, matrix, {}},
+    const bool needs_pins = depth > 0 && !smooths_by_l1_jacobi(around.options);
+    level.smoother.take_values({of_smoother, needs_pins ? with_idle_rows_pinned(device, matrix) : matrix, {}},
                                {.sweeps = settings.sweeps,
                                 .lowest_share = settings.coarsening.is_piecewise_constant ? 0.2 : 0.15,
                                 .l1_radius = level.l1_radius});
@@ -147,7 +169,11 @@ void Hierarchy<T>::set_up_coarse_solver(const Surroundings& around, std::size_t 
         return;
     }
     const auto if_auto = level.rows <= most_inverted ? PreconditionerType::dense_inverse : PreconditionerType::lu;
-    set_up<T>(level.coarse_solver, {around.child(coarse_scope), matrix, {}}, if_auto);
+    const Surroundings of_solver = around.child(coarse_scope);
+    const bool needs_pins = depth > 0 && type_option.choice<PreconditionerType>(of_solver.options).value_or(if_auto) !=
+                                             PreconditionerType::dense_inverse;
+    set_up<T>(level.coarse_solver, {of_solver, needs_pins ? with_idle_rows_pinned(around.device, matrix) : matrix, {}},
+              if_auto);
 }
 
 /// Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they are.

@@ -46,7 +46,8 @@ struct MinresScalars {
         largest = greater(largest, greater(std::fabs(alpha()), beta));
         // A step that would divide by zero is not taken, so x stays sound.
         if (!is_finite(pivot) || pivot <= epsilon<T> * largest) {
-            owed = owed_to_x = 0;
+            owed = 0;
+            owed_to_x = 0;
             progress.record(sums.rr);
             if (!is_finite(unit) || sums.uz * unit < 0) progress.halt(indefinite);
             progress.halt(is_finite(pivot) ? broke_down : blew_up);
@@ -63,7 +64,8 @@ struct MinresScalars {
         above = -cosine * beta;
         cosine = diagonal / pivot;
         sine = beta / pivot;
-        owed = owed_to_x = cosine * load / pivot;
+        owed = cosine * load / pivot;
+        owed_to_x = owed;
         kept = sine * sine;
         load *= sine;
         older_inverse_pivot = inverse_pivot;
@@ -131,7 +133,10 @@ struct Minres : Recurrence<T, MinresScalars<T>> {
         this->sum(
             device,
             [=] KRYLITE_FN(const Scalars&, Entry i) {
-                v.x[i] = v.u.odd[i] = v.w.even[i] = v.w.odd[i] = 0;
+                v.x[i] = 0;
+                v.u.odd[i] = 0;
+                v.w.even[i] = 0;
+                v.w.odd[i] = 0;
                 v.u.even[i] = v.r[i];
                 return real_part(inner(v.r[i], v.z[i]));
             },

@@ -39,7 +39,8 @@ struct Progress {
     /// Ends a step. Runs start from a residual of about 1, so no size here depends on the problem's units.
     KRYLITE_INLINE void record(double residual_squared) {
         const double residual = std::sqrt(residual_squared);
-        recent[steps++ % round] = residual;
+        recent[steps % round] = residual;
+        ++steps;
         if (residual <= goal) halt(goal_reached);
         peak = greater(peak, residual);
         if (residual <= trusted_fall * peak) halt(check_due);

@@ -31,7 +31,8 @@ KRYLITE_HOT void eliminate_rows(const Elimination<T> job, const Stretch rows, T*
         Offset ik = a.begin(i);
         for (; ik < end && a.column[ik] < i; ++ik) {
             const Index k = a.column[ik];
-            const T l = job.lu[ik] = spread[k & job.mask] * job.inverse_pivot[k];
+            const T l = spread[k & job.mask] * job.inverse_pivot[k];
+            job.lu[ik] = l;
             if (is_far_longer(job.upper_length[k], end - ik)) {
                 const MatrixView<T> done{a, job.lu};
                 spread[i & job.mask] -= l * done.at(k, i);

@@ -66,7 +66,7 @@ std::pair<Scaling, std::vector<Index>> balance(Csr<T>& a, const FactoringPlan& p
         note_matching(matching, notes);
         order = std::move(matching.row_of_column);
     }
-    if (!plan.scales) scaling.row = scaling.column = std::vector<double>(a.rows, 1);
+    if (!plan.scales) scaling = {std::vector<double>(a.rows, 1), std::vector<double>(a.rows, 1)};
     for (Index i = 0; i < a.rows; ++i) {
         for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k)
             a.value[k] = scaling.row[i] * a.value[k] * scaling.column[a.column[k]];

@@ -18,7 +18,8 @@ public:
 
     /// Nothing, if a pivot had the wrong sign.
     std::optional<HostFactors<T>> run() {
-        lu_.rows = lu_.columns = n_;
+        lu_.rows = n_;
+        lu_.columns = n_;
         for (Index i = 0; i < n_; ++i) {
             plan_.checkpoint();
             load(i);
@@ -177,8 +178,15 @@ void make_definite(HostFactors<T>& factors, double sign) {
     lu.column.resize(lu.nonzeros());
     lu.value.resize(lu.nonzeros());
     std::vector<Offset> next = lu.row_start;
-    const auto put = [&](Index i, Index j, T value) { lu.column[next[i]] = j, lu.value[next[i]++] = value; };
-    for_upper([&](Index i, Index j, T unit) { put(i, j, signed_pivot(i) * unit), put(j, i, conjugate(unit)); });
+    const auto put = [&](Index i, Index j, T value) {
+        lu.column[next[i]] = j;
+        lu.value[next[i]] = value;
+        ++next[i];
+    };
+    for_upper([&](Index i, Index j, T unit) {
+        put(i, j, signed_pivot(i) * unit);
+        put(j, i, conjugate(unit));
+    });
     for (Index i = 0; i < old.rows; ++i) factors.pivot[i] = signed_pivot(i);
     factors.off_diagonal = std::move(lu);
 }

@@ -36,11 +36,17 @@ private:
         double least = infinity;
         Index best = -1;
         for (Offset k = a_.row_start[i]; k < a_.row_start[i + 1]; ++k) {
-            if (cost_[k] < least || (cost_[k] == least && a_.column[k] == i)) least = cost_[k], best = a_.column[k];
+            if (cost_[k] < least || (cost_[k] == least && a_.column[k] == i)) {
+                least = cost_[k];
+                best = a_.column[k];
+            }
         }
         if (least == infinity) return;
         row_price[i] = least;
-        if (row_of[best] < 0) row_of[best] = i, column_of_[i] = best;
+        if (row_of[best] < 0) {
+            row_of[best] = i;
+            column_of_[i] = best;
+        }
     }
 
     /// Dijkstra's search for the nearest free column, or -1.
@@ -57,7 +63,8 @@ private:
                 distance_[j] = length;
                 parent_[j] = i;
                 if (row_of[j] < 0) {
-                    nearest = j, bound = length;
+                    nearest = j;
+                    bound = length;
                 } else {
                     queue.emplace(length, j);
                 }
@@ -82,7 +89,10 @@ private:
         row_price[start] += length;
         for (const Index j : reached_) {
             const double slack = length - std::exchange(distance_[j], infinity);
-            if (slack > 0) column_price[j] -= slack, row_price[row_of[j]] += slack;
+            if (slack > 0) {
+                column_price[j] -= slack;
+                row_price[row_of[j]] += slack;
+            }
         }
         for (Index j = end; j >= 0;) {
             row_of[j] = parent_[j];

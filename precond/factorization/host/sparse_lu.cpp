@@ -50,7 +50,8 @@ HostFactors<T> extract(const Lu<T>& lu, const Csr<T>& a, const FactoringPlan& pl
     };
     HostFactors<T> factors;
     Csr<T>& out = factors.off_diagonal;
-    out.rows = out.columns = a.rows;
+    out.rows = a.rows;
+    out.columns = a.rows;
     plan.require(lu.nnzL() + lu.nnzU());
     out.column.reserve(lu.nnzL() + lu.nnzU());
     out.value.reserve(lu.nnzL() + lu.nnzU());

@@ -40,7 +40,10 @@ void move_columns(Csr<T>& a, const std::vector<Index>& place) {
     std::vector<T> dense(a.columns);
     for (Index i = 0; i < a.rows; ++i) {
         const Offset begin = a.row_start[i], end = a.row_start[i + 1];
-        for (Offset k = begin; k < end; ++k) dense[a.column[k] = place[a.column[k]]] = a.value[k];
+        for (Offset k = begin; k < end; ++k) {
+            a.column[k] = place[a.column[k]];
+            dense[a.column[k]] = a.value[k];
+        }
         std::sort(a.column.begin() + begin, a.column.begin() + end);
         for (Offset k = begin; k < end; ++k) a.value[k] = dense[a.column[k]];
     }

@@ -16,7 +16,10 @@ KRYLITE_HOT void project_rows(Index first, Index last, const Basis<T> basis, con
         Index i = first;
         for (; last - i >= lanes; i += lanes) {
             KRYLITE_PRAGMA(omp simd)
-            for (int l = 0; l < lanes; ++l) qu[l] += inner(q[i + l], u[i + l]), qw[l] += inner(q[i + l], w[i + l]);
+            for (int l = 0; l < lanes; ++l) {
+                qu[l] += inner(q[i + l], u[i + l]);
+                qw[l] += inner(q[i + l], w[i + l]);
+            }
         }
         out[k] = {};
         for (; i < last; ++i) out[k].u += inner(q[i], u[i]), out[k].w += inner(q[i], w[i]);
@@ -58,7 +61,10 @@ KRYLITE_HOT Terms<Sums> combine_rows(Index begin, Index end, int column, const S
         for (int k = 0; k < state.basis.size; ++k) {
             const T* q = state.basis[k] + first;
             const Pair<T> weight{T(state.basis.weights[k].u), T(state.basis.weights[k].w)};
-            for (Index i = 0; i < count; ++i) u[i] += q[i] * weight.u, w[i] += q[i] * weight.w;
+            for (Index i = 0; i < count; ++i) {
+                u[i] += q[i] * weight.u;
+                w[i] += q[i] * weight.w;
+            }
         }
         sums.add(0, count, [&](Index i) { return body(state, Entry{first + i, column}, Pair<T>{u[i], w[i]}); });
     }

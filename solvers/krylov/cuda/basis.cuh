@@ -39,7 +39,10 @@ __device__ __forceinline__ Pair<Wide<T>> project_group(const Pass& pass, const B
             }
             if (k + 1 < count) fetch(k + 1);
             part = {sum_lanes(part.u), sum_lanes(part.w)};
-            if (threadIdx.x % warp_size == k) mine.u += Wide<T>(part.u), mine.w += Wide<T>(part.w);
+            if (threadIdx.x % warp_size == k) {
+                mine.u += Wide<T>(part.u);
+                mine.w += Wide<T>(part.w);
+            }
         }
     });
     return mine;
