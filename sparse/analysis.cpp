@@ -3,7 +3,7 @@
 #include "core/algorithms.hpp"
 #include "core/hash.hpp"
 #include "sparse/bfloat16.hpp"
-#include "sparse/formats/plan.hpp"
+#include "sparse/node_size.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -106,8 +106,7 @@ Array<T> diagonal_of(const Device& device, const DeviceCsr<T>& matrix) {
 
 template <class T>
 int block_size_of(const Device& device, const DeviceCsr<T>& matrix) {
-    const std::vector<StoragePlan> plans = candidate_plans(profile_of(device, matrix), {});
-    return std::ranges::find(plans, "bsr", &StoragePlan::format)->block_size;
+    return node_size_of(profile_of(device, matrix));
 }
 
 template <class T>

@@ -3,17 +3,10 @@
 
 #include <optional>
 
-#include "core/hash.hpp"
 #include "sparse/device_csr.hpp"
 #include "sparse/profile.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
-
-/// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
-KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
-    const Offset first = Offset{k} * rows / count;
-    return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
-}
 
 Index longest_row_of(const Device& device, const Pattern& pattern);
 
@@ -23,7 +16,7 @@ Profile profile_of(const Device& device, const DeviceCsr<T>& matrix, Index most_
 template <class T>
 Array<T> diagonal_of(const Device& device, const DeviceCsr<T>& matrix);
 
-/// The size of the dense blocks that the entries come in: the unknowns of one node. 1 if there are none.
+/// `node_size_of` a matrix on the device: the unknowns of one node, or 1 if the entries come in no blocks.
 template <class T>
 int block_size_of(const Device& device, const DeviceCsr<T>& matrix);
 

@@ -5,9 +5,15 @@
 #include <span>
 #include <vector>
 
-#include "krylite/csr.hpp"
+#include "core/hash.hpp"
 
 namespace krylite {
+
+/// One row from each of `count` equal stretches, at a scrambled place so that no grid's period can hide from it.
+KRYLITE_INLINE Index sampled_row(Index k, Index count, Index rows) {
+    const Offset first = Offset{k} * rows / count;
+    return Index(first + scramble(k) % ((Offset{k} + 1) * rows / count - first));
+}
 
 struct SampledRow {
     static constexpr int lags = 4;  ///< enough for the unknowns of one node
@@ -15,10 +21,10 @@ struct SampledRow {
     Index row;
     Index length;
     // Both pass over a row j that holds only its diagonal, as a boundary condition leaves it.
-    bool mutual;             ///< each A(row, j) has an A(j, row)
-    bool mirrored;           ///< and equals it exactly
-    bool same_shape[lags];   ///< row - 1, row - 2, ... has its entries on the same diagonals
-    bool same_values[lags];  ///< and they are equal
+    bool mutual = false;       ///< each A(row, j) has an A(j, row)
+    bool mirrored = false;     ///< and equals it exactly
+    bool same_shape[lags]{};   ///< row - 1, row - 2, ... has its entries on the same diagonals
+    bool same_values[lags]{};  ///< and they are equal
 };
 
 struct SampledEntry {
@@ -36,8 +42,8 @@ struct Profile {
     Index longest_row = 0;
     int value_bytes = 0;
     bool on_gpu = false;
-    std::vector<SampledRow> sample;
-    std::vector<SampledEntry> sample_entries;
+    std::vector<SampledRow> sample{};
+    std::vector<SampledEntry> sample_entries{};
 
     [[nodiscard]] double mean_length() const { return rows > 0 ? double(nonzeros) / rows : 0; }
     [[nodiscard]] std::span<const SampledEntry> entries_of(const SampledRow& row) const {

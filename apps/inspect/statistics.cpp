@@ -1,19 +1,16 @@
 #include "apps/inspect/statistics.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <limits>
 
 #include "core/host_arrays.hpp"
 #include "io/matrix/assemble.hpp"
+#include "sparse/node_size.hpp"
 
 namespace krylite::app {
 namespace {
 
 constexpr double tolerance = 1e-12;
-constexpr int largest_block = 8;
-constexpr Index no_index = std::numeric_limits<Index>::max();
 
 template <class T>
 void measure_rows(const CsrView<T>& a, Statistics& found) {
@@ -99,35 +96,6 @@ Dominance dominance_of(const CsrView<T>& a) {
     return {weak, strict, zero};
 }
 
-/// The blocks that hold entries, among the `size` rows whose starts are given.
-Offset blocks_in(const Offset* row_start, const Index* column, int size) {
-    std::array<Offset, largest_block> next{};
-    std::copy_n(row_start, size, next.begin());
-    Offset blocks = 0;
-    for (Index passed = 0;; ++blocks) {
-        Index least = no_index;
-        for (int i = 0; i < size; ++i) {
-            while (next[i] < row_start[i + 1] && column[next[i]] < passed) ++next[i];
-            if (next[i] < row_start[i + 1]) least = std::min(least, column[next[i]]);
-        }
-        if (least == no_index) return blocks;
-        passed = (least / size + 1) * size;
-    }
-}
-
-template <class T>
-int block_size_of(const CsrView<T>& a) {
-    const auto nonzeros = double(a.row_start[a.rows]);
-    for (int size = largest_block; size > 1 && nonzeros > 0; --size) {
-        if (a.rows % size != 0 || a.columns % size != 0) continue;
-        Offset blocks = 0;
-#pragma omp parallel for schedule(dynamic, 256) reduction(+ : blocks)
-        for (Index row = 0; row < a.rows; row += size) blocks += blocks_in(a.row_start + row, a.column, size);
-        if (nonzeros >= 0.9 * double(blocks) * size * size) return size;
-    }
-    return 1;
-}
-
 }  // namespace
 
 template <class T>
@@ -145,7 +113,7 @@ Statistics statistics_of(const CsrView<T>& a) {
     }
     found.symmetry = symmetry_of(a);
     found.dominance = dominance_of(a);
-    found.block_size = block_size_of(a);
+    found.block_size = node_size_of(a.rows, a.columns, a.row_start, a.column);
     return found;
 }
 

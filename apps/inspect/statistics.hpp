@@ -40,7 +40,7 @@ struct Statistics {
     Index lower_bandwidth = 0, upper_bandwidth = 0;
     SymmetryFindings symmetry{};
     Dominance dominance{};
-    int block_size = 1;  ///< the largest, up to 8, whose blocks tile the matrix and are nine tenths full
+    int block_size = 1;  ///< the node size that the solver finds, from a sample of the rows
 };
 
 /// `a` lies in host memory.

@@ -7,25 +7,10 @@
 #include <numeric>
 
 #include "core/mpi/metis.hpp"
+#include "sparse/node_size.hpp"
 
 namespace krylite::app {
 namespace {
-
-/// The unknowns of a node follow each other, and their rows look alike.
-Index likely_node_size(const Sparsity& a) {
-    const auto is_like_previous = [&](Index row) {
-        const Offset length = a.row_start[row + 1] - a.row_start[row];
-        return length > 0 && length == a.row_start[row] - a.row_start[row - 1] &&
-               a.column[a.row_start[row]] == a.column[a.row_start[row - 1]];
-    };
-    for (Index size = 8; size > 1; --size) {
-        if (a.rows % size != 0) continue;
-        Offset unlike = 0;
-        for (Index row = 0; row < a.rows; ++row) unlike += row % size != 0 && !is_like_previous(row) ? 1 : 0;
-        if (unlike * 10 * size < a.rows) return size;
-    }
-    return 1;
-}
 
 /// The share of the non-zeros whose row and column have different owners.
 double cut_share(const Sparsity& a, const std::vector<int>& owner) {
@@ -67,7 +52,7 @@ void improve_partition(Distribution& distribution, const Sparsity& a, Index node
     for (int r = 0; r < parts; ++r) owner.resize(first_row[r + 1], r);
     const double before = cut_share(a, owner);
     if (before < small_cut) return;
-    if (node_size == 1) node_size = likely_node_size(a);
+    if (node_size == 1) node_size = node_size_of(a.rows, a.rows, a.row_start.data(), a.column.data());
     if (a.rows / node_size < least_nodes_each * parts) return;
 
     void* module = dlopen("libkrylite_metis.so", RTLD_NOW);

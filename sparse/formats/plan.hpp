@@ -6,12 +6,11 @@
 #include <vector>
 
 #include "core/option.hpp"
-#include "sparse/profile.hpp"
+#include "sparse/node_size.hpp"
 
 namespace krylite {
 
 constexpr int most_diagonals = 56;
-constexpr int most_block_size = 8;
 
 namespace storage_option {
 

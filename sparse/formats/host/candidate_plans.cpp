@@ -99,18 +99,6 @@ private:
              .reason = "most rows are of nearly one length, and a few are longer"});
     }
 
-    /// The share of a row's blocks that it leaves empty, judged by that row alone.
-    [[nodiscard]] double block_fill(int size) const {
-        const double places = a_.mean([&](const SampledRow& row) {
-            int blocks = 0;
-            Index last = -1;
-            for (const SampledEntry& entry : a_.entries_of(row))
-                blocks += std::exchange(last, entry.column / size) != entry.column / size ? 1 : 0;
-            return blocks * size;
-        });
-        return places > 0 ? places / a_.mean([&](const SampledRow& row) { return a_.entries_of(row).size(); }) : 1;
-    }
-
     void add_sell_and_bsr() {
         const auto width = Index(std::min<double>(a_.longest_row, 4 * mean_ + 32));
         const double tails = misfit_entries(width, [](const SampledRow&) { return false; });
@@ -140,16 +128,9 @@ private:
                  .irregular_share = allowance(tails)});
         }
 
-        int size = 1;
-        const auto bytes_an_entry = [&](int b) { return block_fill(b) * (value_ + 4.0 / (b * b)); };
-        for (int b = 2; b <= most_block_size; ++b) {
-            // Emptier blocks, as a scalar stencil's neighbours make, are not the unknowns of a node.
-            const bool tiles = a_.rows % b == 0 && a_.columns % b == 0 && block_fill(b) < 1.2;
-            if (tiles && bytes_an_entry(b) < bytes_an_entry(size)) size = b;
-        }
-        size = option::block_size.integer(options_, size);
+        const int size = option::block_size.integer(options_, node_size_of(a_));
         const double block_places =
-            std::max(nonzeros_, rows_ * std::min(width, a_.quantile(0.9, length_of))) * block_fill(size);
+            std::max(nonzeros_, rows_ * std::min(width, a_.quantile(0.9, length_of))) * block_fill(a_, size);
         add({.format = "bsr",
              .block_size = size,
              .width = width,
