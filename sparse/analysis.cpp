@@ -172,9 +172,7 @@ std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr
             const Index j = a.column[k];
             const T mirror = a.at(j, i);
             const double gap = magnitude(a.value[k] - conjugate(mirror));
-            if (gap > 0 && gap > tolerance * std::sqrt(size[i]) * std::sqrt(size[j])) {
-                return Asymmetry<T>{i, j, a.value[k], mirror};
-            }
+            if (breaks_symmetry(gap, tolerance, size, i, j)) return Asymmetry<T>{i, j, a.value[k], mirror};
         }
         return Asymmetry<T>{-1, -1, T(0), T(0)};
     };

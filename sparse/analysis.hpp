@@ -45,6 +45,11 @@ struct RowSizes {
 template <class T>
 RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix);
 
+/// Whether the `gap` between A(i, j) and its mirror is too wide, given the largest magnitudes in rows i and j.
+KRYLITE_INLINE bool breaks_symmetry(double gap, double tolerance, const double* row_size, Index i, Index j) {
+    return gap > 0 && gap > tolerance * std::sqrt(row_size[i]) * std::sqrt(row_size[j]);
+}
+
 template <class T>
 struct Asymmetry {
     Offset row, column;

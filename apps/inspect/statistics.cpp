@@ -5,6 +5,7 @@
 
 #include "core/host_arrays.hpp"
 #include "io/matrix/assemble.hpp"
+#include "sparse/analysis.hpp"
 #include "sparse/node_size.hpp"
 
 namespace krylite::app {
@@ -37,45 +38,32 @@ void measure_rows(const CsrView<T>& a, Statistics& found) {
     }
 }
 
-template <class T>
-const T* find_entry(const CsrView<T>& a, Index row, Index column) {
-    const Index* end = a.column + a.row_start[row + 1];
-    const Index* at = std::lower_bound(a.column + a.row_start[row], end, column);
-    return at != end && *at == column ? a.value + (at - a.column) : nullptr;
-}
-
-/// The square root of each row's largest magnitude. The solver's test of symmetry has the same scale.
-template <class T>
-std::vector<double> row_scales(const CsrView<T>& a) {
-    std::vector<double> scales = large_array<double>(a.rows);
-#pragma omp parallel for schedule(dynamic, 1024)
-    for (Index row = 0; row < a.rows; ++row) {
-        double largest = 0;
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
-            largest = std::max(largest, std::abs(a.value[k]));
-        scales[row] = std::sqrt(largest);
-    }
-    return scales;
-}
-
+/// The solver stops at the first entry that is not Hermitian. This applies its test to each kind of symmetry at once.
 template <class T>
 SymmetryFindings symmetry_of(const CsrView<T>& a) {
     if (a.rows != a.columns) return {};
-    const std::vector<double> scales = row_scales(a);
+    const on_cpu::PatternView places{a.rows, a.columns, a.row_start, a.column};
+    std::vector<double> sizes = large_array<double>(a.rows);
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (Index i = 0; i < a.rows; ++i) {
+        for (Offset k = places.begin(i); k < places.end(i); ++k) sizes[i] = std::max(sizes[i], std::abs(a.value[k]));
+    }
     bool pattern = true, exact = true, nearly = true, hermitian = true;
 #pragma omp parallel for schedule(dynamic, 1024) reduction(&& : pattern, exact, nearly, hermitian)
-    for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1] && (pattern || nearly || hermitian); ++k) {
-            const T* stored = find_entry(a, a.column[k], row);
-            const T mirror = stored != nullptr ? *stored : T(0);
-            const double slack = tolerance * scales[row] * scales[a.column[k]];
-            pattern = pattern && stored != nullptr;
+    for (Index i = 0; i < a.rows; ++i) {
+        for (Offset k = places.begin(i); k < places.end(i) && (pattern || nearly || hermitian); ++k) {
+            const auto is_near = [&](T other) {
+                return !on_cpu::breaks_symmetry(std::abs(a.value[k] - other), tolerance, sizes.data(), i, a.column[k]);
+            };
+            const Offset place = places.find(a.column[k], i);
+            const T mirror = place >= 0 ? a.value[place] : T(0);
+            pattern = pattern && place >= 0;
             exact = exact && a.value[k] == mirror;
-            nearly = nearly && std::abs(a.value[k] - mirror) <= slack;
-            hermitian = hermitian && std::abs(a.value[k] - io::mirrored(mirror, io::Symmetry::hermitian)) <= slack;
+            nearly = nearly && is_near(mirror);
+            hermitian = hermitian && is_near(io::mirrored(mirror, io::Symmetry::hermitian));
         }
     }
-    return {pattern, exact, nearly, hermitian};
+    return {.pattern = pattern, .exact = exact, .nearly = nearly, .hermitian = hermitian};
 }
 
 template <class T>
