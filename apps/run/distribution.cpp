@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "krylite/toolkit.hpp"
+
 namespace krylite::app {
 namespace {
 
@@ -12,23 +14,6 @@ std::vector<T> hand_out(Ranks& ranks, const T* values, Start start, int overlap 
     for (int r = 0; ranks.rank == 0 && r < ranks.size; ++r)
         to[r] = {values + start(r), values + start(r + 1) + overlap};
     return std::move(ranks.deal(to).front());
-}
-
-template <class T>
-Csr<T> renumbered(const Csr<T>& a, const std::vector<Index>& order) {
-    std::vector<Index> place(a.rows);
-    for (Index i = 0; i < a.rows; ++i) place[order[i]] = i;
-    Csr<T> result{a.rows, a.columns, {0}, {}, {}};
-    result.column.reserve(a.nonzeros());
-    result.value.reserve(a.nonzeros());
-    for (const Index row : order) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) {
-            result.column.push_back(place[a.column[k]]);
-            result.value.push_back(a.value[k]);
-        }
-        result.row_start.push_back(std::ssize(result.column));
-    }
-    return result;
 }
 
 }  // namespace
@@ -44,7 +29,11 @@ Distribution Distribution::even(Ranks& ranks, Offset rows, Offset granule) {
 
 template <class T>
 Csr<T> Distribution::spread(Csr<T> whole) const {
-    if (!order.empty()) whole = renumbered(whole, order);
+    if (!order.empty()) {
+        // Two statements, so that the old order is freed before the new one is copied.
+        const Matrix<T> renumbered = permute(Matrix<T>(Context("cpu"), std::move(whole)), order, order);
+        whole = renumbered.to_host();
+    }
     const auto first_entry = [&](int r) { return whole.row_start[first_row[r]]; };
     Csr<T> part{Index(last() - first()), Index(rows()),
                 hand_out(

@@ -1,64 +1,25 @@
 #include <algorithm>
-#include <numeric>
 
 #include "bench/problems/generators.hpp"
+#include "core/parallel.hpp"
+#include "io/matrix/assemble.hpp"
 
 namespace krylite::bench {
-namespace {
-
-/// Appends the entries of `row` by ascending column, summing repeats, and returns their number.
-Offset append_sorted(Row& row, Row& entries) {
-    std::sort(row.begin(), row.end());
-    const std::size_t first = entries.size();
-    for (const auto& entry : row) {
-        if (entries.size() > first && entries.back().first == entry.first)
-            entries.back().second += entry.second;
-        else
-            entries.push_back(entry);
-    }
-    return Offset(entries.size() - first);
-}
-
-}  // namespace
 
 Csr<double> by_rows(Index rows, const std::function<void(Index, Row&)>& fill) {
-    constexpr Offset chunk = 4096;
-    std::vector<Row> parts((rows + chunk - 1) / chunk);
-    Csr<double> a;
-    a.rows = a.columns = rows;
-    a.row_start.assign(rows + 1, 0);
-#pragma omp parallel
-    {
+    constexpr Offset run_rows = 4096;
+    std::vector<io::Triplets<double>> runs(divide_up(rows, run_rows));
+    parallel_tasks(runs.size(), [&](Offset run) {
         Row row;
-        Row entries;
-#pragma omp for schedule(dynamic)
-        for (Offset part = 0; part < std::ssize(parts); ++part) {
-            entries.clear();
-            for (Offset i = part * chunk; i < std::min<Offset>(rows, (part + 1) * chunk); ++i) {
-                row.clear();
-                fill(Index(i), row);
-                a.row_start[i + 1] = append_sorted(row, entries);
-            }
-            parts[part] = entries;
+        for (Offset i = run * run_rows; i < std::min<Offset>(rows, (run + 1) * run_rows); ++i) {
+            row.clear();
+            fill(Index(i), row);
+            // Repeats are then summed by ascending value, which keeps a symmetric matrix exactly so.
+            std::ranges::sort(row);
+            for (const auto& [column, value] : row) runs[run].add(Index(i), column, value);
         }
-    }
-    std::partial_sum(a.row_start.begin(), a.row_start.end(), a.row_start.begin());
-#pragma omp parallel sections
-    {
-#pragma omp section
-        a.column.resize(a.nonzeros());
-#pragma omp section
-        a.value.resize(a.nonzeros());
-    }
-#pragma omp parallel for
-    for (Offset part = 0; part < std::ssize(parts); ++part) {
-        Offset k = a.row_start[part * chunk];
-        for (const auto& entry : std::exchange(parts[part], {})) {
-            a.column[k] = entry.first;
-            a.value[k++] = entry.second;
-        }
-    }
-    return a;
+    });
+    return io::assemble(rows, rows, std::move(runs), io::Symmetry::general);
 }
 
 Problem on_grid(Grid grid, Csr<double> a, int block) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "bench/problems/problem.hpp"
+#include "core/hash.hpp"
 
 namespace krylite::bench {
 
@@ -12,10 +13,7 @@ using Row = std::vector<std::pair<Index, double>>;
 
 /// Uniform in [0, 1): the SplitMix64 finaliser of a key and one of eight streams.
 inline double uniform(std::uint64_t key, std::uint64_t stream = 0) {
-    std::uint64_t z = (key * 8 + stream + 1) * 0x9E3779B97F4A7C15ULL;
-    z = (z ^ (z >> 30)) * 0xBF58476D1CE4E5B9ULL;
-    z = (z ^ (z >> 27)) * 0x94D049BB133111EBULL;
-    return double((z ^ (z >> 31)) >> 11) * 0x1p-53;
+    return double(scramble(key * 8 + stream) >> 11) * 0x1p-53;
 }
 
 /// Builds a square matrix in parallel. `fill(i, row)` appends the entries of row i in any order; repeats are summed.

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/algorithms.hpp"
+#include "sparse/algebra/triplets.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -177,18 +178,16 @@ DeviceCsr<T> replicate(const Device& device, const DeviceCsr<T>& local, const Of
     const Offset first = off_diagonal.halo->first_row[device.ranks->rank];
     std::vector<Placed<T>> entries = entries_of(device, local, first, [=](Index j) { return first + j; });
     for (const Placed<T>& entry : entries_of(device, off_diagonal)) entries.push_back(entry);
-    std::ranges::sort(entries, {}, &Placed<T>::place);
+    entries = device.ranks->gather(entries);
+    const Offset count = std::ssize(entries);
+    const Array<Placed<T>> all = device.copy_of(entries.data(), count);
+    const Placed<T>* entry = all.data();
     const auto rows = Index(off_diagonal.halo->global_rows());
-    Csr<T> all{rows, rows, std::vector<Offset>(rows + 1), {}, {}};
-    for (const Placed<T>& entry : device.ranks->gather(entries)) {
-        all.column.push_back(Index(entry.column));
-        all.value.push_back(entry.value);
-        all.row_start[entry.row + 1] = std::ssize(all.value);
-    }
-    for (Index i = 0; i < rows; ++i) all.row_start[i + 1] = greater(all.row_start[i], all.row_start[i + 1]);
-    return {
-        {rows, rows, device.copy_of(all.row_start.data(), rows + 1), device.copy_of(all.column.data(), all.nonzeros())},
-        device.copy_of(all.value.data(), all.nonzeros())};
+    const Assembly assembly = assembly_of(
+        device, rows, rows, tabulate<Index>(device, count, [=] KRYLITE_FN(Offset k) { return entry[k].row; }),
+        tabulate<Index>(device, count, [=] KRYLITE_FN(Offset k) { return entry[k].column; }));
+    const Offset* order = assembly.order.data();
+    return {assembly.pattern, tabulate<T>(device, count, [=] KRYLITE_FN(Offset k) { return entry[order[k]].value; })};
 }
 
 #define INSTANTIATE(T)                                                                                   \
