@@ -9,8 +9,10 @@
 namespace krylite::app {
 
 inline std::string layout_name(const Layout& layout) {
-    std::string name = layout.format();
-    if (name == "csr" && layout.kernel() != "auto") name += ' ' + layout.kernel();
+    const Options options = layout.options();
+    std::string name = storage_option::format.text(options);
+    const bool is_csr = storage_option::format.choice<StorageFormat>(options) == StorageFormat::csr;
+    if (is_csr && storage_option::kernel.is_set(options)) name += ' ' + storage_option::kernel.text(options);
     if (const std::string variant = layout.variant(); !variant.empty()) name += ' ' + variant;
     return name;
 }

@@ -7,9 +7,9 @@
 #include <memory>
 
 #include "bench/problems/generators.hpp"
-#include "bench/text.hpp"
 #include "core/error.hpp"
 #include "krylite/solver.hpp"
+#include "sparse/formats/plan.hpp"
 
 namespace krylite::bench {
 namespace {
@@ -35,17 +35,16 @@ std::string storage_label(const Product<double>& product) {
 
 /// Every layout that could be the fastest.
 std::vector<Options> named_layouts(const Options& base, bool with_rcm) {
+    using enum StorageFormat;
+    std::vector<Options::Values> variants = variants_of(csr);
+    variants.front().emplace(storage_option::kernel.key, storage_option::kernel.word_for(StorageKernel::sub_warp));
+    for (const StorageFormat format : {csr, sell, bsr, hyb, dia, stencil})
+        std::ranges::copy(variants_of(format), std::back_inserter(variants));
     std::vector<Options> layouts;
     for (const char* renumber : {"none", "rcm"}) {
-        for (const char* words :
-             {"format=csr", "format=csr kernel=sub_warp", "format=sell column_bits=16", "format=sell column_bits=32",
-              "format=bsr", "format=hyb", "format=dia values=full", "format=dia values=half", "format=dia values=table",
-              "format=stencil values=full", "format=stencil values=half", "format=stencil values=table"}) {
+        for (const Options::Values& keys : variants) {
             Options& options = layouts.emplace_back(base).set("storage.renumber", renumber);
-            for (const std::string& word : split(words, ' ')) {
-                const std::vector<std::string> setting = split(word, '=');
-                options.set("storage." + setting[0], setting[1]);
-            }
+            for (const auto& [key, value] : keys) options.set(key, value);
         }
         if (!with_rcm) break;
     }

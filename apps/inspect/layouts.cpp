@@ -1,50 +1,37 @@
 #include "apps/inspect/layouts.hpp"
 
 #include <algorithm>
-#include <array>
 #include <optional>
 
 #include "apps/run/stopwatch.hpp"
 #include "core/error.hpp"
 #include "core/host_arrays.hpp"
 #include "core/matrix_data.hpp"
-#include "core/text.hpp"
 
 namespace krylite::app {
 namespace {
 
+namespace option = storage_option;
+using enum StorageFormat;
 using Keys = Options::Values;
 
 constexpr std::string_view section = "storage.";
-constexpr const char* format_key = "storage.format";
-constexpr const char* kernel_key = "storage.kernel";
+constexpr std::string_view format_key = option::format.key;
+constexpr std::string_view kernel_key = option::kernel.key;
 
 /// A layout of more times the CSR bytes than this is built only if it is named.
 constexpr double most_growth = 10;
 
-constexpr auto formats = std::to_array<std::string_view>(
-    {"format=csr", "format=coo", "format=csc", "format=ell", "format=hyb", "format=dia values=full",
-     "format=dia values=half", "format=dia values=table", "format=stencil values=full", "format=stencil values=half",
-     "format=stencil values=table", "format=sell column_bits=32", "format=sell column_bits=16", "format=bsr",
-     "format=dense"});
-constexpr std::string_view vendor_kernel = "format=csr kernel=cusparse";
-constexpr auto csr_kernels = std::to_array<std::string_view>(
-    {"kernel=thread_per_row", "kernel=sub_warp lanes=2", "kernel=sub_warp lanes=4", "kernel=sub_warp lanes=8",
-     "kernel=sub_warp lanes=16", "kernel=warp_per_row", "kernel=shared_row_tile", "kernel=shared_column_block",
-     "kernel=prefetch", "kernel=work_queue", "kernel=merge_path"});
-
-Keys keys_from(std::string_view text) {
-    Keys keys;
-    for (const std::string_view setting : split(text, " ")) {
-        const std::vector<std::string_view> sides = split(setting, "=");
-        keys.emplace(fmt::format("{}{}", section, sides[0]), sides[1]);
-    }
-    return keys;
+Options options_from(const Keys& keys) {
+    Options options;
+    for (const auto& [key, value] : keys) options.set(key, value);
+    return options;
 }
 
-std::string value_in(const Keys& keys, std::string_view key) {
-    const auto found = keys.find(key);
-    return found != keys.end() ? found->second : "auto";
+Keys csr_with(StorageKernel kernel) {
+    Keys keys = variants_of(csr).front();
+    keys.emplace(kernel_key, option::kernel.word_for(kernel));
+    return keys;
 }
 
 Keys named_storage(const Options& options) {
@@ -54,41 +41,47 @@ Keys named_storage(const Options& options) {
 }
 
 std::vector<Keys> candidates(Keys named, bool with_kernels) {
-    if (named.contains(kernel_key)) named.emplace(format_key, "csr");
+    if (named.contains(kernel_key)) named.emplace(format_key, option::format.word_for(csr));
     std::vector<Keys> list;
-    const auto consider = [&](std::string_view text) {
-        Keys keys = keys_from(text);
+    const auto consider = [&](Keys keys) {
         for (const auto& [key, value] : named) {
             if (keys.emplace(key, value).first->second != value) return;
         }
         list.push_back(std::move(keys));
     };
     if (with_kernels) {
-        list.push_back(keys_from(vendor_kernel));
-        for (const std::string_view kernel : csr_kernels) consider(fmt::format("format=csr {}", kernel));
+        using enum StorageKernel;
+        list.push_back(csr_with(cusparse));
+        for (const StorageKernel kernel : {KRYLITE_OWN_CSR_KERNELS(KRYLITE_AS_LIST_ITEM)}) {
+            if (kernel != sub_warp) consider(csr_with(kernel));
+            for (int lanes = 2; kernel == sub_warp && lanes <= 16; lanes *= 2) {
+                Keys keys = csr_with(kernel);
+                keys.emplace(option::lanes.key, std::to_string(lanes));
+                consider(keys);
+            }
+        }
     }
-    for (const std::string_view format : formats) consider(format);
+    consider(variants_of(csr).front());  // first, since the others are judged against it
+    for (const StorageFormat format : {KRYLITE_STORAGE_FORMATS(KRYLITE_AS_LIST_ITEM)}) {
+        if (format != csr) std::ranges::for_each(variants_of(format), consider);
+    }
     return list;
 }
 
 /// ELL and dense can be vastly larger than CSR, and their size is known without building them.
 template <class T>
 std::optional<Layout> oversized(const Matrix<T>& a, Index longest_row, const Keys& keys) {
-    const std::string format = value_in(keys, format_key);
-    if (format != "ell" && format != "dense") return std::nullopt;
+    const auto format = option::format.choice<StorageFormat>(options_from(keys));
+    if (format != ell && format != dense) return std::nullopt;
     const auto nonzeros = double(a.nonzeros());
-    const double places = double(a.rows()) * (format == "ell" ? longest_row : a.columns());
-    const double bytes = places * double(sizeof(T) + (format == "ell" ? sizeof(Index) : 0));
+    const double places = double(a.rows()) * (format == ell ? longest_row : a.columns());
+    const double bytes = places * double(sizeof(T) + (format == ell ? sizeof(Index) : 0));
     const double growth = bytes / csr_bytes<T>(a.rows() + 1.0, nonzeros);
     if (growth <= most_growth) return std::nullopt;
-    return Layout{{keys, {}, {}, std::size_t(std::min(bytes, 0x1p63)), (places - nonzeros) / std::max(1.0, nonzeros)},
-                  fmt::format("it would take {:.0f} times the bytes of CSR", growth)};
-}
-
-Options options_from(const Keys& keys) {
-    Options options;
-    for (const auto& [key, value] : keys) options.set(key, value);
-    return options;
+    const double padding = (places - nonzeros) / std::max(1.0, nonzeros);
+    return Layout{
+        {.choices = keys, .reason = {}, .notes = {}, .bytes = std::size_t(std::min(bytes, 0x1p63)), .padding = padding},
+        fmt::format("it would take {:.0f} times the bytes of CSR", growth)};
 }
 
 /// Leaves `product` empty if the layout is refused.
@@ -111,8 +104,7 @@ Layout build(const Matrix<T>& a, const Keys& keys, std::optional<Product<T>>& pr
 
 }  // namespace
 
-std::string Layout::format() const { return value_in(storage.choices, format_key); }
-std::string Layout::kernel() const { return value_in(storage.choices, kernel_key); }
+Options Layout::options() const { return options_from(storage.choices); }
 
 std::string Layout::variant() const {
     std::string text;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "krylite/matrix.hpp"
+#include "sparse/formats/plan.hpp"
 
 namespace krylite::app {
 
@@ -15,8 +16,8 @@ struct Layout {
     bool chosen = false;      ///< whether `auto` takes it
     double setup_seconds = 0;
 
-    [[nodiscard]] std::string format() const;
-    [[nodiscard]] std::string kernel() const;
+    /// `storage.choices`, for the options of `storage_option` to read.
+    [[nodiscard]] Options options() const;
     /// The other keys, as "lanes=4".
     [[nodiscard]] std::string variant() const;
 };

@@ -27,7 +27,9 @@ double copy_bandwidth(const Context& context) {
 }
 
 void compare_with_vendor(std::vector<ProductTiming>& timings) {
-    const auto vendor = std::ranges::find(timings, "cusparse", [](const auto& row) { return row.layout.kernel(); });
+    const auto vendor = std::ranges::find_if(timings, [](const ProductTiming& row) {
+        return storage_option::kernel.choice<StorageKernel>(row.layout.options()) == StorageKernel::cusparse;
+    });
     if (vendor == timings.end() || !vendor->correct) return;
     for (ProductTiming& timing : timings) {
         if (timing.samples > 0) timing.speed_up = vendor->seconds / timing.seconds;

@@ -15,8 +15,8 @@ Json value_if(bool known, const T& value) {
 Json layout_json(const Layout& layout) {
     const bool sized = layout.skipped.empty() || layout.storage.bytes > 0;
     Json json;
-    json["format"] = layout.format();
-    json["kernel"] = layout.kernel();
+    json["format"] = storage_option::format.text(layout.options());
+    json["kernel"] = storage_option::kernel.text(layout.options());
     json["chosen"] = layout.chosen;
     json["reason"] = value_if(layout.chosen, layout.storage.reason);
     json["skipped"] = value_if(!layout.skipped.empty(), layout.skipped);

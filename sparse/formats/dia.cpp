@@ -106,7 +106,8 @@ template <bool Few, bool Bfloat16, class T>
 Stored<T> store_dia_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     std::uint64_t mirrored = 0;
-    for (std::size_t d = 0; plan.values == "half" && a.rows == a.columns && d < plan.diagonals.size(); ++d) {
+    for (std::size_t d = 0; plan.values == ValueStorage::half && a.rows == a.columns && d < plan.diagonals.size();
+         ++d) {
         const Index offset = plan.diagonals[d];
         if (offset < 0 && std::ranges::binary_search(plan.diagonals, -offset)) mirrored |= std::uint64_t{1} << d;
     }

@@ -5,24 +5,37 @@
 #include <string>
 #include <vector>
 
-#include "core/option.hpp"
+#include "core/kinds.hpp"
 #include "sparse/node_size.hpp"
 
 namespace krylite {
 
 constexpr int most_diagonals = 56;
 
+// Each list gives an enum and the words of its option, so that the two cannot differ.
+// clang-format off
+#define KRYLITE_STORAGE_FORMATS(X) X(coo) X(csr) X(csc) X(ell) X(hyb) X(dia) X(stencil) X(sell) X(bsr) X(dense)
+#define KRYLITE_OWN_CSR_KERNELS(X) \
+    X(thread_per_row) X(warp_per_row) X(sub_warp) X(shared_row_tile) X(shared_column_block) X(prefetch) X(work_queue) \
+    X(merge_path)
+#define KRYLITE_STORAGE_KERNELS(X) KRYLITE_OWN_CSR_KERNELS(X) X(cusparse) X(segmented_scan) X(scatter) X(blas)
+#define KRYLITE_VALUE_STORAGES(X) X(full) X(half) X(table)
+// clang-format on
+#define KRYLITE_AS_LIST_ITEM(name) name,
+
+enum class StorageFormat { KRYLITE_STORAGE_FORMATS(KRYLITE_AS_LIST_ITEM) };
+enum class StorageKernel { KRYLITE_STORAGE_KERNELS(KRYLITE_AS_LIST_ITEM) };
+enum class ValueStorage { KRYLITE_VALUE_STORAGES(KRYLITE_AS_LIST_ITEM) };
+
 namespace storage_option {
 
 constexpr Option format{.key = "storage.format",
                         .default_value = "auto",
-                        .words = "auto|coo|csr|csc|ell|hyb|dia|stencil|sell|bsr|dense",
+                        .words = "auto" KRYLITE_STORAGE_FORMATS(KRYLITE_AS_WORD),
                         .help = "How the matrix is laid out for products"};
 constexpr Option kernel{.key = "storage.kernel",
                         .default_value = "auto",
-                        .words =
-                            "auto|thread_per_row|warp_per_row|sub_warp|shared_row_tile|shared_column_block|prefetch|"
-                            "work_queue|merge_path|cusparse|segmented_scan|scatter|blas",
+                        .words = "auto" KRYLITE_STORAGE_KERNELS(KRYLITE_AS_WORD),
                         .help = "How a product is shared among the GPU's threads; only csr has more than one kernel"};
 constexpr Option lanes{.key = "storage.lanes",
                        .default_value = "auto",
@@ -41,7 +54,7 @@ constexpr Option ell_width{.key = "storage.ell_width",
 constexpr Option values{
     .key = "storage.values",
     .default_value = "auto",
-    .words = "auto|full|half|table",
+    .words = "auto" KRYLITE_VALUE_STORAGES(KRYLITE_AS_WORD),
     .help = "What dia and stencil keep: all values, one of each symmetric pair, or a table of distinct rows"};
 constexpr Option column_bits{.key = "storage.column_bits",
                              .default_value = "auto",
@@ -63,9 +76,9 @@ constexpr Option renumber{
 }  // namespace storage_option
 
 struct StoragePlan {
-    std::string format;
-    std::string kernel = "thread_per_row";
-    std::string values{};
+    StorageFormat format;
+    StorageKernel kernel = StorageKernel::thread_per_row;
+    std::optional<ValueStorage> values{};  ///< of dia and stencil
     int lanes = 1;
     int block_threads = 256;
     int column_bits = 32;
@@ -86,6 +99,9 @@ struct StoragePlan {
 };
 
 OptionTable storage_option_table();
+
+/// The keys that name each variant of a format, such as dia with each kind of values, for timing them side by side.
+std::vector<Options::Values> variants_of(StorageFormat format);
 
 /// Every way to store the matrix that the options allow for each format, with its predicted cost.
 std::vector<StoragePlan> candidate_plans(const Profile& profile, const Options& options);

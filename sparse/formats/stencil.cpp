@@ -166,7 +166,7 @@ Stored<T> store_stencil_as(const Device& device, const DeviceCsr<T>& a, const St
     using Layout = StencilLayout<T, InTable>;
     const auto width = Index(round_up(plan.width, Layout::batch));
     const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width,
-                           plan.values == "half" && a.rows == a.columns};
+                           plan.values == ValueStorage::half && a.rows == a.columns};
     const RowKinds kinds = kinds_of(
         device, InTable ? hashes_of_rows(device, a, width) : hashes_of_shapes(device, finder), 1024 + a.rows / 8);
     const Index* example = kinds.example.data();
@@ -192,7 +192,8 @@ Stored<T> store_stencil_as(const Device& device, const DeviceCsr<T>& a, const St
 
 template <class T>
 Stored<T> store_stencil(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    return plan.values == "table" ? store_stencil_as<true>(device, a, plan) : store_stencil_as<false>(device, a, plan);
+    return plan.values == ValueStorage::table ? store_stencil_as<true>(device, a, plan)
+                                              : store_stencil_as<false>(device, a, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_stencil)

@@ -13,20 +13,22 @@ namespace {
 template <class T>
 Stored<T> lay_out(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     if (a.rows == 0 || a.columns == 0) return store_csr(device, a, plan);  // there is nothing to lay out
-    if (plan.format == "coo") return store_coo(device, a, plan);
-    if (plan.format == "csc") return store_csc(device, a, plan);
-    if (plan.format == "ell" || plan.format == "hyb") return store_ell(device, a, plan);
-    if (plan.format == "dia")
-        return plan.values == "table" ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
-    if (plan.format == "stencil") return store_stencil(device, a, plan);
-    if (plan.format == "sell") return store_sell(device, a, plan);
-    if (plan.format == "bsr") return store_bsr(device, a, plan);
-    if (plan.format == "dense") return store_dense(device, a, plan);
+    using enum StorageFormat;
+    if (plan.format == coo) return store_coo(device, a, plan);
+    if (plan.format == csc) return store_csc(device, a, plan);
+    if (plan.format == ell || plan.format == hyb) return store_ell(device, a, plan);
+    if (plan.format == dia)
+        return plan.values == ValueStorage::table ? store_dia_table(device, a, plan) : store_dia(device, a, plan);
+    if (plan.format == stencil) return store_stencil(device, a, plan);
+    if (plan.format == sell) return store_sell(device, a, plan);
+    if (plan.format == bsr) return store_bsr(device, a, plan);
+    if (plan.format == dense) return store_dense(device, a, plan);
     if constexpr (is_gpu) {
-        const std::string& kernel = plan.kernel;
-        if (kernel == "merge_path" || kernel == "shared_row_tile") return store_for_merge_path(device, a, plan);
-        if (kernel == "cusparse") return store_for_cusparse(device, a, plan);
-        if (kernel == "shared_column_block" || kernel == "prefetch" || kernel == "work_queue")
+        using enum StorageKernel;
+        const StorageKernel kernel = plan.kernel;
+        if (kernel == merge_path || kernel == shared_row_tile) return store_for_merge_path(device, a, plan);
+        if (kernel == cusparse) return store_for_cusparse(device, a, plan);
+        if (kernel == shared_column_block || kernel == prefetch || kernel == work_queue)
             return store_for_csr_strategy(device, a, plan);
     }
     return store_csr(device, a, plan);
@@ -35,14 +37,17 @@ Stored<T> lay_out(const Device& device, const DeviceCsr<T>& a, const StoragePlan
 template <class T>
 StorageReport describe(const StoredMatrix<T>& stored, const StoragePlan& plan, Offset nonzeros) {
     const double padding = double(greater<Offset>(0, stored.places - nonzeros)) / double(greater<Offset>(1, nonzeros));
-    StorageReport report{plan.choices(), plan.reason, {}, stored.bytes, padding};
-    if (!is_gpu && ((plan.format == "csr" && plan.kernel != "thread_per_row") || plan.format == "coo")) {
-        report.notes.push_back(
-            fmt::format("{} is a GPU kernel: the CPU kernel of {} ran in its place", plan.kernel, plan.format));
+    StorageReport report{
+        .choices = plan.choices(), .reason = plan.reason, .notes = {}, .bytes = stored.bytes, .padding = padding};
+    const std::string_view format = storage_option::format.word_for(plan.format);
+    if (!is_gpu && ((plan.format == StorageFormat::csr && plan.kernel != StorageKernel::thread_per_row) ||
+                    plan.format == StorageFormat::coo)) {
+        report.notes.push_back(fmt::format("{} is a GPU kernel: the CPU kernel of {} ran in its place",
+                                           storage_option::kernel.word_for(plan.kernel), format));
     }
-    if (stored.irregular > 0 && plan.format != "hyb") {
+    if (stored.irregular > 0 && plan.format != StorageFormat::hyb) {
         report.notes.push_back(
-            fmt::format("{} entries do not fit {}, and are kept beside it as COO", stored.irregular, plan.format));
+            fmt::format("{} entries do not fit {}, and are kept beside it as COO", stored.irregular, format));
     }
     return report;
 }
@@ -82,7 +87,7 @@ Stored<T> store_by_profile(const Device& device, const DeviceCsr<T>& a, const Pr
     throw bad_input(
         "storage.format {} does not suit this matrix: most of its entries lie outside what the format holds. "
         "Try storage.format=auto",
-        plans.front().format);
+        storage_option::format.word_for(plans.front().format));
 }
 
 /// A matrix in a numbering of its own. Callers only ever see theirs.
@@ -173,7 +178,7 @@ Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& opti
 
 template <class T>
 Stored<T> store_as_csr(const Device& device, const DeviceCsr<T>& a) {
-    return store_csr(device, a, {.format = "csr", .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
+    return store_csr(device, a, {.format = StorageFormat::csr, .lanes = is_gpu ? lanes_for(a.mean_length(), 4) : 1});
 }
 
 template <class T>
@@ -185,7 +190,7 @@ Stored<T> store_for_part(const Device& device, const DeviceCsr<T>& a) {
 
 template <class T>
 Stored<T> store_in_place(const Device& device, const DeviceCsr<T>& a) {
-    return lay_out(device, a, {.format = "csr", .kernel = "merge_path"});
+    return lay_out(device, a, {.format = StorageFormat::csr, .kernel = StorageKernel::merge_path});
 }
 
 #define INSTANTIATE(T)                                                                                          \

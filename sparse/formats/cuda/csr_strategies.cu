@@ -99,13 +99,13 @@ struct Strategy : CsrKernel<T> {
 template <class T>
 Stored<T> store_for_csr_strategy(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
     const CsrLayout<T> layout{{a.rows, a.columns}, a.view(), plan.lanes};
-    if (plan.kernel == "prefetch") {
+    if (plan.kernel == StorageKernel::prefetch) {
         const auto tile_entries = Offset(a.mean_length() * plan.block_threads / plan.lanes);
         return store_csr_as(a, PrefetchLayout<T>{layout, tile_entries, a.nonzeros() - 1}, plan);
     }
     auto stored = std::make_unique<Strategy<T>>(a);
     const Offset tiles = divide_up(Offset{a.rows} * plan.lanes, plan.block_threads);
-    const bool queues = plan.kernel == "work_queue";
+    const bool queues = plan.kernel == StorageKernel::work_queue;
     stored->layout = layout;
     stored->kernel = queues ? work_queue_kernel<T> : column_block_kernel<T>;
     stored->grid = queues ? resident_grid(device, stored->kernel, tiles, 1, plan.block_threads)

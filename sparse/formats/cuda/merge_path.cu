@@ -124,7 +124,7 @@ Stored<T> store_for_merge_path(const Device& device, const DeviceCsr<T>& matrix,
     const PatternView a = matrix.pattern();
     const Offset steps = steps_per_thread * plan.block_threads;
     const Offset blocks = divide_up(matrix.nonzeros() + a.rows, steps);
-    const bool staged = plan.kernel == "shared_row_tile";
+    const bool staged = plan.kernel == StorageKernel::shared_row_tile;
     auto stored = std::make_unique<MergePath<T>>(matrix);
     stored->kernel = staged ? merge_path_kernel<T, true> : merge_path_kernel<T, false>;
     stored->grid = {dim3(blocks), plan.block_threads,

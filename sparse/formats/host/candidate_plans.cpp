@@ -12,6 +12,9 @@ namespace krylite {
 namespace {
 
 namespace option = storage_option;
+using enum StorageFormat;
+using enum StorageKernel;
+using enum ValueStorage;
 
 Index length_of(const SampledRow& row) { return row.length; }
 
@@ -24,12 +27,12 @@ public:
         add_diagonal_formats();
         add_sell_and_bsr();
         add_ell_and_hyb();
-        add({.format = "dense",
-             .kernel = "blas",
+        add({.format = dense,
+             .kernel = blas,
              .cost = rows_ * a_.columns * value_ + 2 * launch_,
              .reason = "the matrix is mostly full, so indices would cost more than the zeros"});
-        add({.format = "coo", .kernel = "segmented_scan", .cost = remainder(nonzeros_) + 16 * rows_ + 3 * launch_});
-        add({.format = "csc", .kernel = "scatter", .cost = nonzeros_ * (5 * value_ + 8) + 16 * rows_ + 3 * launch_});
+        add({.format = coo, .kernel = segmented_scan, .cost = remainder(nonzeros_) + 16 * rows_ + 3 * launch_});
+        add({.format = csc, .kernel = scatter, .cost = nonzeros_ * (5 * value_ + 8) + 16 * rows_ + 3 * launch_});
         return std::move(plans_);
     }
 
@@ -58,41 +61,39 @@ private:
         const double bytes = nonzeros_ * (value_ + 4) + 8 * rows_;
         const int lanes =
             option::lanes.integer(options_, std::clamp(int(std::bit_ceil(unsigned(std::ceil(mean_ / 4)))), 2, 16));
-        const auto add_kernel = [&](const char* kernel, int kernel_lanes, double gpu_cost, const char* reason = "") {
+        const auto add_kernel = [&](StorageKernel kernel, int kernel_lanes, double gpu_cost, const char* reason = "") {
             // On the CPU each row is one chain of additions, and its end is a branch that is hard to foresee.
-            const double cpu_cost =
-                (std::string_view(kernel) == "thread_per_row" ? 1 : 2) * (std::max(bytes, 18 * nonzeros_) + 16 * rows_);
-            add({.format = "csr",
+            const double cpu_cost = (kernel == thread_per_row ? 1 : 2) * (std::max(bytes, 18 * nonzeros_) + 16 * rows_);
+            add({.format = csr,
                  .kernel = kernel,
                  .lanes = kernel_lanes,
                  .cost = a_.on_gpu ? gpu_cost : cpu_cost,
                  .reason = reason});
         };
         const char* no_better = "no other format would be faster";
-        add_kernel("thread_per_row", 1, 3 * bytes + chain(a_.longest_row, 4), no_better);
-        add_kernel("sub_warp", lanes, 1.25 * bytes + chain(a_.longest_row, 4 * lanes), no_better);
-        add_kernel("warp_per_row", 32, 1.25 * std::max(bytes, 1000 * rows_) + chain(a_.longest_row, 128),
+        add_kernel(thread_per_row, 1, 3 * bytes + chain(a_.longest_row, 4), no_better);
+        add_kernel(sub_warp, lanes, 1.25 * bytes + chain(a_.longest_row, 4 * lanes), no_better);
+        add_kernel(warp_per_row, 32, 1.25 * std::max(bytes, 1000 * rows_) + chain(a_.longest_row, 128),
                    "the rows are long");
-        add_kernel("merge_path", 1, 1.05 * bytes + 2 * launch_,
-                   "an even split of the entries suits rows of any length");
-        add_kernel("shared_row_tile", 1, never);
-        for (const char* named_only : {"shared_column_block", "prefetch", "work_queue"})
+        add_kernel(merge_path, 1, 1.05 * bytes + 2 * launch_, "an even split of the entries suits rows of any length");
+        add_kernel(shared_row_tile, 1, never);
+        for (const StorageKernel named_only : {shared_column_block, prefetch, work_queue})
             add_kernel(named_only, lanes, never);
-        add_kernel("cusparse", 1, never);
+        add_kernel(cusparse, 1, never);
     }
 
     void add_ell_and_hyb() {
         const auto cost_of = [&](double width) {
             return 1.1 * rows_ * width * (value_ + 4) + 16 * rows_ + chain(width, 4) + launch_;
         };
-        add({.format = "ell",
+        add({.format = ell,
              .width = a_.longest_row,
              .cost = cost_of(a_.longest_row),
              .reason = "the rows are of nearly one length"});
         // An ELL column pays for its padding while about half of the rows reach it.
         const Index width = std::min(a_.longest_row, option::ell_width.integer(options_, a_.quantile(0.55, length_of)));
         const double tails = rows_ * a_.mean([&](const SampledRow& row) { return std::max(0, row.length - width); });
-        add({.format = "hyb",
+        add({.format = hyb,
              .width = width,
              .cost = cost_of(width) +
                      remainder(std::max({tails, nonzeros_ - rows_ * width, double(a_.longest_row - width)})),
@@ -119,7 +120,7 @@ private:
                                        : bits == 32 ? 1
                                                     : 1 + 8 * wide;  // the CPU gathers x, and perhaps first its page
             const bool fits = bits == 32 || a_.columns <= 65536 || (far < 0.3 * mean_ && a_.longest_row < 50 * mean_);
-            add({.format = "sell",
+            add({.format = sell,
                  .column_bits = bits,
                  .width = width,
                  .cost = fits ? places * (value_ + bits / 8.0 + scalar_cost) + chain(width, 4) + besides : never,
@@ -131,7 +132,7 @@ private:
         const int size = option::block_size.integer(options_, node_size_of(a_));
         const double block_places =
             std::max(nonzeros_, rows_ * std::min(width, a_.quantile(0.9, length_of))) * block_fill(a_, size);
-        add({.format = "bsr",
+        add({.format = bsr,
              .block_size = size,
              .width = width,
              .cost = size > 1 ? block_places * (value_ + 4.0 / (size * size) + (a_.on_gpu || size == 3 ? 0 : 4)) +
@@ -182,11 +183,11 @@ private:
             return !std::ranges::all_of(a_.entries_of(row), &SampledEntry::is_bfloat16);
         }) == 0;
         const double run_cost = a_.on_gpu ? 0 : 4;  // of starting a run, for each diagonal, in values read
-        for (const std::string values : {"table", "half", "full"}) {
-            const auto is_unmirrored = [&](const SampledRow& row) { return values == "half" && !row.mirrored; };
-            const char* kept = values == "table"  ? ", and rows repeat, so their values fit in a table"
-                               : values == "half" ? ", and symmetry halves the values"
-                                                  : "";
+        for (const ValueStorage values : {table, half, full}) {
+            const auto is_unmirrored = [&](const SampledRow& row) { return values == half && !row.mirrored; };
+            const char* kept = values == table  ? ", and rows repeat, so their values fit in a table"
+                               : values == half ? ", and symmetry halves the values"
+                                                : "";
             const double off_diagonals = misfit_entries(count, [&](const SampledRow& row) {
                 const auto is_on = [&](const SampledEntry& entry) {
                     return std::ranges::binary_search(diagonals, entry.column - row.row);
@@ -194,27 +195,27 @@ private:
                 return is_unmirrored(row) || !std::ranges::all_of(a_.entries_of(row), is_on);
             });
             // Even with no bytes to read, each entry takes a load of x and a multiplication.
-            const double stored = values == "table"  ? (0.25 + new_values * run_cost) * count
-                                  : values == "half" ? (count + 1) / 2.0
-                                                     : count;
-            add({.format = "dia",
+            const double stored = values == table  ? (0.25 + new_values * run_cost) * count
+                                  : values == half ? (count + 1) / 2.0
+                                                   : count;
+            add({.format = dia,
                  .values = values,
                  .diagonals = diagonals,
                  .is_bfloat16 = is_bfloat16,
-                 .cost = values == "table" && new_values > 0.5
+                 .cost = values == table && new_values > 0.5
                              ? never
                              : rows_ * stored * value_ + chain(count, 7) + remainder(off_diagonals),
                  .reason = fmt::format("the entries lie on {} diagonals, which need no indices{}", count, kept),
                  .irregular_share = allowance(off_diagonals)});
 
             const double misfits = misfit_entries(width, is_unmirrored);
-            const Index stored_width = values == "half" ? upper_width : width;
-            const double fresh = values == "table" ? new_values : new_shapes;
+            const Index stored_width = values == half ? upper_width : width;
+            const double fresh = values == table ? new_values : new_shapes;
             // With half of the values, a run of the CPU's also ends where a neighbour changes its shape.
-            const double breaks = !a_.on_gpu && values == "half" ? fresh * width / 3 : fresh;
-            const double per_row = 4 + (values == "table" ? 0.3 * width : stored_width) * value_ +
+            const double breaks = !a_.on_gpu && values == half ? fresh * width / 3 : fresh;
+            const double per_row = 4 + (values == table ? 0.3 * width : stored_width) * value_ +
                                    width * (1 + breaks * (4 + run_cost * value_));
-            add({.format = "stencil",
+            add({.format = stencil,
                  .values = values,
                  .width = width,
                  .stored_width = stored_width,
