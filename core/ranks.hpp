@@ -71,9 +71,11 @@ protected:
     virtual void post(std::span<const Message> in, std::span<const Message> out) = 0;
 
 private:
+    struct Complaint;
+
     std::vector<std::size_t> announce(const std::vector<Message>& out);
     /// Within `agree`, each exchange first asks whether a rank has left it with a `complaint`.
-    void check(const std::string* complaint = nullptr);
+    void check(const Complaint* complaint = nullptr);
 
     int depth_ = 0;  ///< of `agree`
 };

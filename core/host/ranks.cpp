@@ -1,5 +1,6 @@
 #include "core/ranks.hpp"
 
+#include <optional>
 #include <utility>
 
 #include "core/error.hpp"
@@ -7,23 +8,15 @@
 
 namespace krylite {
 
-namespace {
+/// What one rank threw, in a form that can be sent to the others.
+struct Ranks::Complaint {
+    enum class Type { error, out_of_memory, failure };
 
-/// On its way to `agree`, on all ranks at once. Its first two characters say what to throw there.
-struct Complaint {
-    std::string text;
-    int depth;  ///< of the `agree` that the complaining rank came to; the others may be deeper
+    Type type = Type::error;
+    int code = 0;  ///< the `Fault` of an error, or the `Status` of a failure
+    std::string text{}, advice{};
+    int depth = 0;  ///< of the `agree` that the complaining rank came to; the others may be deeper
 };
-
-/// A null character parts the cause from the advice, which `check` may have added a remark to.
-Failure failure_in(const std::string& text) {
-    const std::size_t gap = text.find('\0', 2);
-    std::string advice = text.substr(gap + 1);
-    advice.erase(0, advice.find_first_not_of(' '));
-    return {Status(text[1]), text.substr(2, gap - 2), advice};
-}
-
-}  // namespace
 
 void Ranks::merge(std::span<double> values, Merge how) {
     check();
@@ -44,50 +37,60 @@ std::vector<std::size_t> Ranks::announce(const std::vector<Message>& out) {
     return from;
 }
 
-void Ranks::check(const std::string* complaint) {
+void Ranks::check(const Complaint* complaint) {
     if (depth_ == 0) return;
     // The lowest rank speaks. If some rank has no complaint, it also says who it is.
     double facts[] = {complaint != nullptr ? double(size - rank) : 0, complaint != nullptr ? 0.0 : 1.0,
                       complaint != nullptr ? -double(depth_) : -1e9};
     all_reduce(facts, Merge::largest);
     if (facts[0] == 0) return;
-    std::vector<char> text;
-    if (facts[0] == size - rank) {
-        const std::string whole =
-            *complaint + (facts[1] > 0 ? fmt::format(" (On rank {}; a row is counted among its own.)", rank) : "");
-        text.assign(whole.begin(), whole.end());
+    const bool speaks = facts[0] == size - rank;
+    Complaint own = speaks ? *complaint : Complaint{};
+    if (speaks && facts[1] > 0) {
+        std::string& last = own.type == Complaint::Type::failure ? own.advice : own.text;
+        last += fmt::format("{}(On rank {}; a row is counted among its own.)", last.empty() ? "" : " ", rank);
     }
+    const auto share = [&](const std::string& text) {
+        const std::vector<char> all = gather(std::vector(text.begin(), text.end()));
+        return std::string(all.begin(), all.end());
+    };
     const int depth = std::exchange(depth_, 0);
-    text = gather(text);
+    const std::vector<int> numbers = gather(speaks ? std::vector{int(own.type), own.code} : std::vector<int>{});
+    const std::string text = share(own.text);
+    const std::string advice = share(own.advice);
     depth_ = depth;
-    throw Complaint{{text.begin(), text.end()}, int(-facts[2])};
+    throw Complaint{.type = Complaint::Type(numbers[0]),
+                    .code = numbers[1],
+                    .text = text,
+                    .advice = advice,
+                    .depth = int(-facts[2])};
 }
 
 void Ranks::agree(const std::function<void()>& work) {
+    using enum Complaint::Type;
     ++depth_;
     try {
-        std::string complaint;
+        std::optional<Complaint> complaint;
         try {
             work();
-        } catch (const Failure& failure) {
-            complaint = fmt::format("F{:c}{}{}{}", int(failure.status), failure.cause, '\0', failure.advice);
-        } catch (const OutOfMemory& error) {
-            complaint = fmt::format("M{:c}{}", int(error.fault()), error.what());
-        } catch (const Error& error) {
-            complaint = fmt::format("E{:c}{}", int(error.fault()), error.what());
+        } catch (const Failure& thrown) {
+            complaint = Complaint{failure, int(thrown.status), thrown.cause, thrown.advice};
+        } catch (const OutOfMemory& thrown) {
+            complaint = Complaint{.type = out_of_memory, .text = thrown.what()};
+        } catch (const Error& thrown) {
+            complaint = Complaint{error, int(thrown.fault()), thrown.what()};
         } catch (const std::bad_alloc&) {
-            complaint = fmt::format("M{:c}out of memory", int(Fault::machine));
-        } catch (const std::exception& error) {
-            complaint = fmt::format("E{:c}{}", int(Fault::machine), error.what());
+            complaint = Complaint{.type = out_of_memory, .text = "out of memory"};
+        } catch (const std::exception& thrown) {
+            complaint = Complaint{error, int(Fault::machine), thrown.what()};
         }
-        check(complaint.empty() ? nullptr : &complaint);
+        check(complaint ? &*complaint : nullptr);
         --depth_;
     } catch (const Complaint& complaint) {
         if (depth_-- > complaint.depth) throw;
-        const std::string& text = complaint.text;
-        if (text[0] == 'F') throw failure_in(text);
-        if (text[0] == 'M') throw OutOfMemory(text.substr(2));
-        throw Error(Fault(text[1]), text.substr(2));
+        if (complaint.type == failure) throw Failure{Status(complaint.code), complaint.text, complaint.advice};
+        if (complaint.type == out_of_memory) throw OutOfMemory(complaint.text);
+        throw Error(Fault(complaint.code), complaint.text);
     }
 }
 
