@@ -11,7 +11,7 @@ struct CsrLayout : RowLayout<T> {
     static constexpr int block_threads = 1024;  ///< at most
     static constexpr int resident_blocks = 1;
     static constexpr int tiles_per_block = 2;
-    static constexpr int tiles_per_sum = 4;
+    static constexpr int tiles_with_dots = 4;
 
     MatrixView<T> a;
     int lanes;

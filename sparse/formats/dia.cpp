@@ -12,7 +12,7 @@ template <class T, bool Few, bool Bfloat16>
 struct DiaLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 5 : 3;
     static constexpr int tiles_per_block = Few ? 2 : 1;
-    static constexpr int tiles_per_sum = tiles_per_block;
+    static constexpr int tiles_with_dots = tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
     using Value = std::conditional_t<Bfloat16, std::uint16_t, T>;

@@ -10,7 +10,7 @@ template <class T, bool Few>
 struct TableLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 8 : 4;
     static constexpr int tiles_per_block = Few ? 2 : 1;
-    static constexpr int tiles_per_sum = 2 * tiles_per_block;
+    static constexpr int tiles_with_dots = 2 * tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
     const std::uint8_t* kind = nullptr;

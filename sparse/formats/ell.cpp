@@ -10,7 +10,7 @@ namespace {
 
 template <class T>
 struct EllLayout : RowLayout<T> {
-    static constexpr bool fused = false;
+    static constexpr bool has_fused_kernels = false;
 
     Index width;
     Offset stride;

@@ -1,8 +1,12 @@
-// A layout says which entries a row has; this one engine says what to do with their sum.
+// The sparse matrix-vector product (SpMV) of every format that works row by row.
+//
+// A format supplies a layout, which says what entries a row has. The engine sums each row, adds the row's part of the
+// COO remainder, and in the same pass scales the result, relaxes with it or takes its inner products.
 //
 // A layout is a small struct of pointers that derives from `RowLayout` and has
 //     for_entries(slot, visit)      calls visit(value, column) for each entry of the row in that slot
-// It may replace the members of `RowLayout`, and may add `multiply_tile(first, count, x, y)` to vectorise on the CPU.
+// A slot is a row's place in storage, and is the row's own number unless the layout sorts its rows. A layout may
+// replace the members of `RowLayout`, and may add `multiply_tile(first, count, x, y)` to vectorise on the CPU.
 #pragma once
 
 #include "core/algorithms.hpp"
@@ -12,30 +16,31 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-/// Slots and rows may differ only within aligned tiles of this size.
+/// Rows are multiplied in aligned tiles of this size, so a layout may reorder them only within a tile.
 constexpr Index tile_rows = 256;
 
 template <class T>
 struct RowLayout {
     using Scalar = T;
-    /// Whether the GPU has kernels that also form inner products or take several vectors. Each costs build time.
-    static constexpr bool fused = true;
-    /// Whether several threads share a row. The layout then has its own `lanes`, and `for_entries(slot, lane, visit)`.
+    /// Whether to build the GPU kernels that also form inner products or take several vectors. They cost build time.
+    static constexpr bool has_fused_kernels = true;
+    /// Whether several GPU threads, the lanes, share a row. The layout then sets `lanes`, and has
+    /// `for_entries(slot, lane, visit)` for one lane's share.
     static constexpr bool has_lanes = false;
     static constexpr int lanes = 1;
 
-    // For a GPU.
+    // The shape of a GPU launch, in which a tile is the rows that one block of threads takes at once.
     static constexpr int block_threads = 256;
     static constexpr int resident_blocks = 4;  ///< on a multiprocessor, which sets the registers of each thread
-    static constexpr int tiles_per_block = 1;  ///< more where a tile is little work
-    static constexpr int tiles_per_sum = 1;    ///< the same, where the block also adds up inner products
+    static constexpr int tiles_per_block = 1;  ///< more where one tile is too little work for a block
+    static constexpr int tiles_with_dots = 1;  ///< the same, in a kernel that forms inner products
 
     Index rows, columns;
 
     [[nodiscard]] KRYLITE_INLINE Index row_in(Index slot) const { return slot; }
 };
 
-/// The visitor of a product on a GPU. Layouts hand it entries in batches, so that their loads overlap.
+/// The `visit` with which a GPU thread sums its share of a row of A x.
 template <class T>
 struct RowSum {
     const T* x;
@@ -44,13 +49,15 @@ struct RowSum {
     KRYLITE_ON_DEVICE void operator()(T value, Index j) { sum += value * load(x + j); }
 };
 
+/// Layouts hand over entries in batches. Any visitor but `RowSum` just takes them one by one.
 template <class Visit, class Values, int Count>
 KRYLITE_ON_DEVICE void visit_batch(Visit& visit, const Values& value, const Index (&column)[Count]) {
     KRYLITE_UNROLL(Count)
     for (int b = 0; b < Count; ++b) visit(value[b], column[b]);
 }
 
-/// `Values` is an array of loads under way, or a pointer to values in cache, which are best fetched after x.
+/// Starts all of a batch's loads before it uses any, so that their waits overlap; `zero_after` holds the compiler to
+/// that. `Values` is an array whose loads are under way, or a pointer to values in cache, which are best read after x.
 template <class T, class Values, int Count>
 KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const Index (&column)[Count]) {
     T x[Count];
@@ -67,10 +74,12 @@ KRYLITE_ON_DEVICE void visit_batch(RowSum<T>& row, const Values& value, const In
     }
 }
 
-/// y = alpha A x + beta w, and perhaps its inner products. With a diagonal `diagonal`, y = x + `diagonal` (alpha A x +
-/// beta w).
+/// What one pass over the rows computes:
+///     y = alpha A x + beta w                   where an empty w counts as zero, or
+///     y = x + diagonal (alpha A x + beta w)    a step of relaxation, if `diagonal` is given.
+/// A plain y = A x may also ask for the inner products `dots`.
 template <class T>
-struct RowJob {
+struct RowProduct {
     Input<T> x;
     Vectors<T> y;
     T alpha = 1;
@@ -80,27 +89,27 @@ struct RowJob {
     DotRequest<T> dots{};
     RemainderView<T> remainder{};
 
-    /// The two tests stand apart on purpose: nested, they cost a GPU's plain product up to 6%.
-    [[nodiscard]] KRYLITE_INLINE T combined(T product, Entry i) const {
+    /// y[i], given (A x)[i]. Nesting the two tests would cost a GPU's plain product up to 6%.
+    [[nodiscard]] KRYLITE_INLINE T result(T product, Entry i) const {
         const T sum = w ? alpha * product + beta * w[i] : alpha * product;
         return diagonal != nullptr ? x[i] + diagonal[i.row] * sum : sum;
     }
 
-    /// The same with its loads made beforehand: y is `factor` times the product, plus `rest`.
-    struct Finish {
+    /// `result` as a function of the product alone, so that a kernel can load w, x and the diagonal before the row.
+    struct Epilogue {
         T factor, rest;
         KRYLITE_INLINE T operator()(T product) const { return factor * product + rest; }
     };
-    [[nodiscard]] KRYLITE_INLINE Finish finish_of(Entry i) const {
+    [[nodiscard]] KRYLITE_INLINE Epilogue epilogue_of(Entry i) const {
         if (!w) return {alpha, T(0)};
         if (diagonal == nullptr) return {alpha, beta * w[i]};
         return {diagonal[i.row] * alpha, x[i] + diagonal[i.row] * (beta * w[i])};
     }
 };
 
-struct RowEffort {
-    Offset entries;
-    int block_threads;
+struct LaunchHints {
+    Offset entries;     ///< tells the CPU whether threads will pay
+    int block_threads;  ///< for a GPU, if the layout has lanes
 };
 
 }  // namespace krylite::KRYLITE_DEVICE
@@ -113,6 +122,7 @@ struct RowEffort {
 
 namespace krylite::KRYLITE_DEVICE {
 
+/// The matrix that a layout and its remainder hold between them.
 template <class Layout, class T>
 DeviceCsr<T> csr_of_rows(const Device& device, const Layout& layout, const Remainder<T>& remainder) {
     const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
@@ -129,10 +139,11 @@ DeviceCsr<T> csr_of_rows(const Device& device, const Layout& layout, const Remai
     });
 }
 
+/// A layout and its remainder as an operator.
 template <class Layout, class T = typename Layout::Scalar>
 class RowMatrix : public StoredMatrix<T> {
 public:
-    /// `arrays` are those that the layout points into.
+    /// Keeps alive the `arrays` that the layout points into. `regular_places` counts its entries and their padding.
     template <class... Arrays>
     RowMatrix(const Layout& rows, Offset regular_places, Remainder<T> rest, const Arrays&... arrays)
         : layout(rows), remainder(std::move(rest)), arrays_{arrays.owner()...} {
@@ -143,13 +154,14 @@ public:
 
     void apply(const Device& device, Input<T> x, Vectors<T> y) override { run(device, {x, y}); }
     void apply_and_add(const Device& device, T alpha, Input<T> x, T beta, Input<T> w, Vectors<T> y) override {
-        run(device, {x, y, alpha, beta, beta == T(0) ? Input<T>{} : w});
+        run(device, {.x = x, .y = y, .alpha = alpha, .beta = beta, .w = beta == T(0) ? Input<T>{} : w});
     }
     void relax(const Device& device, Input<T> x, Input<T> b, const T* d, Real<T> weight, Vectors<T> y) override {
-        run(device, {x, y, T(-weight), T(weight), b, d});
+        run(device, {.x = x, .y = y, .alpha = T(-weight), .beta = T(weight), .w = b, .diagonal = d});
     }
     void apply_and_dot(const Device& device, Input<T> x, Vectors<T> y, const DotRequest<T>& dots) override {
-        if ((is_gpu && !Layout::fused) || x.shape.columns > 1) return Operator<T>::apply_and_dot(device, x, y, dots);
+        if ((is_gpu && !Layout::has_fused_kernels) || x.shape.columns > 1)
+            return Operator<T>::apply_and_dot(device, x, y, dots);
         run(device, {.x = x, .y = y, .dots = dots});
     }
     void reserve(const Device& device, int columns) override { remainder.reserve(device, columns); }
@@ -165,14 +177,16 @@ public:
         return true;
     }
 
-    std::function<void(const Device&, const DeviceCsr<T>&)> fill_values;  ///< if the layout can take new values
-    std::function<bool(const Device&, const DeviceCsr<T>&)> still_fits;   ///< if it may then be wrong
+    /// Writes new values into the layout. Empty if the format must be built anew for them.
+    std::function<void(const Device&, const DeviceCsr<T>&)> fill_values;
+    /// Whether the layout then holds them exactly. Empty if it does for any values.
+    std::function<bool(const Device&, const DeviceCsr<T>&)> still_fits;
     Layout layout;
     Remainder<T> remainder;
     int block_threads = 256;  ///< for a layout with lanes
 
 private:
-    void run(const Device& device, RowJob<T> job) {
+    void run(const Device& device, RowProduct<T> job) {
         job.remainder = remainder.multiply(device, job.x);
         run_rows(device, layout, job, {this->places, block_threads});
     }
@@ -180,7 +194,7 @@ private:
     std::vector<std::shared_ptr<void>> arrays_;
 };
 
-/// Whether the layout, whose entries must come by ascending column, gives row i of `a` exactly.
+/// Whether the layout, whose entries must come by ascending column, gives row i of `a` exactly, zeros aside.
 template <class Layout, class T>
 KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, Index i) {
     Offset k = a.begin(i);
@@ -195,18 +209,16 @@ KRYLITE_ON_DEVICE bool reproduces(const Layout& layout, const MatrixView<T>& a, 
     return same;
 }
 
-/// The rows that the layout does not give exactly. It makes a layout that was built on a guess lossless.
+/// For `remainder_of`: 0 for each row that the layout gets wrong, and `none` for the others.
 template <class Layout, class T>
-std::optional<Remainder<T>> misfits_of(const Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
-                                       const StoragePlan& plan) {
+Array<Index> misfits_of(const Device& device, const DeviceCsr<T>& matrix, const Layout& layout) {
     const MatrixView<T> a = matrix.view();
-    const Array<Index> from = tabulate<Index>(
+    return tabulate<Index>(
         device, a.rows, [=] KRYLITE_FN(Index i) { return reproduces(layout, a, i) ? Remainder<T>::none : 0; },
         matrix.walk());
-    return remainder_of(device, matrix, from, true, plan.irregular_share);
 }
 
-/// Whether the layout gives all rows exactly, but for those in the remainder.
+/// Whether the layout gives all rows exactly, but for those that `marks` puts in the remainder.
 template <class Layout, class T>
 bool has_no_more_misfits(const Device& device, const DeviceCsr<T>& matrix, const Layout& layout,
                          const unsigned* marks) {
@@ -216,13 +228,13 @@ bool has_no_more_misfits(const Device& device, const DeviceCsr<T>& matrix, const
         device, a.rows, [=] KRYLITE_FN(Index i) { return !rest.has(i) && !reproduces(layout, a, i); }, matrix.walk());
 }
 
-/// For a layout that was built on a guess. fill(device, a) gives it values; later ones are taken only if the guess
-/// still holds.
+/// For a layout that was guessed from a sample of the rows. fill(device, a) gives it values, and each row that it then
+/// gets wrong goes to the remainder, so a poor guess costs no accuracy. Null if the plan allows no remainder so large.
 template <class Layout, class T, class Fill, class... Arrays>
 Stored<T> store_if_it_fits(const Device& device, const DeviceCsr<T>& a, const Layout& layout, const StoragePlan& plan,
                            Offset places, const Fill& fill, const Arrays&... arrays) {
     fill(device, a);
-    const auto remainder = misfits_of(device, a, layout, plan);
+    const auto remainder = remainder_of(device, a, misfits_of(device, a, layout), true, plan.irregular_share);
     if (!remainder) return nullptr;
     auto stored = std::make_unique<RowMatrix<Layout>>(layout, places, *remainder, arrays...);
     stored->fill_values = fill;

@@ -21,7 +21,7 @@ struct SellLayout : RowLayout<T> {
     static constexpr int batch = 8;
     static constexpr int block_threads = 128;
     static constexpr int resident_blocks = 9;
-    static constexpr int tiles_per_sum = 2;
+    static constexpr int tiles_with_dots = 2;
 
     const Offset* slice_start;
     const std::uint8_t* order;  ///< each slot's row within its tile

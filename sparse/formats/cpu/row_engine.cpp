@@ -7,10 +7,11 @@ namespace krylite::on_cpu {
 namespace {
 
 template <class T>
-KRYLITE_HOT void finish_tile(const RowJob<T> job, Index first, Index count, int column, const T* __restrict product) {
+KRYLITE_HOT void finish_tile(const RowProduct<T> job, Index first, Index count, int column,
+                             const T* __restrict product) {
     T* y = job.y.column(column) + first;
     KRYLITE_INDEPENDENT
-    for (Index i = 0; i < count; ++i) y[i] = job.combined(product[i], {first + i, column});
+    for (Index i = 0; i < count; ++i) y[i] = job.result(product[i], {first + i, column});
 }
 
 template <class T>
@@ -24,7 +25,7 @@ void amend_tile(const RemainderView<T>& remainder, Index first, Index count, int
 }
 
 template <class T>
-Terms<Dots<T>> dots_of(const RowJob<T>& job, Index first, Index last) {
+Terms<Dots<T>> dots_of(const RowProduct<T>& job, Index first, Index last) {
     const T *y = job.y.data, *u = job.dots.u.data, *v = job.dots.v.data;
     if (v != nullptr)
         return sum_rows<Dots<T>>(first, last, 0, 0,
@@ -36,7 +37,8 @@ Terms<Dots<T>> dots_of(const RowJob<T>& job, Index first, Index last) {
 }  // namespace
 
 template <class T>
-void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries) {
+void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowProduct<T>& job,
+               Offset entries) {
     if (device.stop_mask.closed()) return;
     const bool is_plain = !job.w && job.alpha == T(1);
     // All columns take each tile in turn, so the matrix comes from memory once.
@@ -67,7 +69,8 @@ void run_tiles(const Device& device, const void* layout, TileProduct<T> product,
     });
 }
 
-#define INSTANTIATE(T) template void run_tiles(const Device&, const void*, TileProduct<T>, const RowJob<T>&, Offset);
+#define INSTANTIATE(T) \
+    template void run_tiles(const Device&, const void*, TileProduct<T>, const RowProduct<T>&, Offset);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::on_cpu

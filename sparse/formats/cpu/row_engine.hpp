@@ -10,7 +10,8 @@ template <class T>
 using TileProduct = void (*)(const void* layout, Index first, Index count, const T* x, T* y);
 
 template <class T>
-void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowJob<T>& job, Offset entries);
+void run_tiles(const Device& device, const void* layout, TileProduct<T> product, const RowProduct<T>& job,
+               Offset entries);
 
 template <class Layout, class T>
 KRYLITE_HOT void multiply_tile(const Layout& layout, Index first, Index count, const T* x, T* __restrict y) {
@@ -26,11 +27,11 @@ KRYLITE_HOT void multiply_tile(const Layout& layout, Index first, Index count, c
 }
 
 template <class Layout, class T>
-void run_rows(const Device& device, const Layout& layout, const RowJob<T>& job, RowEffort effort) {
+void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& job, LaunchHints hints) {
     const TileProduct<T> product = [](const void* erased, Index first, Index count, const T* x, T* y) {
         multiply_tile(*static_cast<const Layout*>(erased), first, count, x, y);
     };
-    run_tiles(device, &layout, product, job, effort.entries);
+    run_tiles(device, &layout, product, job, hints.entries);
 }
 
 }  // namespace krylite::on_cpu

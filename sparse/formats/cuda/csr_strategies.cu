@@ -8,7 +8,7 @@ namespace {
 /// Each load also asks for the entry that the block will need in its next tile.
 template <class T>
 struct PrefetchLayout : CsrLayout<T> {
-    static constexpr bool fused = false;
+    static constexpr bool has_fused_kernels = false;
     static constexpr int tiles_per_block = 8;
     using CsrLayout<T>::for_entries;
 
