@@ -94,6 +94,9 @@ inline double allreduce(Ranks* ranks, double value, Ranks::Merge how = Ranks::Me
     return value;
 }
 inline bool on_any(Ranks* ranks, bool holds) { return allreduce(ranks, holds ? 1 : 0) > 0; }
-inline void agree(Ranks* ranks, const std::function<void()>& work) { ranks != nullptr ? ranks->agree(work) : work(); }
+inline void agree(Ranks* ranks, const std::function<void()>& work) {
+    if (ranks == nullptr) return work();
+    ranks->agree(work);
+}
 
 }  // namespace krylite

@@ -36,9 +36,18 @@ struct Complex {
         return (shrink / (unit.re * unit.re + unit.im * unit.im)) * (a * unit);
     }
     KRYLITE_INLINE friend bool operator==(Complex a, Complex b) { return a.re == b.re && a.im == b.im; }
-    KRYLITE_INLINE Complex& operator+=(Complex b) { return *this = *this + b; }
-    KRYLITE_INLINE Complex& operator-=(Complex b) { return *this = *this - b; }
-    KRYLITE_INLINE Complex& operator*=(Complex b) { return *this = *this * b; }
+    KRYLITE_INLINE Complex& operator+=(Complex b) {
+        *this = *this + b;
+        return *this;
+    }
+    KRYLITE_INLINE Complex& operator-=(Complex b) {
+        *this = *this - b;
+        return *this;
+    }
+    KRYLITE_INLINE Complex& operator*=(Complex b) {
+        *this = *this * b;
+        return *this;
+    }
 };
 
 template <class T>

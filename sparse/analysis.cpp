@@ -34,7 +34,8 @@ bool is_exactly_hermitian(const Device& device, const DeviceCsr<T>& matrix) {
             memcpy(parts, &value, sizeof value);
             for (const std::uint64_t part : parts) hash = scramble(hash * 0x9E3779B97F4A7C15ULL ^ part);
             const int sign = j == i ? imaginary_part(value) != 0 : value == T(0) ? 0 : j < i ? -1 : 1;
-            low += sign * Index(hash & 0xffffff), high += sign * Index(hash >> 40);
+            low += sign * Index(hash & 0xffffff);
+            high += sign * Index(hash >> 40);
         }
         return Checksums{double(low), double(high)};
     });
@@ -78,9 +79,10 @@ Profile profile_of(const Device& device, const DeviceCsr<T>& matrix, Index most_
     const Index count = lesser(a.rows, most_rows);
     const Array<SampledRow> rows = tabulate<SampledRow>(device, count, [=] KRYLITE_FN(Index k) {
         const Index i = sampled_row(k, count, a.rows);
-        SampledRow row{i, a.length(i), a.rows == a.columns, a.rows == a.columns, {}, {}};
+        SampledRow row{.row = i, .length = a.length(i), .mutual = a.rows == a.columns, .mirrored = a.rows == a.columns};
         for (int lag = 1; lag <= SampledRow::lags; ++lag) {
-            row.same_shape[lag - 1] = row.same_values[lag - 1] = i >= lag && a.length(i - lag) == row.length;
+            row.same_shape[lag - 1] = i >= lag && a.length(i - lag) == row.length;
+            row.same_values[lag - 1] = row.same_shape[lag - 1];
         }
         return row;
     });
@@ -88,14 +90,14 @@ Profile profile_of(const Device& device, const DeviceCsr<T>& matrix, Index most_
     const Array<SampledEntry> entries = tabulate<SampledEntry>(device, count * width, [=] KRYLITE_FN(Index e) {
         return e % width < sample[e / width].length ? examine(a, sample[e / width], e % width) : SampledEntry{};
     });
-    return {a.rows,
-            a.columns,
-            matrix.nonzeros(),
-            longest_row_of(device, matrix),
-            sizeof(T),
-            is_gpu,
-            device.download(sample, count),
-            device.download(entries.data(), entries.size())};
+    return {.rows = a.rows,
+            .columns = a.columns,
+            .nonzeros = matrix.nonzeros(),
+            .longest_row = longest_row_of(device, matrix),
+            .value_bytes = sizeof(T),
+            .on_gpu = is_gpu,
+            .sample = device.download(sample, count),
+            .sample_entries = device.download(entries.data(), entries.size())};
 }
 
 template <class T>
@@ -133,33 +135,34 @@ RowSizes row_sizes_of(const Device& device, const DeviceCsr<T>& matrix) {
             const double link = lesser(i > 0 ? largest_lower : size, i + 1 < a.rows ? largest_upper : size);
             const bool is_imaginary = real_part(diagonal) == 0 && !(diagonal == T(0));
             of_row[i] = size;
-            return RowExtremes{size,
-                               size > 0 ? 1 / size : 0,
-                               double(size == 0),
-                               double(diagonal == T(0)),
-                               double(real_part(diagonal) < 0 || is_imaginary),
-                               double(real_part(diagonal) > 0 || is_imaginary),
-                               lower,
-                               upper,
-                               diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
-                               double(a.length(i)),
-                               size > 0 ? magnitude(sum) / size : 0,
-                               link > 0 ? size / link : DBL_MAX};
+            return RowExtremes{
+                .largest = size,
+                .inverse_of_smallest = size > 0 ? 1 / size : 0,
+                .zero_row = double(size == 0),
+                .zero_diagonal = double(diagonal == T(0)),
+                .negative = double(real_part(diagonal) < 0 || is_imaginary),
+                .positive = double(real_part(diagonal) > 0 || is_imaginary),
+                .lower = lower,
+                .upper = upper,
+                .off_diagonal_weight = diagonal == T(0) ? DBL_MAX : (lower + upper) / magnitude(diagonal),
+                .length = double(a.length(i)),
+                .sum = size > 0 ? magnitude(sum) / size : 0,
+                .inverse_of_link = link > 0 ? size / link : DBL_MAX};
         },
         matrix.walk());
     const RowExtremes found = allreduce(device.ranks, own, Ranks::Merge::largest);
     const double smallest = found.largest > 0 ? 1 / found.inverse_of_smallest : 0;
-    return {sizes,
-            found.largest,
-            smallest,
-            found.zero_row > 0,
-            found.zero_diagonal > 0,
-            found.negative == 0 ? 1 : -int(found.positive == 0),
-            (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
-            found.off_diagonal_weight,
-            Index(found.length),
-            found.sum,
-            found.inverse_of_link > 0 ? 1 / found.inverse_of_link : 0};
+    return {.of_row = sizes,
+            .largest = found.largest,
+            .smallest = smallest,
+            .has_zero_row = found.zero_row > 0,
+            .has_zero_diagonal = found.zero_diagonal > 0,
+            .diagonal_sign = found.negative == 0 ? 1 : -int(found.positive == 0),
+            .is_triangular = (found.lower > 0) != (found.upper > 0) && device.ranks == nullptr,
+            .off_diagonal_weight = found.off_diagonal_weight,
+            .longest_row = Index(found.length),
+            .largest_sum = found.sum,
+            .weakest_chain_link = found.inverse_of_link > 0 ? 1 / found.inverse_of_link : 0};
 }
 
 template <class T>

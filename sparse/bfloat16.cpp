@@ -9,8 +9,10 @@ void round_to_bfloat16(const Device& device, const DeviceCsr<float>& matrix) {
     const auto is_unsafe = [=] KRYLITE_FN(Index i) {
         const double own = a.at(i, i);
         double alike = 0, all = 0;
-        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k)
-            alike += greater(0.0, own * a.value[k]), all += magnitude(a.value[k]);
+        for (Offset k = a.begin(i), end = a.end(i); k < end; ++k) {
+            alike += greater(0.0, own * a.value[k]);
+            all += magnitude(a.value[k]);
+        }
         return own == 0 || alike > (1 + 1e-6) * own * own || all > 2.001 * magnitude(own);
     };
     if (find_first(device, a.rows, is_unsafe, matrix.walk())) return;

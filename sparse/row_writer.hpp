@@ -17,7 +17,10 @@ struct RowWriter {
     KRYLITE_INLINE void begin(Index i) { row = i; }
     KRYLITE_INLINE void add(T entry, Index j) {
         if (entry == T(0)) return;
-        if (column != nullptr) column[row_start[row] + count] = j, value[row_start[row] + count] = entry;
+        if (column != nullptr) {
+            column[row_start[row] + count] = j;
+            value[row_start[row] + count] = entry;
+        }
         ++count;
     }
 };

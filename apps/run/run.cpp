@@ -38,7 +38,11 @@ Matrix<T> matrix_of(const Context& context, Csr<T> a, Problem& problem) {
     if (problem.distribution.ranks == nullptr) return {context, std::move(a)};
     const std::vector<std::int64_t> wide = std::move(problem.wide_column);
     const Indices column = wide.empty() ? Indices(a.column) : Indices(wide);
-    return {context, SparseView<T>{Layout::csr, a.rows, problem.distribution.rows(), a.row_start, column, a.value}};
+    return {context, SparseView<T>{.rows = a.rows,
+                                   .columns = problem.distribution.rows(),
+                                   .row = a.row_start,
+                                   .column = column,
+                                   .value = a.value}};
 }
 
 template <class T>

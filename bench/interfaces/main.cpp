@@ -27,7 +27,9 @@ struct System {
         for (int i = 0; i < rows; ++i) {
             a.insert(i, i) = 6;
             for (const int stride : {1, points, points * points}) {
-                if (i / stride % points > 0) a.insert(i, i - stride) = a.insert(i - stride, i) = -1;
+                if (i / stride % points == 0) continue;
+                a.insert(i - stride, i) = -1;
+                a.insert(i, i - stride) = -1;
             }
         }
         a.makeCompressed();
@@ -73,12 +75,12 @@ Handle create(const krylite::Options& options) {
 
 Handle set_up_in_c(const System& s, const krylite::Options& options) {
     Handle solver = create(options);
-    const krylite_matrix a{KRYLITE_CSR,
-                           0,
-                           s.rows,
-                           krylite_int32s(s.a.outerIndexPtr(), s.rows + 1),
-                           krylite_int32s(s.a.innerIndexPtr(), s.a.nonZeros()),
-                           krylite_reals(s.a.valuePtr(), s.a.nonZeros())};
+    const krylite_matrix a{.layout = KRYLITE_CSR,
+                           .base = 0,
+                           .rows = s.rows,
+                           .row = krylite_int32s(s.a.outerIndexPtr(), s.rows + 1),
+                           .column = krylite_int32s(s.a.innerIndexPtr(), s.a.nonZeros()),
+                           .value = krylite_reals(s.a.valuePtr(), s.a.nonZeros())};
     require(krylite_set_matrix(solver.get(), &a, nullptr) == KRYLITE_OK);
     return solver;
 }

@@ -57,7 +57,12 @@ public:
         for (const auto& [name, table] : std::get<4>(modes)) hints.data[name] = span_of<double>(table);
         if (nb::isinstance<nb::tuple>(a)) {
             const auto [layout, rows, columns, row, column, value] = nb::cast<Entries>(a);
-            const SparseView<T> view{layout, rows, columns, indices_of(row), indices_of(column), span_of<T>(value)};
+            const SparseView<T> view{.layout = layout,
+                                     .rows = rows,
+                                     .columns = columns,
+                                     .row = indices_of(row),
+                                     .column = indices_of(column),
+                                     .value = span_of<T>(value)};
             in_turn([&] {
                 solver_.emplace(Matrix<T>(*context_, view), options, hints);
                 context_->wait();

@@ -73,8 +73,12 @@ void launch(const Device& device, void (*kernel)(Pass, Parameters...), Grid grid
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;
     const unsigned attributes = grid.overlaps && native.can_overlap ? 1 : 0;
-    const cudaLaunchConfig_t config{grid.blocks,     dim3(grid.threads), grid.shared_bytes,
-                                    native.stream(), &overlap,           attributes};
+    const cudaLaunchConfig_t config{.gridDim = grid.blocks,
+                                    .blockDim = dim3(grid.threads),
+                                    .dynamicSmemBytes = grid.shared_bytes,
+                                    .stream = native.stream(),
+                                    .attrs = &overlap,
+                                    .numAttrs = attributes};
     check(cudaLaunchKernelEx(&config, kernel, pass, arguments...));
 }
 

@@ -137,8 +137,10 @@ DeviceCsr<T> columns_of(const Device& device, const DeviceCsr<T>& matrix, Index 
     device.for_each(
         a.rows,
         [=] KRYLITE_FN(Index i) {
-            for (Offset from = a.from_column(i, first), to = start[i]; to < start[i + 1]; ++from, ++to)
-                column[to] = a.column[from] - first, value[to] = a.value[from];
+            for (Offset from = a.from_column(i, first), to = start[i]; to < start[i + 1]; ++from, ++to) {
+                column[to] = a.column[from] - first;
+                value[to] = a.value[from];
+            }
         },
         2 * matrix.walk());
     return part;

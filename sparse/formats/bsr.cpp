@@ -145,7 +145,8 @@ Array<Index> list_blocks(const Device& device, const Pattern& pattern, int size,
             Index j = 0;  // padding repeats the last block, which is in cache
             for (Offset k = start[node / slice_nodes] + node % slice_nodes; k < start[node / slice_nodes + 1];
                  k += slice_nodes) {
-                column[k] = j = greater(j, blocks.take());
+                j = greater(j, blocks.take());
+                column[k] = j;
             }
         },
         pattern.mean_length() * size * 2);

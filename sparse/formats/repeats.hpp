@@ -22,7 +22,8 @@ struct RowHash {
     template <class Word>
     KRYLITE_INLINE void add(Word word) {
         if constexpr (is_complex<Word>) {
-            add(word.re), add(word.im);
+            add(word.re);
+            add(word.im);
         } else {
             std::uint64_t bits = 0;
             memcpy(&bits, &word, sizeof word);
@@ -41,7 +42,10 @@ Array<Index> hashes_of_rows(const Device& device, const DeviceCsr<T>& matrix, In
         [=] KRYLITE_FN(Index i) {
             RowHash hash;
             const Offset end = a.length(i) <= width ? a.end(i) : 0;
-            for (Offset k = a.begin(i); k < end; ++k) hash.add(a.column[k] - i), hash.add(a.value[k]);
+            for (Offset k = a.begin(i); k < end; ++k) {
+                hash.add(a.column[k] - i);
+                hash.add(a.value[k]);
+            }
             return hash.value();
         },
         matrix.walk());
@@ -57,7 +61,10 @@ KRYLITE_ON_DEVICE void multiply_runs(const Layout& layout, Index first, Index co
         // Eight rows are compared with their neighbours at once.
         while (end + 8 <= count && memcmp(kind + end - 1, kind + end, 8 * sizeof *kind) == 0) end += 8;
         while (end < count && kind[end] == kind[i]) ++end;
-        if (end - i >= 4) multiply_run(first + i, end - i, y + i), i = end;
+        if (end - i >= 4) {
+            multiply_run(first + i, end - i, y + i);
+            i = end;
+        }
         for (; i < end; ++i) {
             T sum = 0;
             layout.for_entries(first + i, [&](T value, Index j) { sum += value * x[j]; });

@@ -149,8 +149,10 @@ Array<Index> lowest_columns(const Device& device, const PatternView a) {
     const auto of_tile = [=] KRYLITE_FN(Index tile) {
         Index lowest = a.columns - 1, highest = 0;
         for (Index i = tile * tile_rows; i < lesser<Offset>(a.rows, (tile + Offset{1}) * tile_rows); ++i) {
-            if (a.length(i) > 0)
-                lowest = lesser(lowest, a.column[a.begin(i)]), highest = greater(highest, a.column[a.end(i) - 1]);
+            if (a.length(i) > 0) {
+                lowest = lesser(lowest, a.column[a.begin(i)]);
+                highest = greater(highest, a.column[a.end(i) - 1]);
+            }
         }
         return highest - lowest <= UINT16_MAX ? lowest : vacant;
     };
@@ -212,7 +214,8 @@ Stored<T> store_sell_as(const Device& device, const DeviceCsr<T>& matrix, const 
             Index word = 0;  // padding repeats the last column, which is in cache
             if (const Index base = sell.lowest_of(Index(slot)); base != vacant) {
                 return for_places(sell, a, width, slot, [&](Offset k, Offset from) {
-                    sell.code[k] = Code(word = from >= 0 ? a.column[from] - base : word);
+                    if (from >= 0) word = a.column[from] - base;
+                    sell.code[k] = Code(word);
                 });
             }
             Index last = -1;
@@ -225,7 +228,11 @@ Stored<T> store_sell_as(const Device& device, const DeviceCsr<T>& matrix, const 
                                                                : -1;
                     last = j;
                 }
-                if (word < 0) overflowed[slot / tile_rows] = 1, word = 0, last = -1;
+                if (word < 0) {
+                    overflowed[slot / tile_rows] = 1;
+                    word = 0;
+                    last = -1;
+                }
                 sell.code[k] = Code(word);
             });
         },

@@ -40,8 +40,8 @@ struct StencilLayout : RowLayout<T> {
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) {
                 const Arm arm = arms[start + first + b];
-                const Index j = column[b] =
-                    Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                const auto j = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                column[b] = j;
                 if (!InTable)
                     value[b] = arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j));
             }
@@ -79,9 +79,12 @@ struct StencilLayout : RowLayout<T> {
         // Neighbouring kinds lie far apart in the table, so the next tile's are fetched now.
         for (Offset i = Offset{first} + count; i < lesser<Offset>(this->rows, Offset{first} + 2 * count); ++i) {
             if (kind[i] == kind[i - 1]) continue;
-            prefetch(arms + Offset{kind[i]} * width), prefetch(arms + Offset{kind[i]} * width + batch - 1);
-            if (InTable)
-                prefetch(values + Offset{kind[i]} * width), prefetch(values + Offset{kind[i]} * width + batch - 1);
+            prefetch(arms + Offset{kind[i]} * width);
+            prefetch(arms + Offset{kind[i]} * width + batch - 1);
+            if (InTable) {
+                prefetch(values + Offset{kind[i]} * width);
+                prefetch(values + Offset{kind[i]} * width + batch - 1);
+            }
         }
         multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
             for (Index i = 0; i < length; ++i) part[i] = 0;

@@ -66,8 +66,10 @@ std::string tetrahedron(bool binary) {
 
 std::string replaced(std::string_view whole, std::string_view from, std::string_view to) {
     std::string text;
-    for (std::size_t at = 0; (at = whole.find(from)) != std::string_view::npos; whole.remove_prefix(at + from.size()))
+    for (std::size_t at = whole.find(from); at != std::string_view::npos; at = whole.find(from)) {
         text.append(whole.substr(0, at)).append(to);
+        whole.remove_prefix(at + from.size());
+    }
     return text.append(whole);
 }
 

@@ -34,14 +34,17 @@ KRYLITE_HOT void merge_groups(const MatrixView<T> a, const Groups& groups, Index
         Offset length = 0;
         for (Offset m = members.begin(group); m < members.end(group); ++m) {
             for (Offset k = a.begin(members.column[m]), end = a.end(members.column[m]); k < end; ++k) {
-                const Index j = column[length] = group_of[a.column[k]];
+                const Index j = group_of[a.column[k]];
+                column[length] = j;
                 length += 1 - int(std::exchange(is_met[j], true));
                 sum[j] += a.value[k];
             }
         }
         sort_distinct(column, length);
-        for (Offset k = 0; k < length; ++k, ++column)
-            *value++ = std::exchange(sum[*column], T(0)), is_met[*column] = false;
+        for (Offset k = 0; k < length; ++k, ++column) {
+            *value++ = std::exchange(sum[*column], T(0));
+            is_met[*column] = false;
+        }
         if (lengths != nullptr) lengths[group] = length;
     }
 }

@@ -34,7 +34,8 @@ TransposedPattern transpose_pattern(const Device& device, const Pattern& a) {
         for (auto i = Index(chunks.begin(chunk)); i < chunks.end(chunk); ++i) {
             for (Offset k = rows.begin(i), end = rows.end(i); k < end; ++k) {
                 const Offset to = start[rows.column[k]] + next[rows.column[k]]++;
-                column[to] = i, source[to] = k;
+                column[to] = i;
+                source[to] = k;
             }
         }
     });

@@ -82,7 +82,10 @@ __global__ void __launch_bounds__(block_size) merge_kernel(Pass /*pass*/, const 
         T sum = 0;
 #pragma unroll
         for (int k = 0; k < Held; ++k) {
-            if (column[k] == lowest) sum += value[k], column[k] = taken;
+            if (column[k] == lowest) {
+                sum += value[k];
+                column[k] = taken;
+            }
         }
         if constexpr (WithValues) {
             for_overflow([&](unsigned j, Offset k) { sum += j == lowest ? job.a.value[k] : T(0); });
@@ -90,7 +93,10 @@ __global__ void __launch_bounds__(block_size) merge_kernel(Pass /*pass*/, const 
         }
         if (lowest == taken) continue;
         least = lowest + 1;
-        if ((length & (lanes - 1)) == lane) kept_column = lowest, kept_value = sum;
+        if ((length & (lanes - 1)) == lane) {
+            kept_column = lowest;
+            kept_value = sum;
+        }
         if ((++length & (lanes - 1)) == 0 && WithValues) {
             job.column[first + length - lanes + lane] = Index(kept_column);
             job.value[first + length - lanes + lane] = kept_value;
@@ -143,9 +149,15 @@ DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const 
     const Tiers sorted = tiers_of(device, sizes);
     DeviceCsr<T> merged{known != nullptr ? *known : Pattern{count, count, device.array<Offset>(Offset{count} + 1), {}},
                         {}};
-    Merge<T> job{
-        matrix.view(), groups.members.pattern(), groups.of_row.data(), nullptr, 0, 0, merged.row_start.data(), nullptr,
-        nullptr};
+    Merge<T> job{.a = matrix.view(),
+                 .members = groups.members.pattern(),
+                 .group_of = groups.of_row.data(),
+                 .groups = nullptr,
+                 .count = 0,
+                 .lanes = 0,
+                 .start = merged.row_start.data(),
+                 .column = nullptr,
+                 .value = nullptr};
     if (known == nullptr) {
         device.fill_bytes(job.start + count, 0, sizeof(Offset));
         merge_tiers<false>(device, sorted, job);

@@ -142,15 +142,25 @@ void search(const Device& device, const Pattern& a, const Pattern* between, cons
     const double length = (between != nullptr ? *between : b).mean_length();
     const int width = Tier::lanes > warp_size ? warp_size : lesser(Tier::lanes, lanes_for(length, 8));
     const PatternView middle = between != nullptr ? between->pattern() : PatternView{};
-    Search job{a.pattern(),        middle, b.pattern(), start,   column, rows.data(),
-               Index(rows.size()), width,  nullptr,     nullptr, 0};
+    Search job{.a = a.pattern(),
+               .between = middle,
+               .b = b.pattern(),
+               .start = start,
+               .column = column,
+               .rows = rows.data(),
+               .count = Index(rows.size()),
+               .width = width,
+               .set_size = nullptr,
+               .sets = nullptr,
+               .largest_set = 0};
     Offset blocks = divide_up(rows.size(), Tier::teams);
     Array<Offset> sizes;
     Array<Index> sets;
     if (!Tier::in_shared) {
         constexpr Offset slots_to_spend = Offset{1} << 27;
         sizes = set_sizes(device, job);
-        const Offset* size = job.set_size = sizes.data();
+        const Offset* size = sizes.data();
+        job.set_size = size;
         job.largest_set = Offset(device.largest(job.count, [=] KRYLITE_FN(Index r) { return double(size[r]); }));
         blocks = lesser<Offset>(blocks, 8 * device.native.multiprocessors);
         blocks = lesser(blocks, 1 + slots_to_spend / job.largest_set);

@@ -116,7 +116,9 @@ void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& j
     }
     for (int c = 0; c < job.x.shape.columns; ++c) {
         RowProduct<T> one = job;
-        one.x = job.x.slice(c, 1), one.y = job.y.slice(c, 1), one.w = job.w.slice(c, 1);
+        one.x = job.x.slice(c, 1);
+        one.y = job.y.slice(c, 1);
+        one.w = job.w.slice(c, 1);
         one.remainder.sums = job.remainder.sums.slice(c, 1);
         launch_rows<FusedDots::no_dots>(device, layout, one, hints.block_threads);
     }

@@ -118,14 +118,18 @@ KRYLITE_HOT void substitute(Pieces<Value, Code> piece, const PieceHead* end, con
             const Step one = next();
             const Step two = next();
             x[one.row] = one.sum + one.link * latest;
-            x[two.row] = latest = (two.sum + two.link * one.sum) + (two.link * one.link) * latest;
+            latest = (two.sum + two.link * one.sum) + (two.link * one.link) * latest;
+            x[two.row] = latest;
         }
     };
     const int first = piece.head->row, last = end[-1].row;
     if (end - piece.head == std::abs(last - first) + 1) {
         // Each row is one piece, so the heads have nothing to tell.
         const int step = last > first ? 1 : -1;
-        solve_pairs([&, row = Offset{first} - step]() mutable { return row += step, take(row, given(row)); });
+        solve_pairs([&, row = Offset{first} - step]() mutable {
+            row += step;
+            return take(row, given(row));
+        });
     } else {
         solve_pairs(take_headed);
     }
@@ -153,7 +157,8 @@ struct PieceSweep final : Sweep<T> {
                 return visit(Pieces<Value, std::uint16_t>{width, head.data(), near_code.data(), values.data()});
             visit(Pieces<Value, Index>{width, head.data(), far_code.data(), values.data()});
         };
-        rounded.empty() ? with(value) : with(rounded);
+        if (rounded.empty()) return with(value);
+        with(rounded);
     }
 
     const Schedule& schedule;
@@ -180,7 +185,8 @@ PieceSweep<T>::PieceSweep(const Device& device, const Turns& turns, const Schedu
             count += shape.pieces(width);
             if (shape.others > 0) reach = greater(reach, turn - turns.source(turn, 0));
         }
-        pieces[s] = count, reaches[s] = reach;
+        pieces[s] = count;
+        reaches[s] = reach;
     });
     const bool is_near = std::ranges::all_of(reaches, [](Index reach) { return reach <= near_reach; });
     const Starts starts = starts_of(device, Index(pieces.size()), [&](Index s) { return pieces[s]; });

@@ -41,7 +41,8 @@ __device__ __forceinline__ T poll(T* result) {
 template <class T>
 __device__ __forceinline__ void publish(T* result, T value) {
     if constexpr (is_complex<T>) {
-        publish(&result->re, value.re), publish(&result->im, value.im);
+        publish(&result->re, value.re);
+        publish(&result->im, value.im);
     } else {
         Word<T>(*result).store(is_unsolved(value) ? T(INFINITY) : value, cuda::memory_order_relaxed);
     }

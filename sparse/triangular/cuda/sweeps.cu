@@ -45,7 +45,10 @@ struct SweepsBySlots : Sweeps<T> {
         } else {
             row_of_slot = compose(device, rows, first.schedule.order);
         }
-        for (Schedule* kept : {&first.schedule, &last().schedule}) kept->slot = kept->level = {};
+        for (Schedule* kept : {&first.schedule, &last().schedule}) {
+            kept->slot = {};
+            kept->level = {};
+        }
     }
 
     Sweep<T>& last() { return second ? *second : first; }
