@@ -50,7 +50,8 @@ struct Search {
                 const auto limit = Index(lesser<Offset>(a.rows, Offset{front.next_seed} + 256));
                 while (front.next_seed < limit && !can_seed(front.next_seed)) ++front.next_seed;
                 if (front.next_seed == limit) break;
-                parent[queue[front.tail++] = front.next_seed] = -1;
+                queue[front.tail++] = front.next_seed;
+                parent[front.next_seed] = -1;
             }
             for_neighbours(front.head, [&](Index j) { parent[j] = lesser(parent[j], front.head); });
             front.tail = adopt(front.head, front.tail);

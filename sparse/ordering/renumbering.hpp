@@ -17,8 +17,9 @@ void gather_and_dot(const Device& device, const Index* from, Input<T> x, Vectors
     const Input<T> u = dots.u;
     const Input<T> v = dots.v ? dots.v : u;
     sum_entries(device, y.shape, dots.result, [=] KRYLITE_FN(Entry i) {
-        const T u_i = u[i], v_i = v[i];
-        return Dots<T>::of(y[i] = x[{from[i.row], i.column}], u_i, v_i);
+        const T u_i = u[i], v_i = v[i], y_i = x[{from[i.row], i.column}];
+        y[i] = y_i;
+        return Dots<T>::of(y_i, u_i, v_i);
     });
 }
 

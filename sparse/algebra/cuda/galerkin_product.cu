@@ -19,12 +19,12 @@ struct Merge {
     MatrixView<T> a;
     PatternView members;
     const Index* group_of;
-    const Index* groups;  ///< of this tier
-    Index count;
-    int lanes;
+    const Index* groups = nullptr;  ///< of this tier
+    Index count = 0;
+    int lanes = 0;
     Offset* start;  ///< while counting, each row's length
-    Index* column;
-    T* value;
+    Index* column = nullptr;
+    T* value = nullptr;
 };
 
 /// Steps through the entries of a group's rows as if they were one row.
@@ -152,12 +152,7 @@ DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const 
     Merge<T> job{.a = matrix.view(),
                  .members = groups.members.pattern(),
                  .group_of = groups.of_row.data(),
-                 .groups = nullptr,
-                 .count = 0,
-                 .lanes = 0,
-                 .start = merged.row_start.data(),
-                 .column = nullptr,
-                 .value = nullptr};
+                 .start = merged.row_start.data()};
     if (known == nullptr) {
         device.fill_bytes(job.start + count, 0, sizeof(Offset));
         merge_tiers<false>(device, sorted, job);

@@ -71,9 +71,9 @@ struct Search {
     int width;  ///< threads that share a row of the second factor
 
     // For the last tier.
-    const Offset* set_size;
-    Index* sets;
-    Offset largest_set;
+    const Offset* set_size = nullptr;
+    Index* sets = nullptr;
+    Offset largest_set = 0;
 };
 
 template <class Tier>
@@ -149,10 +149,7 @@ void search(const Device& device, const Pattern& a, const Pattern* between, cons
                .column = column,
                .rows = rows.data(),
                .count = Index(rows.size()),
-               .width = width,
-               .set_size = nullptr,
-               .sets = nullptr,
-               .largest_set = 0};
+               .width = width};
     Offset blocks = divide_up(rows.size(), Tier::teams);
     Array<Offset> sizes;
     Array<Index> sets;

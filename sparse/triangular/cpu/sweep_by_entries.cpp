@@ -79,7 +79,8 @@ std::unique_ptr<Sweep<T>> sweep_by_entries(const Device& device, const Turns& tu
             time = greater(time, done[j]) + 1;
             steps[count++] = {{std::uint16_t(i), std::uint16_t(j)}, position, time};
         }
-        last_time = greater(last_time, done[i] = time);
+        done[i] = time;
+        last_time = greater(last_time, time);
     }
 
     auto sweep = std::make_unique<EntrySweep<T>>();
