@@ -28,9 +28,7 @@ std::string storage_label(const Options& resolved) {
 }
 
 std::string storage_label(const Product<double>& product) {
-    Options resolved;
-    for (const auto& [key, value] : product.report().choices) resolved.set(key, value);
-    return storage_label(resolved);
+    return storage_label(Option::settle({}, product.report().choices));
 }
 
 /// Every layout that could be the fastest.
@@ -224,18 +222,6 @@ private:
 Measurement measure_krylite(const Problem& problem, const Matrix<double>& resident, const Task& task) {
     Trial trial(problem, resident);
     return task.solve ? trial.solve(task, task.solve->warm_up_iterations()) : trial.multiply(task);
-}
-
-double copy_bandwidth(const Context& context) {
-    const std::size_t bytes = std::size_t{1} << (context.name() == "cpu" ? 27 : 30);
-    const auto first = context.allocate(bytes);
-    const auto second = context.allocate(bytes);
-    const auto there = [&] { context.copy(second.get(), first.get(), bytes); };
-    const auto back = [&] { context.copy(first.get(), second.get(), bytes); };
-    there();  // the first write to a page maps it, which is slower than the copy
-    back();
-    const double ms = stopwatch_for(context).median_ms(there, back);
-    return 2 * double(bytes) / (1e-3 * ms);
 }
 
 double upload_bandwidth(const Context& context) {

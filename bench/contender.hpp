@@ -10,7 +10,6 @@ namespace krylite::bench {
 Measurement measure_krylite(const Problem& problem, const Matrix<double>& resident, const Task& task);
 
 /// Bytes read and written a second by a large copy within the context's memory.
-double copy_bandwidth(const Context& context);
 
 /// Bytes a second from ordinary host memory into the context's.
 double upload_bandwidth(const Context& context);

@@ -4,6 +4,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 
+#include "apps/inspect/product_bench.hpp"
 #include "bench/baseline.hpp"
 #include "bench/contender.hpp"
 #include "bench/toolkit.hpp"
@@ -126,7 +127,7 @@ bool compare(const Request& request) {
     const Context context(request.device);
     const std::string upload =
         context.name() == "cpu" ? "" : fmt::format(", uploading {:.0f} GB/s", 1e-9 * upload_bandwidth(context));
-    print_line(fmt::format("{}, copying {:.0f} GB/s{}\n\n{}", context.hardware(), 1e-9 * copy_bandwidth(context),
+    print_line(fmt::format("{}, copying {:.0f} GB/s{}\n\n{}", context.hardware(), 1e-9 * app::copy_bandwidth(context),
                            upload, heading));
     bool all_ran = true;
     for (const std::string& name : request.cases) {

@@ -2,8 +2,8 @@
 
 #include <charconv>
 
-#include "bench/text.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace krylite::bench {
 namespace {
@@ -30,7 +30,7 @@ VendorSolve nearest_vendor_solve(const Options& options, const Problem& problem)
             .rtol = options.values().contains("solver.rtol") ? std::stod(options.get("solver.rtol")) : 1e-8};
 }
 
-int column_count(const std::string& text) {
+int column_count(std::string_view text) {
     constexpr int most = 64;
     int count = 0;
     const char* end = text.data() + text.size();
@@ -39,8 +39,8 @@ int column_count(const std::string& text) {
     return count;
 }
 
-void take_word(Task& task, const std::string& word) {
-    const std::vector<std::string> setting = split(word, '=');
+void take_word(Task& task, std::string_view word) {
+    const std::vector<std::string_view> setting = split(word, "=");
     if (word == "update") {
         task.update = true;
     } else if (word == "coordinates") {
@@ -59,8 +59,8 @@ void take_word(Task& task, const std::string& word) {
 }  // namespace
 
 Task parse_task(const std::string& text, const Problem& problem, std::optional<int> iteration_cap) {
-    const std::vector<std::string> words = split(text, ',');
-    const std::string& name = words[0];
+    const std::vector<std::string_view> words = split(text, ",");
+    const std::string name = text.substr(0, text.find(','));
     Task task;
     if (name != "spmv" && name != "auto") {
         task.options.set("solver.method", name == "krylov" ? usual_method(problem) : name);

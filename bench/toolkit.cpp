@@ -3,6 +3,7 @@
 #include <numeric>
 #include <random>
 
+#include "io/matrix/matrix_forms.hpp"
 #include "krylite/toolkit.hpp"
 
 namespace krylite::bench {
@@ -12,12 +13,9 @@ using Numbers = std::vector<double>;
 
 Numbers times(const Csr<double>& a, Operation op, const Numbers& x) {
     Numbers y(x.size());
-    for (Index i = 0; i < a.rows; ++i) {
-        for (Offset k = a.row_start[i]; k < a.row_start[i + 1]; ++k) {
-            const Index j = a.column[k];
-            y[op == Operation::none ? i : j] += a.value[k] * x[op == Operation::none ? j : i];
-        }
-    }
+    io::for_each_entry(a, [&](Index i, Index j, double value) {
+        y[op == Operation::none ? i : j] += value * x[op == Operation::none ? j : i];
+    });
     return y;
 }
 

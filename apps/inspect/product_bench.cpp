@@ -12,20 +12,6 @@ constexpr std::size_t wanted_samples = 100;
 constexpr std::size_t fewest_samples = 3;
 constexpr double seconds_allowed = 3;
 
-double copy_bandwidth(const Context& context) {
-    const std::size_t bytes = std::size_t{context.name() == "cpu" ? 128U : 512U} << 20;  // well beyond the caches
-    std::shared_ptr<void> from = context.allocate(bytes);
-    std::shared_ptr<void> to = context.allocate(bytes);
-    Stopwatch stopwatch(context);
-    std::vector<double> seconds;
-    for (int pass = 0; pass < 9; ++pass, std::swap(from, to)) {
-        context.copy(to.get(), from.get(), bytes);
-        const double lap = stopwatch.lap();
-        if (pass >= 2) seconds.push_back(lap);  // by now every page of both has been written
-    }
-    return 2 * double(bytes) / median(seconds);
-}
-
 void compare_with_vendor(std::vector<ProductTiming>& timings) {
     const auto vendor = std::ranges::find_if(timings, [](const ProductTiming& row) {
         return storage_option::kernel.choice<StorageKernel>(row.layout.options()) == StorageKernel::cusparse;
@@ -70,6 +56,20 @@ ProductBench bench_typed(const Context& context, Csr<T> matrix, const Options& o
 }
 
 }  // namespace
+
+double copy_bandwidth(const Context& context) {
+    const std::size_t bytes = std::size_t{context.name() == "cpu" ? 128U : 512U} << 20;  // well beyond the caches
+    std::shared_ptr<void> from = context.allocate(bytes);
+    std::shared_ptr<void> to = context.allocate(bytes);
+    Stopwatch stopwatch(context);
+    std::vector<double> seconds;
+    for (int pass = 0; pass < 9; ++pass, std::swap(from, to)) {
+        context.copy(to.get(), from.get(), bytes);
+        const double lap = stopwatch.lap();
+        if (pass >= 2) seconds.push_back(lap);  // by now every page of both has been written
+    }
+    return 2 * double(bytes) / median(seconds);
+}
 
 std::vector<double> sample_seconds(const Context& context, const std::function<void()>& work) {
     const double batch_seconds = context.name() == "cpu" ? 2e-5 : 2e-3;

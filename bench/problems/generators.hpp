@@ -5,10 +5,11 @@
 
 #include "bench/problems/problem.hpp"
 #include "core/hash.hpp"
+#include "problems/point.hpp"
 
 namespace krylite::bench {
 
-using Vec = std::array<double, 3>;
+using Vec = problems::Point;
 using Row = std::vector<std::pair<Index, double>>;
 
 /// Uniform in [0, 1): the SplitMix64 finaliser of a key and one of eight streams.

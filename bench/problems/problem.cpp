@@ -4,8 +4,8 @@
 #include <string_view>
 
 #include "bench/problems/generators.hpp"
-#include "bench/text.hpp"
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace krylite::bench {
 namespace {
@@ -52,7 +52,7 @@ Entry look_up(const Entry (&table)[Size], std::string_view name) {
     throw bad_input("\"{}\" is none of:{}", name, names);
 }
 
-Grid grid_of(const std::string& size, int dimensions) {
+Grid grid_of(std::string_view size, int dimensions) {
     int n = 0;
     const char* last = size.data() + size.size();
     if (std::from_chars(size.data(), last, n).ptr != last || n < 2)
@@ -65,16 +65,16 @@ Grid grid_of(const std::string& size, int dimensions) {
 }  // namespace
 
 Problem make_problem(const std::string& name) {
-    const std::vector<std::string> halves = split(name, ':');
+    const std::vector<std::string_view> halves = split(name, ":");
     if (halves.size() != 2) throw bad_input("a case is NAME:N, as in poisson7:128");
     std::vector<Spoiler> chosen;
-    for (const std::string& half : halves) {
-        const std::vector<std::string> words = split(half, '+');
+    for (const std::string_view half : halves) {
+        const std::vector<std::string_view> words = split(half, "+");
         for (std::size_t k = 1; k < words.size(); ++k) chosen.push_back(look_up(spoilers, words[k]));
     }
-    const Family family = look_up(families, split(halves[0], '+')[0]);
+    const Family family = look_up(families, halves[0].substr(0, halves[0].find('+')));
 
-    Problem problem = family.make(grid_of(split(halves[1], '+')[0], family.dimensions));
+    Problem problem = family.make(grid_of(halves[1].substr(0, halves[1].find('+')), family.dimensions));
     for (const Spoiler& spoiler : chosen) spoiler.apply(problem);
     problem.b.resize(problem.a.rows);
 #pragma omp parallel for

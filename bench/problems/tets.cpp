@@ -8,10 +8,6 @@ namespace {
 
 using Tetrahedron = std::array<int, 4>;  ///< corners of a cell
 
-Vec cross(Vec u, Vec v) { return {u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]}; }
-double dot(Vec u, Vec v) { return u[0] * v[0] + u[1] * v[1] + u[2] * v[2]; }
-Vec minus(Vec u, Vec v) { return {u[0] - v[0], u[1] - v[1], u[2] - v[2]}; }
-
 /// Cuts a cube, and each of its faces, from the corner of least rank, so that neighbouring cubes conform.
 std::array<Tetrahedron, 6> cut(const std::array<double, 8>& rank) {
     std::array<Tetrahedron, 6> pieces{};
@@ -41,11 +37,11 @@ void add_cell(Grid grid, Point cell, int own_corner, Star<1>& star) {
     for (const Tetrahedron& t : cut(rank)) {
         const auto own = std::find(t.begin(), t.end(), own_corner) - t.begin();
         if (own == 4) continue;
-        const Vec e1 = minus(x[t[1]], x[t[0]]);
-        const Vec e2 = minus(x[t[2]], x[t[0]]);
-        const Vec e3 = minus(x[t[3]], x[t[0]]);
+        const Vec e1 = x[t[1]] - x[t[0]];
+        const Vec e2 = x[t[2]] - x[t[0]];
+        const Vec e3 = x[t[3]] - x[t[0]];
         std::array<Vec, 4> normal{Vec{}, cross(e2, e3), cross(e3, e1), cross(e1, e2)};
-        normal[0] = minus(minus(minus(Vec{}, normal[1]), normal[2]), normal[3]);
+        normal[0] = Vec{} - normal[1] - normal[2] - normal[3];
         const double scale = 6 * std::abs(dot(e1, normal[1]));
         for (int v = 0; v < 4; ++v) star.at(corner(cell, t[v])) += dot(normal[own], normal[v]) / scale;
     }
