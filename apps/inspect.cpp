@@ -82,7 +82,7 @@ Exit inspect(const InspectArguments& arguments) {
         return inspect_mesh(options, arguments);
     const bool draws = !arguments.picture.empty();
     if (draws) {
-        check_output(arguments.picture, "--picture", options, arguments.input);
+        check_outputs({{arguments.picture, "--picture"}}, options, arguments.input);
         io::check_ending(arguments.picture, ".svg", "--picture");
         if (arguments.json) check_room_for_json({arguments.picture});
     }

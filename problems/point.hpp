@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <string>
@@ -20,6 +21,23 @@ struct Point : std::array<double, 3> {
         return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
     }
     friend std::string text_of(const Point& a) { return fmt::format("({:g}, {:g}, {:g})", a[0], a[1], a[2]); }
+};
+
+struct Box {
+    Point low, high;
+
+    void include(const Point& point) {
+        for (int axis = 0; axis < 3; ++axis) {
+            low[axis] = std::min(low[axis], point[axis]);
+            high[axis] = std::max(high[axis], point[axis]);
+        }
+    }
+    [[nodiscard]] bool meets(const Box& other) const {
+        for (int axis = 0; axis < 3; ++axis) {
+            if (low[axis] > other.high[axis] || other.low[axis] > high[axis]) return false;
+        }
+        return true;
+    }
 };
 
 constexpr std::string_view axis_names = "xyz";

@@ -22,12 +22,6 @@ constexpr std::string_view kernel_key = option::kernel.key;
 /// A layout of more times the CSR bytes than this is built only if it is named.
 constexpr double most_growth = 10;
 
-Options options_from(const Keys& keys) {
-    Options options;
-    for (const auto& [key, value] : keys) options.set(key, value);
-    return options;
-}
-
 Keys csr_with(StorageKernel kernel) {
     Keys keys = variants_of(csr).front();
     keys.emplace(kernel_key, option::kernel.word_for(kernel));
@@ -71,7 +65,7 @@ std::vector<Keys> candidates(Keys named, bool with_kernels) {
 /// ELL and dense can be vastly larger than CSR, and their size is known without building them.
 template <class T>
 std::optional<Layout> oversized(const Matrix<T>& a, Index longest_row, const Keys& keys) {
-    const auto format = option::format.choice<StorageFormat>(options_from(keys));
+    const auto format = option::format.choice<StorageFormat>(Option::settle({}, keys));
     if (format != ell && format != dense) return std::nullopt;
     const auto nonzeros = double(a.nonzeros());
     const double places = double(a.rows()) * (format == ell ? longest_row : a.columns());
@@ -88,7 +82,7 @@ std::optional<Layout> oversized(const Matrix<T>& a, Index longest_row, const Key
 template <class T>
 Layout build(const Matrix<T>& a, const Keys& keys, std::optional<Product<T>>& product) {
     try {
-        const Options options = options_from(keys);
+        const Options options = Option::settle({}, keys);
         product.emplace(a, options);
         product.reset();  // the first set-up also loads code and grows the memory pool
         Stopwatch stopwatch(a.context());
@@ -104,7 +98,7 @@ Layout build(const Matrix<T>& a, const Keys& keys, std::optional<Product<T>>& pr
 
 }  // namespace
 
-Options Layout::options() const { return options_from(storage.choices); }
+Options Layout::options() const { return Option::settle({}, storage.choices); }
 
 std::string Layout::variant() const {
     std::string text;
@@ -120,7 +114,7 @@ void for_each_layout(const Matrix<T>& a, Index longest_row, const Options& optio
                      const LayoutVisitor<T>& visit) {
     const Keys named = named_storage(options);
     const Keys automatic = named.contains(format_key) || named.contains(kernel_key) ? Keys{} : named;
-    const Keys choice = Product<T>(a, options_from(automatic)).report().choices;
+    const Keys choice = Product<T>(a, Option::settle({}, automatic)).report().choices;
     std::vector<Keys> list = candidates(named, compare == Compare::formats_and_kernels && a.context().name() != "cpu");
     list.insert(list.begin(), automatic);
 

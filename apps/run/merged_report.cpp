@@ -22,11 +22,9 @@ void merge_notes(Ranks& ranks, std::vector<std::string>& notes) {
     std::vector<std::string> seen = notes;
     const std::vector<std::vector<char>> texts = texts_of(ranks, own);
     for (int r = 1; r < ranks.size; ++r) {
-        for (std::size_t at = 0; at < texts[r].size();) {
-            const std::string note(&texts[r][at]);
-            at += note.size() + 1;
+        for (const std::string_view note : split({texts[r].data(), texts[r].size()}, {"\0", 1})) {
             if (std::ranges::count(seen, note) > 0) continue;
-            seen.push_back(note);
+            seen.emplace_back(note);
             notes.push_back(fmt::format("rank {}: {}", r, note));
         }
     }

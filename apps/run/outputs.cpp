@@ -66,10 +66,6 @@ void check_outputs(const Options& options, const fs::path& config_file) {
     io::check_ending(io::keys::report.text(options), ".json .yaml .yml", io::keys::report.key);  // JSON is YAML too
 }
 
-void check_output(const fs::path& path, std::string_view name, const Options& options, const fs::path& config_file) {
-    check_outputs({{path, name}}, options, config_file);
-}
-
 void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options, const fs::path& config_file) {
     Uses uses = inputs_of(options, config_file);
     for (const NamedOutput& output : outputs) claim(uses, output.path, output.name);

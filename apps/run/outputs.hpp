@@ -12,16 +12,12 @@ namespace krylite::app {
 /// `config_file` or another output.
 void check_outputs(const Options& options, const std::filesystem::path& config_file);
 
-/// The same, but for the format, for an output that no key names. Messages call it `name`.
-void check_output(const std::filesystem::path& path, std::string_view name, const Options& options,
-                  const std::filesystem::path& config_file);
-
 struct NamedOutput {
     std::filesystem::path path;
     std::string_view name;
 };
 
-/// The same for several, which must also differ from each other.
+/// The same, but for the format, for outputs that no key names. Messages call each by its `name`.
 void check_outputs(const std::vector<NamedOutput>& outputs, const Options& options,
                    const std::filesystem::path& config_file);
 

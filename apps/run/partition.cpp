@@ -13,20 +13,19 @@ namespace krylite::app {
 namespace {
 
 /// The share of the non-zeros whose row and column have different owners.
-double cut_share(const Sparsity& a, const std::vector<int>& owner) {
+double cut_share(const on_cpu::PatternView& a, const std::vector<int>& owner) {
     Offset cut = 0;
     for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
-            cut += owner[row] != owner[a.column[k]] ? 1 : 0;
+        for (Offset k = a.begin(row); k < a.end(row); ++k) cut += owner[row] != owner[a.column[k]] ? 1 : 0;
     }
-    return double(cut) / double(std::max<std::size_t>(a.column.size(), 1));
+    return double(cut) / double(std::max<Offset>(a.row_start[a.rows], 1));
 }
 
-Graph graph_of_nodes(const Sparsity& a, Index node_size) {
+Graph graph_of_nodes(const on_cpu::PatternView& a, Index node_size) {
     Graph graph(a.rows / node_size);
     for (Index row = 0; row < a.rows; ++row) {
         const Index node = row / node_size;
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k) {
+        for (Offset k = a.begin(row); k < a.end(row); ++k) {
             const Index other = a.column[k] / node_size;
             if (other == node || (!graph[other].empty() && graph[other].back() == node)) continue;
             graph[node].push_back(other);
@@ -42,7 +41,7 @@ Graph graph_of_nodes(const Sparsity& a, Index node_size) {
 
 }  // namespace
 
-void improve_partition(Distribution& distribution, const Sparsity& a, Index node_size,
+void improve_partition(Distribution& distribution, const on_cpu::PatternView& a, Index node_size,
                        std::vector<std::string>& notes) {
     constexpr double small_cut = 0.02;
     constexpr Offset least_nodes_each = 32;
@@ -52,7 +51,7 @@ void improve_partition(Distribution& distribution, const Sparsity& a, Index node
     for (int r = 0; r < parts; ++r) owner.resize(first_row[r + 1], r);
     const double before = cut_share(a, owner);
     if (before < small_cut) return;
-    if (node_size == 1) node_size = node_size_of(a.rows, a.rows, a.row_start.data(), a.column.data());
+    if (node_size == 1) node_size = node_size_of(a.rows, a.columns, a.row_start, a.column);
     if (a.rows / node_size < least_nodes_each * parts) return;
 
     void* module = dlopen("libkrylite_metis.so", RTLD_NOW);

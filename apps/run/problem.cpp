@@ -149,9 +149,7 @@ Dense<double> load_coordinates(const Options& options, Index rows) {
             "x {}",
             path, rows, nodes, axes);
     }
-    Dense<double> by_node{axes, nodes, std::vector<double>(rows)};
-    for (Index i = 0; i < rows; ++i) by_node.value[i] = table->value[i % axes * nodes + i / axes];
-    return by_node;
+    return io::from_rows(axes, nodes, table->value);
 }
 
 Csr<ComplexDouble> as_complex(AnyCsr any) {

@@ -28,7 +28,8 @@ void spread_system(Problem& problem, System<T>& system, Ranks& ranks, Offset blo
     distribution = Distribution::even(ranks, rows, std::gcd(rows, std::lcm(block_size, common_granule)));
     on_first_rank(&ranks, [&] {
         const auto node_size = Index(std::gcd(rows, std::lcm(block_size, std::max(axes, 1))));
-        improve_partition(distribution, {system.a.rows, system.a.row_start, system.a.column}, node_size, problem.notes);
+        const CsrView<T> a = system.a.view();
+        improve_partition(distribution, {a.rows, a.columns, a.row_start, a.column}, node_size, problem.notes);
     });
     distribution.first_row = ranks.gather(ranks.rank == 0 ? distribution.first_row : std::vector<Offset>{});
     system.a = distribution.spread(std::move(system.a));

@@ -34,7 +34,7 @@ void check_folder(const fs::path& folder, const Plan& plan, const fs::path& file
     if (!fs::exists(folder)) return;
     for (const Case& run : plan.cases) {
         for (const char* name : {"results.csv", "results.json", "report.html"})
-            app::check_output(folder / name, "the study's results", run.options, file);
+            app::check_outputs({{folder / name, "the study's results"}}, run.options, file);
     }
 }
 

@@ -36,23 +36,6 @@ std::vector<Region> regions_of(const Mesh& mesh) {
     return regions;
 }
 
-struct Box {
-    Point low, high;
-
-    void include(const Point& point) {
-        for (int axis = 0; axis < 3; ++axis) {
-            low[axis] = std::min(low[axis], point[axis]);
-            high[axis] = std::max(high[axis], point[axis]);
-        }
-    }
-    [[nodiscard]] bool meets(const Box& other) const {
-        for (int axis = 0; axis < 3; ++axis) {
-            if (low[axis] > other.high[axis] || other.low[axis] > high[axis]) return false;
-        }
-        return true;
-    }
-};
-
 /// A point on the boundary.
 struct Sample {
     Point at;

@@ -94,14 +94,9 @@ double Mesh::longest_edge() const {
 }
 
 std::array<Point, 2> Mesh::bounds() const {
-    std::array<Point, 2> box{points.front(), points.front()};
-    for (const Point& point : points) {
-        for (int axis = 0; axis < 3; ++axis) {
-            box[0][axis] = std::min(box[0][axis], point[axis]);
-            box[1][axis] = std::max(box[1][axis], point[axis]);
-        }
-    }
-    return box;
+    Box box{points.front(), points.front()};
+    for (const Point& point : points) box.include(point);
+    return {box.low, box.high};
 }
 
 NodeLists cells_at_nodes(const Mesh& mesh) {

@@ -25,41 +25,36 @@ public:
         } else {
             header({petsc::matrix_class, a.rows, a.columns, petsc::dense_marker});
         }
-        values(a.value.size(), [&](std::size_t k) { return a.value[k % a.columns * a.rows + k / a.columns]; });
+        write_each(a.value.size(), [&](std::size_t k) { return a.value[k % a.columns * a.rows + k / a.columns]; });
     }
 
     template <class T>
     void write(const Csr<T>& a) {
         header({petsc::matrix_class, a.rows, a.columns, a.nonzeros()});
-        integers(a.rows, [&](std::size_t row) { return a.row_start[row + 1] - a.row_start[row]; });
-        integers(a.column.size(), [&](std::size_t k) { return a.column[k]; });
-        values(a.value.size(), [&](std::size_t k) { return a.value[k]; });
+        write_each(a.rows, [&](std::size_t row) { return a.row_start[row + 1] - a.row_start[row]; });
+        write_each(a.column.size(), [&](std::size_t k) { return a.column[k]; });
+        write_each(a.value.size(), [&](std::size_t k) { return a.value[k]; });
     }
 
 private:
     void header(const std::vector<std::int64_t>& numbers) {
-        integers(numbers.size(), [&](std::size_t k) { return numbers[k]; });
+        write_each(numbers.size(), [&](std::size_t k) { return numbers[k]; });
     }
 
+    /// Writes get(0) to get(count - 1), which are all integers or all values.
     template <class Get>
-    void integers(std::size_t count, Get get) {
+    void write_each(std::size_t count, Get get) {
+        using Number = decltype(get(0));
         out_.write_items(count, [&](std::string& bytes, std::size_t begin, std::size_t end) {
             for (std::size_t k = begin; k < end; ++k) {
-                if (wide_integers_) {
+                if constexpr (!std::is_integral_v<Number>) {
+                    append_big_endian(bytes, std::real(get(k)));
+                    if (is_std_complex<Number>) append_big_endian(bytes, std::imag(get(k)));
+                } else if (wide_integers_) {
                     append_big_endian(bytes, static_cast<std::int64_t>(get(k)));
                 } else {
                     append_big_endian(bytes, static_cast<std::int32_t>(get(k)));
                 }
-            }
-        });
-    }
-
-    template <class Get>
-    void values(std::size_t count, Get get) {
-        out_.write_items(count, [&](std::string& bytes, std::size_t begin, std::size_t end) {
-            for (std::size_t k = begin; k < end; ++k) {
-                append_big_endian(bytes, std::real(get(k)));
-                if (is_std_complex<decltype(get(k))>) append_big_endian(bytes, std::imag(get(k)));
             }
         });
     }
