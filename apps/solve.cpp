@@ -35,6 +35,14 @@ std::string result_text(const Result& result) {
                        result.iterations == 1 ? "" : "s", result.relative_residual, error);
 }
 
+std::vector<std::string> outputs_of(const Options& options) {
+    std::vector<std::string> paths;
+    for (const Option& output : output_option_table()) {
+        if (output.is_set(options)) paths.push_back(output.text(options));
+    }
+    return paths;
+}
+
 void print_summary(const Report& report) {
     const Options& config = report.config;
     fmt::print("system    {} rows, {} non-zeros{}\n", report.rows, report.nonzeros,
@@ -60,21 +68,11 @@ void print_summary(const Report& report) {
     }
     fmt::print("time      read {}, setup {}, solve {}\n", time_text(report.seconds.read),
                time_text(report.seconds.setup), time_text(report.seconds.solve));
-    for (const Option& output : output_option_table()) {
-        if (output.is_set(config)) fmt::print("wrote     {}\n", output.text(config));
-    }
+    for (const std::string& path : outputs_of(config)) fmt::print("wrote     {}\n", path);
     for (std::size_t column = 0; report.results.size() > 1 && column < report.results.size(); ++column) {
         fmt::print("rhs {:<5} {}\n", column + 1, result_text(report.results[column]));
     }
     fmt::print("result    {}\n", result_text(report.overall()));
-}
-
-std::vector<std::string> outputs_of(const Options& options) {
-    std::vector<std::string> paths;
-    for (const Option& output : output_option_table()) {
-        if (output.is_set(options)) paths.push_back(output.text(options));
-    }
-    return paths;
 }
 
 }  // namespace

@@ -9,8 +9,6 @@ namespace krylite::bench {
 /// Times Krylite through its public interface. `resident` is the problem's matrix, already on the device.
 Measurement measure_krylite(const Problem& problem, const Matrix<double>& resident, const Task& task);
 
-/// Bytes read and written a second by a large copy within the context's memory.
-
 /// Bytes a second from ordinary host memory into the context's.
 double upload_bandwidth(const Context& context);
 

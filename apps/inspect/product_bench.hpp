@@ -33,7 +33,7 @@ std::vector<double> sample_seconds(const Context& context, const std::function<v
 ProductBench bench_products(const Context& context, AnyCsr matrix, const Options& options,
                             const std::function<void(const Layout&)>& announce = {});
 
-/// The bytes a second that a copy within the device reads and writes.
+/// Bytes read and written a second by a large copy within the context's memory.
 double copy_bandwidth(const Context& context);
 
 }  // namespace krylite::app

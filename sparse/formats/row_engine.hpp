@@ -107,11 +107,6 @@ struct RowProduct {
     }
 };
 
-struct LaunchHints {
-    Offset entries;     ///< tells the CPU whether threads will pay
-    int block_threads;  ///< for a GPU, if the layout has lanes
-};
-
 }  // namespace krylite::KRYLITE_DEVICE
 
 #ifdef __CUDACC__
@@ -121,23 +116,6 @@ struct LaunchHints {
 #endif
 
 namespace krylite::KRYLITE_DEVICE {
-
-/// The matrix that a layout and its remainder hold between them.
-template <class Layout, class T>
-DeviceCsr<T> csr_of_rows(const Device& device, const Layout& layout, const Remainder<T>& remainder) {
-    const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
-    const Index* row = remainder.entries.row.data();
-    const Index* column = remainder.entries.column.data();
-    const T* value = remainder.entries.value.data();
-    const Offset count = remainder.entries.row.size();
-    return collect_rows<T>(device, layout.rows, layout.columns, [=] KRYLITE_FN(Index slot, RowWriter<T> & writer) {
-        const Index i = layout.row_in(slot);
-        writer.begin(i);
-        if (!rest.has(i) || !rest.replaces) layout.for_entries(slot, [&](T entry, Index j) { writer.add(entry, j); });
-        for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k)
-            writer.add(value[k], column[k]);
-    });
-}
 
 /// A layout and its remainder as an operator.
 template <class Layout, class T = typename Layout::Scalar>
@@ -166,7 +144,21 @@ public:
     }
     void reserve(const Device& device, int columns) override { remainder.reserve(device, columns); }
     [[nodiscard]] DeviceCsr<T> to_csr(const Device& device) const override {
-        return csr_of_rows(device, layout, remainder);
+        const Layout regular = layout;
+        const RemainderView<T> rest{remainder.marks.data(), {}, remainder.replaces};
+        const Index* row = remainder.entries.row.data();
+        const Index* column = remainder.entries.column.data();
+        const T* value = remainder.entries.value.data();
+        const Offset count = remainder.entries.row.size();
+        return collect_rows<T>(
+            device, regular.rows, regular.columns, [=] KRYLITE_FN(Index slot, RowWriter<T> & writer) {
+                const Index i = regular.row_in(slot);
+                writer.begin(i);
+                if (!rest.has(i) || !rest.replaces)
+                    regular.for_entries(slot, [&](T entry, Index j) { writer.add(entry, j); });
+                for (Offset k = first_not_below(row, Offset{0}, count, i); k < count && row[k] == i; ++k)
+                    writer.add(value[k], column[k]);
+            });
     }
 
     bool update_values(const Device& device, const DeviceCsr<T>& a) override {
@@ -188,7 +180,7 @@ public:
 private:
     void run(const Device& device, RowProduct<T> job) {
         job.remainder = remainder.multiply(device, job.x);
-        run_rows(device, layout, job, {this->places, block_threads});
+        run_rows(device, layout, job, this->places, block_threads);
     }
 
     std::vector<std::shared_ptr<void>> arrays_;

@@ -27,11 +27,12 @@ KRYLITE_HOT void multiply_tile(const Layout& layout, Index first, Index count, c
 }
 
 template <class Layout, class T>
-void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& job, LaunchHints hints) {
+void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& job, Offset entries,
+              int /*block_threads*/) {
     const TileProduct<T> product = [](const void* erased, Index first, Index count, const T* x, T* y) {
         multiply_tile(*static_cast<const Layout*>(erased), first, count, x, y);
     };
-    run_tiles(device, &layout, product, job, hints.entries);
+    run_tiles(device, &layout, product, job, entries);
 }
 
 }  // namespace krylite::on_cpu

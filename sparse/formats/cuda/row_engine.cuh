@@ -105,14 +105,14 @@ void launch_rows(const Device& device, const Layout& layout, const RowProduct<T>
 }
 
 template <class Layout, class T>
-void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& job, LaunchHints hints) {
+void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& job, Offset /*entries*/, int threads) {
     if constexpr (Layout::has_fused_kernels) {
         if (job.x.shape.columns > 1) {
             const Grid grid{dim3(divide_up(Offset{layout.rows} * layout.lanes, block_size))};
             return launch(device, columns_kernel<Layout, T>, grid, layout, job);
         }
-        if (job.dots.v) return launch_rows<FusedDots::all_dots>(device, layout, job, hints.block_threads);
-        if (job.dots.u) return launch_rows<FusedDots::one_dot>(device, layout, job, hints.block_threads);
+        if (job.dots.v) return launch_rows<FusedDots::all_dots>(device, layout, job, threads);
+        if (job.dots.u) return launch_rows<FusedDots::one_dot>(device, layout, job, threads);
     }
     for (int c = 0; c < job.x.shape.columns; ++c) {
         RowProduct<T> one = job;
@@ -120,7 +120,7 @@ void run_rows(const Device& device, const Layout& layout, const RowProduct<T>& j
         one.y = job.y.slice(c, 1);
         one.w = job.w.slice(c, 1);
         one.remainder.sums = job.remainder.sums.slice(c, 1);
-        launch_rows<FusedDots::no_dots>(device, layout, one, hints.block_threads);
+        launch_rows<FusedDots::no_dots>(device, layout, one, threads);
     }
 }
 
