@@ -1,4 +1,5 @@
-// CSR from entries in any order.
+// CSR from entries in any order, by counting each row's. sparse/algebra/triplets.hpp sorts them all instead, as a GPU
+// must, which on the host takes 8 times as long (7 million entries in a file's usual order).
 #pragma once
 
 #include <algorithm>
