@@ -33,8 +33,8 @@ VendorSolve nearest_vendor_solve(const Options& options, const Problem& problem)
 int column_count(std::string_view text) {
     constexpr int most = 64;
     int count = 0;
-    const char* end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, count).ptr != end || count < 1 || count > most)
+    const char* stop = std::from_chars(text.data(), text.data() + text.size(), count).ptr;
+    if (stop != text.data() + text.size() || count < 1 || count > most)
         throw bad_input("columns takes a whole number from 1 to {}, not \"{}\"", most, text);
     return count;
 }

@@ -54,8 +54,8 @@ Entry look_up(const Entry (&table)[Size], std::string_view name) {
 
 Grid grid_of(std::string_view size, int dimensions) {
     int n = 0;
-    const char* last = size.data() + size.size();
-    if (std::from_chars(size.data(), last, n).ptr != last || n < 2)
+    const char* stop = std::from_chars(size.data(), size.data() + size.size(), n).ptr;
+    if (stop != size.data() + size.size() || n < 2)
         throw bad_input("the size \"{}\" is not a whole number from 2 up", size);
     if (3 * std::pow(n + 2.0, dimensions) > std::numeric_limits<Index>::max())
         throw bad_input("the size {} gives too many rows", n);
