@@ -71,9 +71,11 @@ protected:
     virtual void post(std::span<const Message> in, std::span<const Message> out) = 0;
 
 private:
+    struct Complaint;
+
     std::vector<std::size_t> announce(const std::vector<Message>& out);
     /// Within `agree`, each exchange first asks whether a rank has left it with a `complaint`.
-    void check(const std::string* complaint = nullptr);
+    void check(const Complaint* complaint = nullptr);
 
     int depth_ = 0;  ///< of `agree`
 };
@@ -92,6 +94,9 @@ inline double allreduce(Ranks* ranks, double value, Ranks::Merge how = Ranks::Me
     return value;
 }
 inline bool on_any(Ranks* ranks, bool holds) { return allreduce(ranks, holds ? 1 : 0) > 0; }
-inline void agree(Ranks* ranks, const std::function<void()>& work) { ranks != nullptr ? ranks->agree(work) : work(); }
+inline void agree(Ranks* ranks, const std::function<void()>& work) {
+    if (ranks == nullptr) return work();
+    ranks->agree(work);
+}
 
 }  // namespace krylite

@@ -1,19 +1,17 @@
 #include "apps/inspect/statistics.hpp"
 
 #include <algorithm>
-#include <array>
 #include <bit>
-#include <limits>
 
 #include "core/host_arrays.hpp"
 #include "io/matrix/assemble.hpp"
+#include "sparse/analysis.hpp"
+#include "sparse/node_size.hpp"
 
 namespace krylite::app {
 namespace {
 
 constexpr double tolerance = 1e-12;
-constexpr int largest_block = 8;
-constexpr Index no_index = std::numeric_limits<Index>::max();
 
 template <class T>
 void measure_rows(const CsrView<T>& a, Statistics& found) {
@@ -40,45 +38,32 @@ void measure_rows(const CsrView<T>& a, Statistics& found) {
     }
 }
 
-template <class T>
-const T* find_entry(const CsrView<T>& a, Index row, Index column) {
-    const Index* end = a.column + a.row_start[row + 1];
-    const Index* at = std::lower_bound(a.column + a.row_start[row], end, column);
-    return at != end && *at == column ? a.value + (at - a.column) : nullptr;
-}
-
-/// The square root of each row's largest magnitude. The solver's test of symmetry has the same scale.
-template <class T>
-std::vector<double> row_scales(const CsrView<T>& a) {
-    std::vector<double> scales = large_array<double>(a.rows);
-#pragma omp parallel for schedule(dynamic, 1024)
-    for (Index row = 0; row < a.rows; ++row) {
-        double largest = 0;
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1]; ++k)
-            largest = std::max(largest, std::abs(a.value[k]));
-        scales[row] = std::sqrt(largest);
-    }
-    return scales;
-}
-
+/// The solver stops at the first entry that is not Hermitian. This applies its test to each kind of symmetry at once.
 template <class T>
 SymmetryFindings symmetry_of(const CsrView<T>& a) {
     if (a.rows != a.columns) return {};
-    const std::vector<double> scales = row_scales(a);
+    const on_cpu::PatternView places{a.rows, a.columns, a.row_start, a.column};
+    std::vector<double> sizes = large_array<double>(a.rows);
+#pragma omp parallel for schedule(dynamic, 1024)
+    for (Index i = 0; i < a.rows; ++i) {
+        for (Offset k = places.begin(i); k < places.end(i); ++k) sizes[i] = std::max(sizes[i], std::abs(a.value[k]));
+    }
     bool pattern = true, exact = true, nearly = true, hermitian = true;
 #pragma omp parallel for schedule(dynamic, 1024) reduction(&& : pattern, exact, nearly, hermitian)
-    for (Index row = 0; row < a.rows; ++row) {
-        for (Offset k = a.row_start[row]; k < a.row_start[row + 1] && (pattern || nearly || hermitian); ++k) {
-            const T* stored = find_entry(a, a.column[k], row);
-            const T mirror = stored != nullptr ? *stored : T(0);
-            const double slack = tolerance * scales[row] * scales[a.column[k]];
-            pattern = pattern && stored != nullptr;
+    for (Index i = 0; i < a.rows; ++i) {
+        for (Offset k = places.begin(i); k < places.end(i) && (pattern || nearly || hermitian); ++k) {
+            const auto is_near = [&](T other) {
+                return !on_cpu::breaks_symmetry(std::abs(a.value[k] - other), tolerance, sizes.data(), i, a.column[k]);
+            };
+            const Offset place = places.find(a.column[k], i);
+            const T mirror = place >= 0 ? a.value[place] : T(0);
+            pattern = pattern && place >= 0;
             exact = exact && a.value[k] == mirror;
-            nearly = nearly && std::abs(a.value[k] - mirror) <= slack;
-            hermitian = hermitian && std::abs(a.value[k] - io::mirrored(mirror, io::Symmetry::hermitian)) <= slack;
+            nearly = nearly && is_near(mirror);
+            hermitian = hermitian && is_near(io::mirrored(mirror, io::Symmetry::hermitian));
         }
     }
-    return {pattern, exact, nearly, hermitian};
+    return {.pattern = pattern, .exact = exact, .nearly = nearly, .hermitian = hermitian};
 }
 
 template <class T>
@@ -99,35 +84,6 @@ Dominance dominance_of(const CsrView<T>& a) {
     return {weak, strict, zero};
 }
 
-/// The blocks that hold entries, among the `size` rows whose starts are given.
-Offset blocks_in(const Offset* row_start, const Index* column, int size) {
-    std::array<Offset, largest_block> next{};
-    std::copy_n(row_start, size, next.begin());
-    Offset blocks = 0;
-    for (Index passed = 0;; ++blocks) {
-        Index least = no_index;
-        for (int i = 0; i < size; ++i) {
-            while (next[i] < row_start[i + 1] && column[next[i]] < passed) ++next[i];
-            if (next[i] < row_start[i + 1]) least = std::min(least, column[next[i]]);
-        }
-        if (least == no_index) return blocks;
-        passed = (least / size + 1) * size;
-    }
-}
-
-template <class T>
-int block_size_of(const CsrView<T>& a) {
-    const auto nonzeros = double(a.row_start[a.rows]);
-    for (int size = largest_block; size > 1 && nonzeros > 0; --size) {
-        if (a.rows % size != 0 || a.columns % size != 0) continue;
-        Offset blocks = 0;
-#pragma omp parallel for schedule(dynamic, 256) reduction(+ : blocks)
-        for (Index row = 0; row < a.rows; row += size) blocks += blocks_in(a.row_start + row, a.column, size);
-        if (nonzeros >= 0.9 * double(blocks) * size * size) return size;
-    }
-    return 1;
-}
-
 }  // namespace
 
 template <class T>
@@ -145,7 +101,7 @@ Statistics statistics_of(const CsrView<T>& a) {
     }
     found.symmetry = symmetry_of(a);
     found.dominance = dominance_of(a);
-    found.block_size = block_size_of(a);
+    found.block_size = node_size_of(a.rows, a.columns, a.row_start, a.column);
     return found;
 }
 

@@ -12,7 +12,7 @@ template <class T, bool Few, bool Bfloat16>
 struct DiaLayout : DiagonalLayout<T, Few> {
     static constexpr int resident_blocks = Few ? 5 : 3;
     static constexpr int tiles_per_block = Few ? 2 : 1;
-    static constexpr int tiles_per_sum = tiles_per_block;
+    static constexpr int tiles_with_dots = tiles_per_block;
     using DiagonalLayout<T, Few>::DiagonalLayout;
 
     using Value = std::conditional_t<Bfloat16, std::uint16_t, T>;
@@ -106,7 +106,8 @@ template <bool Few, bool Bfloat16, class T>
 Stored<T> store_dia_as(const Device& device, const DeviceCsr<T>& matrix, const StoragePlan& plan) {
     const MatrixView<T> a = matrix.view();
     std::uint64_t mirrored = 0;
-    for (std::size_t d = 0; plan.values == "half" && a.rows == a.columns && d < plan.diagonals.size(); ++d) {
+    for (std::size_t d = 0; plan.values == ValueStorage::half && a.rows == a.columns && d < plan.diagonals.size();
+         ++d) {
         const Index offset = plan.diagonals[d];
         if (offset < 0 && std::ranges::binary_search(plan.diagonals, -offset)) mirrored |= std::uint64_t{1} << d;
     }

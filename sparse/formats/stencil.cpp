@@ -40,8 +40,8 @@ struct StencilLayout : RowLayout<T> {
             KRYLITE_UNROLL(batch)
             for (int b = 0; b < batch; ++b) {
                 const Arm arm = arms[start + first + b];
-                const Index j = column[b] =
-                    Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                const auto j = Index(lesser(unsigned(row) + unsigned(arm.offset), unsigned(this->columns - 1)));
+                column[b] = j;
                 if (!InTable)
                     value[b] = arm.place < 0 ? T(0) : load(values_of(arm) + (arm.place < Arm::mirrored ? row : j));
             }
@@ -79,9 +79,12 @@ struct StencilLayout : RowLayout<T> {
         // Neighbouring kinds lie far apart in the table, so the next tile's are fetched now.
         for (Offset i = Offset{first} + count; i < lesser<Offset>(this->rows, Offset{first} + 2 * count); ++i) {
             if (kind[i] == kind[i - 1]) continue;
-            prefetch(arms + Offset{kind[i]} * width), prefetch(arms + Offset{kind[i]} * width + batch - 1);
-            if (InTable)
-                prefetch(values + Offset{kind[i]} * width), prefetch(values + Offset{kind[i]} * width + batch - 1);
+            prefetch(arms + Offset{kind[i]} * width);
+            prefetch(arms + Offset{kind[i]} * width + batch - 1);
+            if (InTable) {
+                prefetch(values + Offset{kind[i]} * width);
+                prefetch(values + Offset{kind[i]} * width + batch - 1);
+            }
         }
         multiply_runs(*this, first, count, x, y, [&](Index start, Index length, T* __restrict part) {
             for (Index i = 0; i < length; ++i) part[i] = 0;
@@ -166,7 +169,7 @@ Stored<T> store_stencil_as(const Device& device, const DeviceCsr<T>& a, const St
     using Layout = StencilLayout<T, InTable>;
     const auto width = Index(round_up(plan.width, Layout::batch));
     const ArmFinder finder{a.pattern(), width, InTable ? width : plan.stored_width,
-                           plan.values == "half" && a.rows == a.columns};
+                           plan.values == ValueStorage::half && a.rows == a.columns};
     const RowKinds kinds = kinds_of(
         device, InTable ? hashes_of_rows(device, a, width) : hashes_of_shapes(device, finder), 1024 + a.rows / 8);
     const Index* example = kinds.example.data();
@@ -192,7 +195,8 @@ Stored<T> store_stencil_as(const Device& device, const DeviceCsr<T>& a, const St
 
 template <class T>
 Stored<T> store_stencil(const Device& device, const DeviceCsr<T>& a, const StoragePlan& plan) {
-    return plan.values == "table" ? store_stencil_as<true>(device, a, plan) : store_stencil_as<false>(device, a, plan);
+    return plan.values == ValueStorage::table ? store_stencil_as<true>(device, a, plan)
+                                              : store_stencil_as<false>(device, a, plan);
 }
 
 KRYLITE_INSTANTIATE_FORMAT(store_stencil)
