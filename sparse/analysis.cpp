@@ -30,7 +30,8 @@ bool is_exactly_hermitian(const Device& device, const DeviceCsr<T>& matrix) {
         for (Offset k = a.begin(i) + thread % lanes, end = a.end(i); k < end; k += lanes) {
             const Index j = a.column[k];
             const T value = (j < i ? conjugate(a.value[k]) : a.value[k]) + T(0);  // the sum turns -0 into 0
-            std::uint64_t hash = std::uint64_t(lesser(i, j)) << 32 | greater(i, j), parts[sizeof(T) / 8];
+            std::uint64_t hash = std::uint64_t(lesser(i, j)) << 32 | greater(i, j);
+            std::uint64_t parts[(sizeof(T) + 7) / 8] = {};
             memcpy(parts, &value, sizeof value);
             for (const std::uint64_t part : parts) hash = scramble(hash * 0x9E3779B97F4A7C15ULL ^ part);
             const int sign = j == i ? imaginary_part(value) != 0 : value == T(0) ? 0 : j < i ? -1 : 1;
@@ -194,10 +195,8 @@ std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr
     template Profile profile_of(const Device&, const DeviceCsr<T>&, Index); \
     template int block_size_of(const Device&, const DeviceCsr<T>&);         \
     template RowSizes row_sizes_of(const Device&, const DeviceCsr<T>&);     \
-    template Array<T> diagonal_of(const Device&, const DeviceCsr<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T) \
+    template Array<T> diagonal_of(const Device&, const DeviceCsr<T>&);      \
     template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, const RowSizes&, double);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
+KRYLITE_FOR_SCALARS(INSTANTIATE)
 
 }  // namespace krylite::KRYLITE_DEVICE

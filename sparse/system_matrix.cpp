@@ -14,6 +14,13 @@ Offset count_nonzeros(const Device& device, const SystemMatrix<T>& matrix) {
     return Offset(allreduce(device.ranks, double(matrix.a.nonzeros() + matrix.off_diagonal.entries.nonzeros())));
 }
 
+std::function<bool()> remembered(std::function<bool()> test) {
+    return [test = std::move(test), known = std::make_shared<std::optional<bool>>()] {
+        if (!*known) *known = test();
+        return **known;
+    };
+}
+
 }  // namespace
 
 template <class T>
@@ -33,10 +40,9 @@ SystemMatrix<T> system_matrix_of(const Device& device, const DeviceCsr<T>& rows,
         matrix.off_diagonal = {halo, columns_of(device, rows, rows.rows, rows.columns - rows.rows)};
         matrix.global_nonzeros = count_nonzeros(device, matrix);
     }
-    matrix.is_hermitian = [device, matrix, known = std::make_shared<std::optional<bool>>()] {
-        if (!*known) *known = !find_asymmetry(device, matrix.a, matrix.off_diagonal, matrix.sizes, hermitian_tolerance);
-        return **known;
-    };
+    matrix.is_hermitian = remembered([device, matrix] {
+        return !find_asymmetry(device, matrix.a, matrix.off_diagonal, matrix.sizes, hermitian_tolerance);
+    });
     // The test takes all ranks, and later only some of them may ask.
     if (halo) matrix.is_hermitian();
     return matrix;
@@ -52,8 +58,18 @@ SystemMatrix<T> derived_from(const Device& device, const SystemMatrix<T>& parent
     return matrix;
 }
 
-#define INSTANTIATE(T)               \
-    template struct SystemMatrix<T>; \
+template <class T>
+SystemMatrix<T> diagonal_block_of(const Device& device, const SystemMatrix<T>& parent, DeviceCsr<T> a) {
+    SystemMatrix<T> block = derived_from(device, parent, std::move(a));
+    block.is_hermitian = remembered([device, block] {
+        return block.is_hermitian() || !find_asymmetry(device, block.a, block.sizes, hermitian_tolerance);
+    });
+    return block;
+}
+
+#define INSTANTIATE(T)                                                                               \
+    template SystemMatrix<T> diagonal_block_of(const Device&, const SystemMatrix<T>&, DeviceCsr<T>); \
+    template struct SystemMatrix<T>;                                                                 \
     template SystemMatrix<T> derived_from(const Device&, const SystemMatrix<T>&, DeviceCsr<T>, OffDiagonalBlock<T>);
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 #define INSTANTIATE_DOUBLE(T) \

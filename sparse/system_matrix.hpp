@@ -46,9 +46,13 @@ template <class T>
 SystemMatrix<T> system_matrix_of(const Device& device, const DeviceCsr<T>& rows,
                                  const std::shared_ptr<const Halo>& halo);
 
-/// A coarse level or a diagonal block of `parent`, whose symmetry it inherits.
+/// A coarse level of `parent`, whose symmetry it inherits.
 template <class T>
 SystemMatrix<T> derived_from(const Device& device, const SystemMatrix<T>& parent, DeviceCsr<T> a,
                              OffDiagonalBlock<T> off_diagonal = {});
+
+/// On one process. It may be Hermitian even if `parent` is not.
+template <class T>
+SystemMatrix<T> diagonal_block_of(const Device& device, const SystemMatrix<T>& parent, DeviceCsr<T> a);
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -10,6 +10,7 @@
 #include "apps/run/problem.hpp"
 #include "apps/run/run.hpp"
 #include "apps/run/stopwatch.hpp"
+#include "solvers/krylov/method_types.hpp"
 
 namespace krylite::study {
 namespace {
@@ -76,10 +77,11 @@ void take_report(const app::Report& report, StudyRow& row) {
 
 /// What the method's recurrence needs for so many steps.
 double products_after(int steps, const Options& config) {
-    const std::string method = config.get("solver.method");
-    if (method == "bicgstab") return 2.0 * steps;
-    const int restarts =
-        method.ends_with("gmres") ? std::max(steps - 1, 0) / std::stoi(config.get("solver.restart")) : 0;
+    const std::optional<MethodType> method = method_option.choice<MethodType>(solver_scope(config));
+    if (method == MethodType::bicgstab) return 2.0 * steps;
+    const int restarts = method == MethodType::gmres || method == MethodType::fgmres
+                             ? std::max(steps - 1, 0) / std::stoi(config.get("solver.restart"))
+                             : 0;
     return steps + restarts;
 }
 

@@ -99,7 +99,7 @@ Field<T> make_field(const SetupContext<T>& given, const Array<Index>& fields, in
     device.for_each(count, [=] KRYLITE_FN(Index k) { place[row[k]] = k; });
 
     const auto within = [=] KRYLITE_FN(Index j) { return field[j] == number ? place[j] : -1; };
-    SystemMatrix<T> block = derived_from(device, given.matrix, submatrix(device, a, made.rows, count, within));
+    SystemMatrix<T> block = diagonal_block_of(device, given.matrix, submatrix(device, a, made.rows, count, within));
     const Index* callers = given.matrix.callers_row.data();
     block.callers_row = tabulate<Index>(
         device, count, [=] KRYLITE_FN(Index k) { return callers != nullptr ? callers[row[k]] : row[k]; });
