@@ -113,7 +113,8 @@ std::unique_ptr<Preconditioner<T>> make_krylov(const SetupContext<T>& given) {
     made->a = given.matrix.product;
     made->rtol = rtol_option.real(given.options);
     const Offset rows = greater<Offset>(1, given.matrix.global_rows());
-    made->settings = {.global_rows = rows, .steps = int(lesser<Offset>(limit_option.integer(given.options), rows))};
+    made->settings.global_rows = rows;
+    made->settings.steps = int(lesser<Offset>(limit_option.integer(given.options), rows));
     made->solver.emplace(given.device, kind_of(method), *made->a, *made->m, given.matrix.a.rows, false);
     made->reserve(given.device, 1);
     return made;
