@@ -10,6 +10,20 @@
 #define KRYLITE_FOR_DOUBLE_SCALARS(X) X(double) X(Complex<double>)
 #define KRYLITE_FOR_SCALARS(X) KRYLITE_FOR_DOUBLE_SCALARS(X) X(float) X(Complex<float>)
 
+// Explicit instantiations of a function template or a class template: for the scalars in double precision, or for all.
+#define KRYLITE_INSTANTIATE_FOR(function, T) template decltype(function<T>) function<T>;
+#define KRYLITE_INSTANTIATE_DOUBLE(function) \
+    KRYLITE_INSTANTIATE_FOR(function, double) KRYLITE_INSTANTIATE_FOR(function, Complex<double>)
+#define KRYLITE_INSTANTIATE(function)    \
+    KRYLITE_INSTANTIATE_DOUBLE(function) \
+    KRYLITE_INSTANTIATE_FOR(function, float) KRYLITE_INSTANTIATE_FOR(function, Complex<float>)
+#define KRYLITE_INSTANTIATE_DOUBLE_CLASS(Class) \
+    template class Class<double>;               \
+    template class Class<Complex<double>>;
+#define KRYLITE_INSTANTIATE_CLASS(Class)                                 \
+    KRYLITE_INSTANTIATE_DOUBLE_CLASS(Class) template class Class<float>; \
+    template class Class<Complex<float>>;
+
 namespace krylite {
 
 template <class R>

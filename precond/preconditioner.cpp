@@ -52,9 +52,7 @@ void set_up(std::unique_ptr<Preconditioner<T>>& m, const SetupContext<T>& given,
     m = kind_of(type).make.for_scalar<T>()(given);
 }
 
-#define INSTANTIATE(T)               \
-    template struct SetupContext<T>; \
-    template void set_up(std::unique_ptr<Preconditioner<T>>&, const SetupContext<T>&, PreconditionerType);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(SetupContext)
+KRYLITE_INSTANTIATE(set_up)
 
 }  // namespace krylite::KRYLITE_DEVICE

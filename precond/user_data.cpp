@@ -44,9 +44,7 @@ Block<T> rigid_body_modes(const Device& device, const Array<double>& coordinates
     return modes;
 }
 
-#define INSTANTIATE(T)           \
-    template struct UserData<T>; \
-    template Block<T> rigid_body_modes<T>(const Device&, const Array<double>&, int);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(UserData)
+KRYLITE_INSTANTIATE_DOUBLE(rigid_body_modes)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -133,9 +133,7 @@ Failure diagnose(const Device& device, const LinearSystem<T>& system, const Inne
     return failure;
 }
 
-#define INSTANTIATE(T)                                                                             \
-    template std::optional<Asymmetry<T>> harmful_asymmetry(const Device&, const SystemMatrix<T>&); \
-    template Failure diagnose(const Device&, const LinearSystem<T>&, const InnerSettings&, const Ending&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(harmful_asymmetry)
+KRYLITE_INSTANTIATE_DOUBLE(diagnose)
 
 }  // namespace krylite::KRYLITE_DEVICE

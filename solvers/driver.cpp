@@ -204,7 +204,6 @@ std::string Driver<T>::tree() const {
     return inner != nullptr ? tree_of({loop_.slot.settings(), inner->storage, inner->log}) : "";
 }
 
-#define INSTANTIATE(T) template class Driver<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(Driver)
 
 }  // namespace krylite::KRYLITE_DEVICE

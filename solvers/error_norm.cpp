@@ -225,7 +225,6 @@ Input<double> ErrorNorm<T>::row_weights(const SystemMatrix<T>& system, int colum
     return {system.sizes.of_row.data(), {rows_, columns}, 0};
 }
 
-#define INSTANTIATE(T) template class ErrorNorm<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(ErrorNorm)
 
 }  // namespace krylite::KRYLITE_DEVICE

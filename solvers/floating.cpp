@@ -229,9 +229,7 @@ DeviceCsr<T> rebalanced(const Device& device, const DeviceCsr<T>& matrix, const 
     return result;
 }
 
-#define INSTANTIATE(T)                                                                                            \
-    template FloatingRegions<T> floating_regions(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&); \
-    template DeviceCsr<T> rebalanced(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&, const Pattern&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(floating_regions)
+KRYLITE_INSTANTIATE_DOUBLE(rebalanced)
 
 }  // namespace krylite::KRYLITE_DEVICE

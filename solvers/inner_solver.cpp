@@ -206,8 +206,6 @@ std::unique_ptr<InnerSolver<T>> make_inner_solver(const Device& device, const In
     return std::make_unique<KrylovInnerSolver<T, T>>(device, settings);
 }
 
-#define INSTANTIATE(T) \
-    template std::unique_ptr<InnerSolver<T>> make_inner_solver<T>(const Device&, const InnerSettings&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(make_inner_solver)
 
 }  // namespace krylite::KRYLITE_DEVICE

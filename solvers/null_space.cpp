@@ -169,7 +169,6 @@ std::vector<std::string> NullSpace<T>::notes(bool projects_rhs) const {
     return all;
 }
 
-#define INSTANTIATE(T) template class NullSpace<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(NullSpace)
 
 }  // namespace krylite::KRYLITE_DEVICE

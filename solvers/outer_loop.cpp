@@ -155,7 +155,6 @@ Norms OuterLoop<T>::settle(Job<T>& job, int column) {
     return criterion.best();
 }
 
-#define INSTANTIATE(T) template class OuterLoop<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(OuterLoop)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -124,7 +124,6 @@ void Refinement<T>::refine(OuterLoop<T>& loop, Job<T>& job, std::span<Answer> an
     }
 }
 
-#define INSTANTIATE(T) template class Refinement<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(Refinement)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -136,7 +136,6 @@ std::vector<Norms> Residual<T>::norms_of(const Device& device, Input<T> b, const
     return collect(device, b.shape.columns);
 }
 
-#define INSTANTIATE(T) template class Residual<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(Residual)
 
 }  // namespace krylite::KRYLITE_DEVICE

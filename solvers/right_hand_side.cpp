@@ -93,8 +93,6 @@ RightHandSide<T> part_to_meet(const Device& device, LinearSystem<T>& system, con
     return result;
 }
 
-#define INSTANTIATE(T) \
-    template RightHandSide<T> part_to_meet(const Device&, LinearSystem<T>&, const StoppingRules&, Input<T>, Block<T>&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(part_to_meet)
 
 }  // namespace krylite::KRYLITE_DEVICE

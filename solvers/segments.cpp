@@ -238,7 +238,6 @@ Segments segments_of(const Device& device, const SystemMatrix<T>& system, bool h
     return segments;
 }
 
-#define INSTANTIATE(T) template Segments segments_of(const Device&, const SystemMatrix<T>&, bool);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(segments_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -52,7 +52,6 @@ Vectors<T> SolverSlot<T>::prepare(int columns) {
     return spare_.view;
 }
 
-#define INSTANTIATE(T) template class SolverSlot<T>;
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE_CLASS(SolverSlot)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -191,12 +191,10 @@ std::optional<Asymmetry<T>> find_asymmetry(const Device& device, const DeviceCsr
     return device.read(tabulate<Asymmetry<T>>(device, 1, [=] KRYLITE_FN(int) { return first_unequal(i); }).data());
 }
 
-#define INSTANTIATE(T)                                                      \
-    template Profile profile_of(const Device&, const DeviceCsr<T>&, Index); \
-    template int block_size_of(const Device&, const DeviceCsr<T>&);         \
-    template RowSizes row_sizes_of(const Device&, const DeviceCsr<T>&);     \
-    template Array<T> diagonal_of(const Device&, const DeviceCsr<T>&);      \
-    template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, const RowSizes&, double);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(profile_of)
+KRYLITE_INSTANTIATE(block_size_of)
+KRYLITE_INSTANTIATE(row_sizes_of)
+KRYLITE_INSTANTIATE(diagonal_of)
+KRYLITE_INSTANTIATE(find_asymmetry)
 
 }  // namespace krylite::KRYLITE_DEVICE

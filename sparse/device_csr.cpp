@@ -65,9 +65,7 @@ Array<Index> rows_of_entries(const Device& device, const Pattern& a) {
     return rows;
 }
 
-#define INSTANTIATE(T)                                               \
-    template void check_entries(const Device&, const DeviceCsr<T>&); \
-    template DeviceCsr<T> import_csr(const Device&, const CsrView<T>&, const std::shared_ptr<void>&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(check_entries)
+KRYLITE_INSTANTIATE_DOUBLE(import_csr)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -30,7 +30,6 @@ void Operator<T>::relax(const Device& device, Input<T> x, Input<T> b, const T* d
     for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = x[i] + weight * (d[i.row] * (b[i] - y[i])); });
 }
 
-#define INSTANTIATE(T) template class Operator<T>;
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(Operator)
 
 }  // namespace krylite::KRYLITE_DEVICE

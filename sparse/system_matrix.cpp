@@ -67,13 +67,9 @@ SystemMatrix<T> diagonal_block_of(const Device& device, const SystemMatrix<T>& p
     return block;
 }
 
-#define INSTANTIATE(T)                                                                               \
-    template SystemMatrix<T> diagonal_block_of(const Device&, const SystemMatrix<T>&, DeviceCsr<T>); \
-    template struct SystemMatrix<T>;                                                                 \
-    template SystemMatrix<T> derived_from(const Device&, const SystemMatrix<T>&, DeviceCsr<T>, OffDiagonalBlock<T>);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
-#define INSTANTIATE_DOUBLE(T) \
-    template SystemMatrix<T> system_matrix_of(const Device&, const DeviceCsr<T>&, const std::shared_ptr<const Halo>&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE_DOUBLE)
+KRYLITE_INSTANTIATE(diagonal_block_of)
+KRYLITE_INSTANTIATE_CLASS(SystemMatrix)
+KRYLITE_INSTANTIATE(derived_from)
+KRYLITE_INSTANTIATE_DOUBLE(system_matrix_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

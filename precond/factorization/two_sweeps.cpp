@@ -86,10 +86,7 @@ std::unique_ptr<Preconditioner<T>> sweeps_with(const Device& device, const Patte
     return sweeps;
 }
 
-#define INSTANTIATE(T)                                                                                        \
-    template std::unique_ptr<Preconditioner<T>> make_two_sweeps(const SetupContext<T>&, Factorize<T>);        \
-    template std::unique_ptr<Preconditioner<T>> sweeps_with(const Device&, const Pattern&, const Factors<T>&, \
-                                                            const Array<Index>&, const Array<Index>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(make_two_sweeps)
+KRYLITE_INSTANTIATE(sweeps_with)
 
 }  // namespace krylite::KRYLITE_DEVICE

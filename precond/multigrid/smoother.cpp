@@ -88,9 +88,7 @@ void Smoother<T>::sweep(const Device& device, Operator<T>& a, double weight, Inp
     for_each_entry(device, y.shape, [=] KRYLITE_FN(Entry i) { y[i] = x[i] + w * y[i]; });
 }
 
-#define INSTANTIATE(T)           \
-    template struct Smoother<T>; \
-    template double spectral_radius(const Device&, Operator<T>&, Operator<T>&, Index);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(Smoother)
+KRYLITE_INSTANTIATE(spectral_radius)
 
 }  // namespace krylite::KRYLITE_DEVICE

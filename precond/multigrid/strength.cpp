@@ -101,7 +101,6 @@ Graph node_graph_of(const Device& device, const Graph& rows, int node_size) {
     return galerkin_product(device, rows, groups_of(device, node, rows.size() / node_size));
 }
 
-#define INSTANTIATE(T) template Graph graph_of(const Device&, const DeviceCsr<T>&, bool, bool);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(graph_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -48,8 +48,6 @@ PreconditionerKind l1_jacobi_preconditioner() {
     return {.make = [](const auto& given) { return make_l1_jacobi(given); }, .traits = {.bounds_spectrum = true}};
 }
 
-#define INSTANTIATE(T) \
-    template Array<T> inverse_l1_of(const Device&, const SystemMatrix<T>&, const Array<T>&, const Array<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(inverse_l1_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -230,7 +230,6 @@ std::unique_ptr<Fallback<T>> fallback_chain_for(const Device& device, const Opti
     return std::make_unique<FallbackChain<T>>(device, options);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Fallback<T>> fallback_chain_for<T>(const Device&, const Options&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(fallback_chain_for)
 
 }  // namespace krylite::KRYLITE_DEVICE

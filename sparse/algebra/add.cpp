@@ -69,7 +69,6 @@ DeviceCsr<T> add(const Device& device, T alpha, const DeviceCsr<T>& a, T beta, c
     return {static_cast<const Pattern&>(a), sums};
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> add(const Device&, T, const DeviceCsr<T>&, T, const DeviceCsr<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(add)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -60,10 +60,8 @@ DeviceCsr<T> galerkin_product(const Device& device, const DeviceCsr<T>& matrix, 
     return multiply(device, summation_of<T>(device, groups), multiply(device, matrix, indicator_of<T>(device, groups)));
 }
 
-#define INSTANTIATE(T)                                                   \
-    template DeviceCsr<T> indicator_of<T>(const Device&, const Groups&); \
-    template DeviceCsr<T> summation_of<T>(const Device&, const Groups&); \
-    template DeviceCsr<T> galerkin_product(const Device&, const DeviceCsr<T>&, const Groups&, const Pattern*);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(indicator_of)
+KRYLITE_INSTANTIATE(summation_of)
+KRYLITE_INSTANTIATE(galerkin_product)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -42,8 +42,6 @@ DeviceCsr<T> permute(const Device& device, const DeviceCsr<T>& a, const Array<In
     return result;
 }
 
-#define INSTANTIATE(T) \
-    template DeviceCsr<T> permute(const Device&, const DeviceCsr<T>&, const Array<Index>&, const Array<Index>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(permute)
 
 }  // namespace krylite::KRYLITE_DEVICE

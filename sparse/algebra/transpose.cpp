@@ -14,7 +14,6 @@ DeviceCsr<T> transpose_values(const Device& device, const TransposedPattern& pat
     return {static_cast<const Pattern&>(pattern), moved};
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> transpose_values(const Device&, const TransposedPattern&, const T*, bool);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(transpose_values)
 
 }  // namespace krylite::KRYLITE_DEVICE

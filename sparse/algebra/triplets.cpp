@@ -57,7 +57,6 @@ DeviceCsr<T> assemble(const Device& device, const Assembly& assembly, const T* v
                     device.read(a.column.data() + *fault) + 1);
 }
 
-#define INSTANTIATE(T) template DeviceCsr<T> assemble(const Device&, const Assembly&, const T*);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(assemble)
 
 }  // namespace krylite::KRYLITE_DEVICE

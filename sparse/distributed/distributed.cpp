@@ -192,11 +192,8 @@ DeviceCsr<T> replicate(const Device& device, const DeviceCsr<T>& local, const Of
     return {assembly.pattern, tabulate<T>(device, count, [=] KRYLITE_FN(Offset k) { return entry[order[k]].value; })};
 }
 
-#define INSTANTIATE(T)                                                                                   \
-    template std::shared_ptr<Operator<T>> with_off_diagonal(const Device&, std::shared_ptr<Operator<T>>, \
-                                                            const OffDiagonalBlock<T>&);                 \
-    template DeviceCsr<T> replicate(const Device&, const DeviceCsr<T>&, const OffDiagonalBlock<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(with_off_diagonal)
+KRYLITE_INSTANTIATE(replicate)
 #define INSTANTIATE_DOUBLE(T)                                                               \
     template DeviceCsr<T> columns_of(const Device&, const DeviceCsr<T>&, Index, Index);     \
     template std::optional<Asymmetry<T>> find_asymmetry(const Device&, const DeviceCsr<T>&, \

@@ -208,6 +208,6 @@ Stored<T> store_bsr(const Device& device, const DeviceCsr<T>& a, const StoragePl
     return plan.block_size == 3 ? store_bsr_as<3>(device, a, plan) : store_bsr_as<0>(device, a, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_bsr)
+KRYLITE_INSTANTIATE(store_bsr)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -38,7 +38,7 @@ Stored<T> store_coo(const Device& device, const DeviceCsr<T>& a, const StoragePl
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_coo)
+KRYLITE_INSTANTIATE(store_coo)
 
 template <class T>
 std::optional<Remainder<T>> remainder_of(const Device& device, const DeviceCsr<T>& matrix, const Array<Index>& from,
@@ -85,10 +85,7 @@ void Remainder<T>::absorb(const Device& device, const Diagonal<T>& scale) const 
     device.for_each(entries.row.size(), [=] KRYLITE_FN(Offset k) { value[k] *= scale[{column[k], 0}]; });
 }
 
-#define INSTANTIATE(T)                                                                                               \
-    template struct Remainder<T>;                                                                                    \
-    template std::optional<Remainder<T>> remainder_of(const Device&, const DeviceCsr<T>&, const Array<Index>&, bool, \
-                                                      double);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(Remainder)
+KRYLITE_INSTANTIATE(remainder_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -53,6 +53,6 @@ Stored<T> store_csc(const Device& device, const DeviceCsr<T>& a, const StoragePl
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_csc)
+KRYLITE_INSTANTIATE(store_csc)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -7,6 +7,6 @@ Stored<T> store_csr(const Device& /*device*/, const DeviceCsr<T>& a, const Stora
     return store_csr_as(a, CsrLayout<T>{{a.rows, a.columns}, a.view(), plan.lanes}, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_csr)
+KRYLITE_INSTANTIATE(store_csr)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -47,6 +47,6 @@ Stored<T> store_dense(const Device& device, const DeviceCsr<T>& matrix, const St
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_dense)
+KRYLITE_INSTANTIATE(store_dense)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -164,6 +164,6 @@ Stored<T> store_dia(const Device& device, const DeviceCsr<T>& a, const StoragePl
     return few ? store_dia_as<true, false>(device, a, plan) : store_dia_as<false, false>(device, a, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_dia)
+KRYLITE_INSTANTIATE(store_dia)
 
 }  // namespace krylite::KRYLITE_DEVICE

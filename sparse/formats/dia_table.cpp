@@ -71,6 +71,6 @@ Stored<T> store_dia_table(const Device& device, const DeviceCsr<T>& a, const Sto
                                                   : store_table_as<false>(device, a, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_dia_table)
+KRYLITE_INSTANTIATE(store_dia_table)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -63,6 +63,6 @@ Stored<T> store_ell(const Device& device, const DeviceCsr<T>& matrix, const Stor
     return std::make_unique<RowMatrix<EllLayout<T>>>(ell, Offset{a.rows} * width, *remainder, columns, values);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_ell)
+KRYLITE_INSTANTIATE(store_ell)
 
 }  // namespace krylite::KRYLITE_DEVICE

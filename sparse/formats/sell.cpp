@@ -260,6 +260,6 @@ Stored<T> store_sell(const Device& device, const DeviceCsr<T>& a, const StorageP
                                   : store_sell_as<Index>(device, a, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_sell)
+KRYLITE_INSTANTIATE(store_sell)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -199,6 +199,6 @@ Stored<T> store_stencil(const Device& device, const DeviceCsr<T>& a, const Stora
                                               : store_stencil_as<false>(device, a, plan);
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_stencil)
+KRYLITE_INSTANTIATE(store_stencil)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -193,14 +193,11 @@ Stored<T> store_in_place(const Device& device, const DeviceCsr<T>& a) {
     return lay_out(device, a, {.format = StorageFormat::csr, .kernel = StorageKernel::merge_path});
 }
 
-#define INSTANTIATE(T)                                                                                          \
-    template Stored<T> store(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&);               \
-    template Stored<T> store_as_numbered(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&);   \
-    template Renumbered<T> store_renumbered(const Device&, const DeviceCsr<T>&, const Options&, StorageReport&, \
-                                            const std::function<int()>&);                                       \
-    template Stored<T> store_for_part(const Device&, const DeviceCsr<T>&);                                      \
-    template Stored<T> store_as_csr(const Device&, const DeviceCsr<T>&);                                        \
-    template Stored<T> store_in_place(const Device&, const DeviceCsr<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(store)
+KRYLITE_INSTANTIATE(store_as_numbered)
+KRYLITE_INSTANTIATE(store_renumbered)
+KRYLITE_INSTANTIATE(store_for_part)
+KRYLITE_INSTANTIATE(store_as_csr)
+KRYLITE_INSTANTIATE(store_in_place)
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -88,11 +88,4 @@ struct CsrKernel : StoredMatrix<T> {
     DeviceCsr<T> a;
 };
 
-#define KRYLITE_INSTANTIATE_FORMAT(store_function)                                                       \
-    template Stored<double> store_function(const Device&, const DeviceCsr<double>&, const StoragePlan&); \
-    template Stored<float> store_function(const Device&, const DeviceCsr<float>&, const StoragePlan&);   \
-    template Stored<Complex<double>> store_function(const Device&, const DeviceCsr<Complex<double>>&,    \
-                                                    const StoragePlan&);                                 \
-    template Stored<Complex<float>> store_function(const Device&, const DeviceCsr<Complex<float>>&, const StoragePlan&);
-
 }  // namespace krylite::KRYLITE_DEVICE

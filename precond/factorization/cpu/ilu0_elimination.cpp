@@ -74,7 +74,6 @@ Factors<T> eliminate(const Device& device, const DeviceCsr<T>& matrix, const Sch
     return factors;
 }
 
-#define INSTANTIATE(T) template Factors<T> eliminate(const Device&, const DeviceCsr<T>&, const Schedule&, double);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(eliminate)
 
 }  // namespace krylite::on_cpu

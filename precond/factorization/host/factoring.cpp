@@ -133,7 +133,6 @@ HostFactors<T> factor_on_host(Csr<T> a, const FactoringPlan& plan, std::vector<s
     return factors;
 }
 
-#define INSTANTIATE(T) template HostFactors<T> factor_on_host(Csr<T>, const FactoringPlan&, std::vector<std::string>&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(factor_on_host)
 
 }  // namespace krylite

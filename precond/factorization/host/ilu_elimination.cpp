@@ -206,7 +206,6 @@ HostFactors<T> incomplete_factors(const Csr<T>& a, const FactoringPlan& plan) {
     return std::move(*factors);
 }
 
-#define INSTANTIATE(T) template HostFactors<T> incomplete_factors(const Csr<T>&, const FactoringPlan&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(incomplete_factors)
 
 }  // namespace krylite

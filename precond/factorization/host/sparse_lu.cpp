@@ -100,7 +100,6 @@ HostFactors<T> complete_factors(const Csr<T>& a, const FactoringPlan& plan) {
                   "Try preconditioner.type=ilut if b is consistent."};
 }
 
-#define INSTANTIATE(T) template HostFactors<T> complete_factors(const Csr<T>&, const FactoringPlan&);
-KRYLITE_FOR_DOUBLE_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_DOUBLE(complete_factors)
 
 }  // namespace krylite

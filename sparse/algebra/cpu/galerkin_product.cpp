@@ -83,9 +83,6 @@ DeviceCsr<T> merge_rows(const Device& device, const DeviceCsr<T>& matrix, const 
     return merged;
 }
 
-#define INSTANTIATE(T)                                                                                       \
-    template DeviceCsr<T> merge_rows(const Device&, const DeviceCsr<T>&, const Groups&, const Array<Index>&, \
-                                     const Pattern*);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(merge_rows)
 
 }  // namespace krylite::on_cpu

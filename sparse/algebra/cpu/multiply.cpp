@@ -110,9 +110,6 @@ DeviceCsr<T> multiply_values(const Device& device, const DeviceCsr<T>& a, const 
     return result;
 }
 
-#define INSTANTIATE(T)                                                                                             \
-    template DeviceCsr<T> multiply_values(const Device&, const DeviceCsr<T>&, const DeviceCsr<T>&, const Pattern&, \
-                                          const DeviceCsr<T>*);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(multiply_values)
 
 }  // namespace krylite::on_cpu

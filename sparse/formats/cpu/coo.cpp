@@ -22,7 +22,6 @@ void Coo<T>::multiply(const Device& device, const T* x, T* y) const {
     });
 }
 
-#define INSTANTIATE(T) template class Coo<T>;
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(Coo)
 
 }  // namespace krylite::on_cpu

@@ -69,8 +69,6 @@ void run_tiles(const Device& device, const void* layout, TileProduct<T> product,
     });
 }
 
-#define INSTANTIATE(T) \
-    template void run_tiles(const Device&, const void*, TileProduct<T>, const RowProduct<T>&, Offset);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(run_tiles)
 
 }  // namespace krylite::on_cpu

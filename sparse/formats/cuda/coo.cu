@@ -56,7 +56,6 @@ void Coo<T>::multiply(const Device& device, const T* x, T* y) const {
     add_carries(device, carry_row_, carry_, y);
 }
 
-#define INSTANTIATE(T) template class Coo<T>;
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE_CLASS(Coo)
 
 }  // namespace krylite::on_gpu

@@ -113,6 +113,6 @@ Stored<T> store_for_csr_strategy(const Device& device, const DeviceCsr<T>& a, co
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_for_csr_strategy)
+KRYLITE_INSTANTIATE(store_for_csr_strategy)
 
 }  // namespace krylite::on_gpu

@@ -69,6 +69,6 @@ Stored<T> store_for_cusparse(const Device& device, const DeviceCsr<T>& a, const 
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_for_cusparse)
+KRYLITE_INSTANTIATE(store_for_cusparse)
 
 }  // namespace krylite::on_gpu

@@ -48,7 +48,6 @@ void multiply_dense(const Device& device, const T* a, Input<T> x, Vectors<T> y) 
                               CUBLAS_GEMM_DEFAULT));
 }
 
-#define INSTANTIATE(T) template void multiply_dense(const Device&, const T*, Input<T>, Vectors<T>);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(multiply_dense)
 
 }  // namespace krylite::on_gpu

@@ -142,6 +142,6 @@ Stored<T> store_for_merge_path(const Device& device, const DeviceCsr<T>& matrix,
     return stored;
 }
 
-KRYLITE_INSTANTIATE_FORMAT(store_for_merge_path)
+KRYLITE_INSTANTIATE(store_for_merge_path)
 
 }  // namespace krylite::on_gpu

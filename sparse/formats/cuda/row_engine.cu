@@ -10,7 +10,6 @@ void sum_of_blocks(const Device& device, Index blocks, const DotRequest<T>& dots
     sum_entries(device, {blocks}, dots.only_uy(), [=] KRYLITE_FN(Entry i) { return one[i.row]; });
 }
 
-#define INSTANTIATE(T) template void sum_of_blocks(const Device&, Index, const DotRequest<T>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(sum_of_blocks)
 
 }  // namespace krylite::on_gpu

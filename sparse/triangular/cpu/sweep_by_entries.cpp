@@ -99,7 +99,6 @@ std::unique_ptr<Sweep<T>> sweep_by_entries(const Device& device, const Turns& tu
     return sweep;
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_entries(const Device&, const Turns&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(sweep_by_entries)
 
 }  // namespace krylite::on_cpu

@@ -233,7 +233,6 @@ std::unique_ptr<Sweep<T>> sweep_by_pieces(const Device& device, const Turns& tur
     return std::make_unique<PieceSweep<T>>(device, turns, schedule);
 }
 
-#define INSTANTIATE(T) template std::unique_ptr<Sweep<T>> sweep_by_pieces(const Device&, const Turns&, const Schedule&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(sweep_by_pieces)
 
 }  // namespace krylite::on_cpu

@@ -98,9 +98,6 @@ std::unique_ptr<Sweeps<T>> make_sweeps(const Device& device, const Pattern& sour
     return std::make_unique<SweepsInPlace<T>>(device, source, triangles, rows, columns);
 }
 
-#define INSTANTIATE(T)                                                                                             \
-    template std::unique_ptr<Sweeps<T>> make_sweeps(const Device&, const Pattern&, Triangles, const Array<Index>&, \
-                                                    const Array<Index>&);
-KRYLITE_FOR_SCALARS(INSTANTIATE)
+KRYLITE_INSTANTIATE(make_sweeps)
 
 }  // namespace krylite::on_cpu
