@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <span>
 #include <utility>
 
 #include "core/error.hpp"
@@ -93,9 +94,12 @@ void read_shape(std::string_view text, NpyHeader& header, const InputFile& file)
 }
 
 template <class T>
+constexpr double largest_item = sizeof(T) == 4 ? std::numeric_limits<Index>::max() : 1e15;
+
+template <class T>
 T item_at(const char* at, const NpyHeader& header, std::size_t place, const InputFile& file) {
     if constexpr (std::is_integral_v<T>) {
-        constexpr double most = sizeof(T) == 4 ? std::numeric_limits<Index>::max() : 1e15;
+        constexpr double most = largest_item<T>;
         const double number = number_at(at, header);
         if (std::abs(number) > most)
             throw error_in(file, fmt::format("item {} is beyond the limit of {}", place, most));
@@ -105,6 +109,28 @@ T item_at(const char* at, const NpyHeader& header, std::size_t place, const Inpu
         if (!is_finite(value)) throw error_in(file, fmt::format("item {} is NaN or infinite", place));
         return value;
     }
+}
+
+/// Whether the items lie in the file as a T lies in memory.
+template <class T>
+bool is_stored_as(const NpyHeader& header) {
+    constexpr char kind = std::is_integral_v<T> ? 'i' : is_std_complex<T> ? 'c' : 'f';
+    return header.kind == kind && header.width == sizeof(T) && !header.is_big_endian;
+}
+
+/// Copies such items in one go. False if one may be refused, so that they must be looked at one by one.
+template <class T>
+bool copy_items(std::string_view bytes, std::span<T> items) {
+    std::memcpy(static_cast<void*>(items.data()), bytes.data(), bytes.size());
+    int doubtful = 0;
+    for (const T item : items) {
+        if constexpr (std::is_integral_v<T>) {
+            doubtful |= int(item < 0 || item > T(largest_item<T>));
+        } else {
+            doubtful |= int(!(item - item == T(0)));  // NOLINT(misc-redundant-expression): NaN unless it is finite
+        }
+    }
+    return doubtful == 0;
 }
 
 template <class T>
@@ -153,10 +179,13 @@ std::vector<T> read_npy_items(InputFile& file, const NpyHeader& header) {
     prefer_huge_pages(items.data(), header.count * sizeof(T));
     while (items.size() < header.count) {
         constexpr std::size_t at_once = 65536;
-        const std::string_view bytes = take(file, std::min(at_once, header.count - items.size()) * header.width);
-        for (std::size_t at = 0; at < bytes.size(); at += header.width) {
-            items.push_back(item_at<T>(&bytes[at], header, items.size(), file));
-        }
+        const std::size_t first = items.size();
+        items.resize(std::min(first + at_once, header.count));
+        const std::span<T> fresh = std::span(items).subspan(first);
+        const std::string_view bytes = take(file, fresh.size() * header.width);
+        if (is_stored_as<T>(header) && copy_items(bytes, fresh)) continue;
+        for (std::size_t k = 0; k < fresh.size(); ++k)
+            fresh[k] = item_at<T>(&bytes[k * header.width], header, first + k, file);
     }
     expect_end(file);
     return items;
