@@ -21,6 +21,8 @@ OptionTable preconditioner_data_table() { return with_options_of(kinds, &Precond
 
 PreconditionerTraits traits_of(const Scope& options, PreconditionerType if_auto) {
     PreconditionerKind kind = kind_of(type_option.choice<PreconditionerType>(options).value_or(if_auto));
+    if (std::ranges::count(kind.options, block_size_option.key, &Option::key) > 0)
+        kind.traits.named_node_size = block_size_option.integer(options);
     if (kind.adjust_traits != nullptr) kind.adjust_traits(options, kind.traits);
     return kind.traits;
 }

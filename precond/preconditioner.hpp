@@ -22,7 +22,7 @@ constexpr Option block_size_option{
     .low = 1,
     .high = largest_block,
     .help =
-        "Unknowns of one node in amg and field_split, or rows of a block in block_jacobi; "
+        "Unknowns of one node in amg, dilu and field_split, or rows of a block in block_jacobi; "
         "auto is the matrix's own, or 4 for block_jacobi if it has none"};
 
 enum class OwnPrecision { in_single, in_double };
@@ -31,7 +31,7 @@ constexpr Option own_precision_option{
     .default_value = "auto",
     .words = "auto|single|double",
     .help =
-        "Of amg's levels; auto is single, unless the diagonal spans too much for it or the solve stalls. "
+        "Of amg's levels and dilu's factors; auto is single, unless the rows differ too much in size or amg stalls. "
         "double also keeps the CPU from rounding large ssor, ilu0 and ic0 factors"};
 
 /// How far a method lets its preconditioner stray from one linear map.

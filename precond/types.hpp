@@ -12,6 +12,7 @@
     X(l1_jacobi)                   \
     X(block_jacobi)                \
     X(chebyshev)                   \
+    X(dilu)                        \
     X(ssor)                        \
     X(ilu0)                        \
     X(ic0)                         \
@@ -57,10 +58,12 @@ struct PreconditionerTraits {
     bool reduces_smooth_error = false;     ///< as fast as any other, so that a small residual hides little
     bool bounds_spectrum = false;          ///< M A has no eigenvalue above 1 if A is definite
     bool is_direct = false;                ///< M is the inverse, but for rounding
+    int named_node_size = 0;               ///< it or a part takes this many rows together, so a renumbering must too
 
     /// Takes on what a part within this one passes up.
     void include(const PreconditionerTraits& part) {
         definite = std::max(definite, part.definite);
+        named_node_size = std::max(named_node_size, part.named_node_size);
         varies = varies || part.varies;
         pacing = std::max(pacing, part.pacing);
     }

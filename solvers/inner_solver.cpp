@@ -3,6 +3,7 @@
 #include "core/algorithms.hpp"
 #include "core/error.hpp"
 #include "core/failure.hpp"
+#include "solvers/automatic/plans.hpp"
 #include "solvers/krylov/preconditioned_method.hpp"
 #include "sparse/algebra/permute.hpp"
 #include "sparse/distributed/distributed.hpp"
@@ -16,8 +17,6 @@ namespace {
 /// In single precision the method's residual parts from the true one, so a run gains no more than this before the
 /// residual is recomputed. A method that keeps its direction loses little by that, and can afford it more often.
 constexpr double trusted_fall_if_resumed = 0.1, trusted_fall_if_restarted = 1e-5;
-
-constexpr double widest_single_range = 1e12;
 
 /// T is the caller's type, and W the one in which matrix, preconditioner and method work.
 template <class T, class W>
@@ -42,7 +41,7 @@ struct KrylovInnerSolver : InnerSolver<T> {
 
     SystemMatrix<W> in_working_precision(const SystemMatrix<T>& matrix) {
         const double range = matrix.sizes.largest / matrix.sizes.smallest;
-        if (is_single<W> && range > widest_single_range) {
+        if (is_single<W> && range > widest_range_in_single) {
             throw Failure{
                 Status::rounding_limit,
                 fmt::format("the rows differ in size by {:.0e}, which is too much for single precision", range),
@@ -65,10 +64,13 @@ struct KrylovInnerSolver : InnerSolver<T> {
             stored = store(device, matrix.a, settings.options, this->storage);
         } else {
             const auto node_size = [&] {
-                const Scope scope = preconditioner_scope(settings.options);
-                return block_size_option.is_auto(scope) ? matrix.node_size(device) : block_size_option.integer(scope);
+                const int named = settings.preconditioner.named_node_size;
+                return named > 0 ? named : matrix.node_size(device);
             };
-            Renumbered<W> laid_out = store_renumbered(device, matrix.a, settings.options, this->storage, node_size);
+            // A GPU searches a mesh front by front for longer than one solve takes.
+            const bool is_hasty = is_gpu && !many_solves_option.flag(settings.options);
+            Renumbered<W> laid_out = store_renumbered(device, matrix.a, settings.options, this->storage,
+                                                      is_hasty ? Renumbering::clusters : Renumbering::rcm, node_size);
             stored = std::move(laid_out.stored);
             matrix.a = laid_out.a;
             order = laid_out.order;
@@ -100,7 +102,7 @@ struct KrylovInnerSolver : InnerSolver<T> {
         if (!matrix.is_matrix_free) {
             store_matrix(matrix);
             matrix.callers_row = order;
-            if (!order.empty()) matrix.sizes.of_row = {};
+            if (!order.empty()) matrix.sizes = row_sizes_of(device, matrix.a);
             matrix.product = with_off_diagonal<W>(device, stored, matrix.off_diagonal);
         }
         a = matrix.product;

@@ -14,6 +14,29 @@ Offset count_nonzeros(const Device& device, const SystemMatrix<T>& matrix) {
     return Offset(allreduce(device.ranks, double(matrix.a.nonzeros() + matrix.off_diagonal.entries.nonzeros())));
 }
 
+struct Skew {
+    double differences, entries;
+};
+
+/// By a sample of the rows.
+template <class T>
+Skew skew_of(const Device& device, const MatrixView<T> a) {
+    const Index count = lesser(a.rows, 1024);
+    return device.sum<Skew>(count, [=] KRYLITE_FN(Index sample) {
+        const Index i = sampled_row(sample, count, a.rows);
+        const double size = absolute_sum(a, i);
+        Skew skew{};
+        for (Offset k = a.begin(i); k < lesser(a.end(i), a.begin(i) + 256) && size > 0; ++k) {
+            const Index j = a.column[k];
+            const T mirror = conjugate(a.at(j, i));
+            if (j == i || (mirror == T(0) && absolute_sum(a, j) == magnitude(a.at(j, j)))) continue;
+            skew.differences += magnitude(a.value[k] - mirror) / size;
+            skew.entries += (magnitude(a.value[k]) + magnitude(mirror)) / size;
+        }
+        return skew;
+    });
+}
+
 std::function<bool()> remembered(std::function<bool()> test) {
     return [test = std::move(test), known = std::make_shared<std::optional<bool>>()] {
         if (!*known) *known = test();
@@ -29,6 +52,13 @@ int SystemMatrix<T>::node_size(const Device& device) const {
     const int own = block_size_of(device, a);
     const auto largest = int(allreduce(device.ranks, own, Ranks::Merge::largest));
     return on_any(device.ranks, own != largest && a.rows > 0) ? 1 : largest;
+}
+
+template <class T>
+bool SystemMatrix<T>::is_coupled_flow(const Device& device) const {
+    if (is_hermitian() || node_size(device) == 1) return false;
+    const Skew skew = allreduce(device.ranks, skew_of(device, a.view()));
+    return skew.differences > 0.3 * skew.entries;
 }
 
 template <class T>

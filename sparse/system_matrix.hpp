@@ -35,6 +35,9 @@ struct SystemMatrix {
     [[nodiscard]] bool looks_definite() const { return sizes.diagonal_has_one_sign() && is_hermitian(); }
     /// The unknowns of one node, the same on all ranks.
     [[nodiscard]] int node_size(const Device& device) const;
+    /// Whether nodes have several unknowns, and their couplings are far from symmetric throughout, as transport makes
+    /// them. Rows that a boundary condition has replaced do not count.
+    [[nodiscard]] bool is_coupled_flow(const Device& device) const;
     /// The number that the caller knows a row by, from 1.
     [[nodiscard]] Index name_of(const Device& device, Index row) const {
         return 1 + (callers_row.empty() ? row : device.read(callers_row.data() + row));

@@ -6,6 +6,9 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
+/// Rows that differ more in size could take products beyond the range of single precision.
+constexpr double widest_range_in_single = 1e12;
+
 template <class W>
 struct WorkingCopy {
     SystemMatrix<W> matrix;

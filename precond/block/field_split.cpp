@@ -45,8 +45,8 @@ Array<Index> field_of_each_row(const SetupContext<T>& given) {
     if (table == given.data.tables.end()) {
         const int size = given.node_size();
         if (size == 1 && given.matrix.global_rows() > 1)
-            throw bad_input("field_split needs {}, or a {} above 1", fields_option.key,
-                            given.options.key(block_size_option.key));
+            throw bad_input("field_split needs {}, which within amg reaches only the finest level, or a {} above 1",
+                            fields_option.key, given.options.key(block_size_option.key));
         given.choose(block_size_option, std::to_string(size));
         return tabulate<Index>(device, rows, [=] KRYLITE_FN(Index i) { return i % size; });
     }
@@ -111,6 +111,10 @@ Field<T> make_field(const SetupContext<T>& given, const Array<Index>& fields, in
     block.product = made.block;
     UserData<Wide<T>> data = given.data.of_rows(device, made.rows);
     data.tables.erase(std::string(fields_option.key));
+    // Several modes of the whole are mostly zero or alike within a scalar field, and would only swell its levels.
+    for (Block<Wide<T>>* modes : {&data.null_space, &data.near_null_space}) {
+        if (modes->view.shape.columns > 1 && block.node_size(device) == 1) *modes = {};
+    }
     set_up<T>(made.m, {around, block, data}, if_auto);
 
     const auto before = [=] KRYLITE_FN(Index j) { return field[j] < number ? j : -1; };

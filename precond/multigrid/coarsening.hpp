@@ -45,6 +45,9 @@ public:
     std::unique_ptr<Operator<T>> restriction, prolongation;
     /// The transfers are the tentative ones, and the cycle stands in for their smoothing with one more sweep.
     bool is_folded = false;
+    /// Its corrections come out too small, so the cycle enlarges them, and takes Krylov steps if it may.
+    bool is_piecewise_constant = false;
+    bool is_anisotropic = false;  ///< this level was found so, or one above it
 };
 
 template <class T>
@@ -53,9 +56,10 @@ struct CoarseningContext {
     const DeviceCsr<T>& a;
     const Nodes<T>& nodes;
     bool is_symmetric;
-    float strength_threshold;
-    Index enough;   ///< it need not go below this many rows
-    bool may_fold;  ///< the level's smoother is l1-Jacobi
+    std::optional<float> strength_threshold;  ///< if the user named one
+    const Coarsening<T>* above;               ///< the step that made this level; null on the finest
+    Index enough;                             ///< it need not go below this many rows
+    bool may_fold;                            ///< the level's smoother is l1-Jacobi
 };
 
 template <class T>
@@ -63,9 +67,7 @@ using MakeCoarsening = std::unique_ptr<Coarsening<T>> (*)(const CoarseningContex
 
 struct CoarseningKind {
     ForEachScalar<MakeCoarsening> make;
-    double strength_threshold;  ///< its default
-    /// Its corrections come out too small, so the cycle enlarges them, and takes Krylov steps if it may.
-    bool is_piecewise_constant = false;
+    bool is_cheap = false;  ///< to set up, as suits a single solve
     bool keeps_modes = false;
     bool works_over_ranks = false;
 };

@@ -13,7 +13,7 @@ namespace {
 
 /// A correction that is constant on each aggregate comes out too small, and more so if it is itself inexact.
 template <class T>
-double over_correction(const CoarseningKind& coarsening, const Level<T>& coarse) {
+double over_correction(const Coarsening<T>& coarsening, const Level<T>& coarse) {
     if (!coarsening.is_piecewise_constant) return 1;
     return coarse.is_visited_twice || coarse.is_solved ? 1.4 : 1.6;
 }
@@ -42,7 +42,7 @@ void Hierarchy<T>::cycle(const Device& device, std::size_t depth, Vectors<T> x) 
         level.a->apply_and_add(device, T(-1), now, T(1), b, other);
         level.below->restriction->apply(device, other, coarse.b.view);
         solve(device, depth + 1);
-        const auto factor = T(Real<T>(over_correction(settings.coarsening, coarse)));
+        const auto factor = T(Real<T>(over_correction(*level.below, coarse)));
         level.below->prolongation->apply_and_add(device, factor, coarse.x.view, T(1), now, other);
         std::swap(now, other);
     } else {

@@ -8,6 +8,7 @@
 #include <fmt/core.h>
 
 #include "precond/multigrid/replicated.hpp"
+#include "precond/multigrid/spectral_radius.hpp"
 #include "precond/relaxation/diagonal.hpp"
 #include "sparse/algebra/add.hpp"
 #include "sparse/distributed/distributed.hpp"
@@ -23,6 +24,31 @@ constexpr Index most_inverted = 600;
 /// A level that keeps more than this share of the rows is not worth having.
 constexpr double largest_coarse_share = 0.75;
 
+/// Beyond this condition number of the coarse levels, a K-cycle saves more steps than it costs.
+constexpr double largest_v_cycle_condition = 4;
+
+template <class T>
+struct CycleFrom : Operator<T> {
+    Hierarchy<T>& hierarchy;
+    std::size_t depth;
+
+    CycleFrom(Hierarchy<T>& whole, std::size_t level) : hierarchy(whole), depth(level) {}
+
+    void apply(const Device& device, Input<T> x, Vectors<T> y) override {
+        device.copy(hierarchy.levels[depth].b.view, x);
+        hierarchy.cycle(device, depth, y);
+    }
+};
+
+template <class T>
+double l1_radius_of(const Device& device, const SystemMatrix<T>& matrix) {
+    DiagonalScaling<T> l1_jacobi(matrix.inverse_l1);
+    // The estimate comes from below, so one that is this close to the bound of 1 stands for the bound.
+    constexpr double near_bound = 0.95;
+    const double estimate = range_by_lanczos(device, *matrix.product, l1_jacobi, matrix.inverse_l1, near_bound).largest;
+    return estimate > near_bound ? 1 : estimate;
+}
+
 template <class T>
 SystemMatrix<T> coarse_matrix(const Device& device, const Level<T>& level, const SystemMatrix<T>& matrix) {
     DeviceCsr<T> a = level.below->coarsen(device, matrix, level.l1_radius);
@@ -36,11 +62,6 @@ Array<T> restricted(const Device& device, Coarsening<T>& coarsening, const Array
     coarsening.restriction->apply(device, as_vectors(fine.data(), Index(fine.size())),
                                   as_vectors(coarse.data(), coarsening.rows));
     return coarse;
-}
-
-bool smooths_by_l1_jacobi(const Scope& options) {
-    const auto type = type_option.choice<PreconditionerType>(options.child(smoother_scope));
-    return type.value_or(PreconditionerType::l1_jacobi) == PreconditionerType::l1_jacobi;
 }
 
 /// A coarse row is empty if its mode depends on the others, and only rounding if it stands for a floating region.
@@ -63,8 +84,8 @@ SystemMatrix<T> with_idle_rows_pinned(const Device& device, SystemMatrix<T> matr
 
 template <class T>
 Hierarchy<T>::Hierarchy(const Surroundings& around, SystemMatrix<T> finest, Nodes<T> nodes,
-                        const HierarchySettings& given)
-    : settings(given) {
+                        const HierarchySettings& given, UserData<Wide<T>> data)
+    : settings(given), data_(std::move(data)) {
     SystemMatrix<T> matrix = std::move(finest);
     Array<T> diagonal_above;
     while (true) {
@@ -75,6 +96,10 @@ Hierarchy<T>::Hierarchy(const Surroundings& around, SystemMatrix<T> finest, Node
         matrix = coarse_matrix(around.device, level, matrix);
         nodes = std::exchange(level.below->nodes, {});
     }
+    choose_levels_to_visit_twice();
+    reserve(around.device, 1);
+    if (!settings.may_turn_to_k_cycle || levels.size() < 3 || solves_second_level_well(around.device)) return;
+    settings.cycle = Cycle::k;
     choose_levels_to_visit_twice();
     reserve(around.device, 1);
 }
@@ -103,14 +128,15 @@ void Hierarchy<T>::choose_step_down(const Surroundings& around, const SystemMatr
     level.is_solved = level.global_rows <= small_enough || std::ssize(levels) >= settings.max_levels;
     if (level.is_solved) return;
 
-    level.below =
-        settings.coarsening.make.template for_scalar<T>()({.device = around.device,
-                                                           .a = matrix.a,
-                                                           .nodes = nodes,
-                                                           .is_symmetric = settings.is_symmetric,
-                                                           .strength_threshold = float(settings.strength_threshold),
-                                                           .enough = is_distributed ? 0 : settings.coarse_size,
-                                                           .may_fold = smooths_by_l1_jacobi(around.options)});
+    level.below = settings.coarsening.make.template for_scalar<T>()(
+        {.device = around.device,
+         .a = matrix.a,
+         .nodes = nodes,
+         .is_symmetric = settings.is_symmetric,
+         .strength_threshold = settings.strength_threshold,
+         .above = levels.size() > 1 ? levels.rbegin()[1].below.get() : nullptr,
+         .enough = is_distributed ? 0 : settings.coarse_size,
+         .may_fold = settings.smoother_at(levels.size() - 1).type == PreconditionerType::l1_jacobi});
     const double coarse_rows = allreduce(around.device.ranks, level.below->rows);
     if (coarse_rows > 0 && coarse_rows <= largest_coarse_share * double(level.global_rows)) return;
     // Rows that do not aggregate are dominant, so the smoother is enough for them, unless the user names a solver that
@@ -139,23 +165,32 @@ void Hierarchy<T>::take_values(const Surroundings& around, std::size_t depth, Sy
     const Array<T> summed_from = depth > 0 ? restricted(device, *levels[depth - 1].below, diagonal_above) : Array<T>{};
     diagonal_above = diagonal;
     matrix.inverse_l1 = inverse_l1_of(device, matrix, diagonal, summed_from);
+    level.inverse_l1 = matrix.inverse_l1;
     if (level.is_solved) return set_up_coarse_solver(around, depth, matrix);
 
+    const bool is_plain = level.below ? level.below->is_piecewise_constant : settings.coarsening.is_cheap;
     // The bound of 1 is nearly reached on a scalar stencil, but is loose on wider rows.
-    const bool is_bound_loose =
-        settings.is_symmetric && (!settings.coarsening.is_piecewise_constant || level.node_size > 1);
-    DiagonalScaling<T> l1_jacobi(matrix.inverse_l1);
-    level.l1_radius = is_bound_loose ? lesser(1.0, spectral_radius(device, *level.a, l1_jacobi, level.rows)) : 1;
+    const bool is_bound_loose = settings.is_symmetric && (!is_plain || level.node_size > 1);
+    level.l1_radius = is_bound_loose ? l1_radius_of(device, matrix) : 1;
 
-    // The report tells of the finest level's smoother. The others are of the same kind.
+    // The report tells of each smoother once, on the first level that has it.
+    const SmootherPart smoother = settings.smoother_at(depth);
+    const bool is_first = depth == 0 || smoother.scope != settings.smoother_at(depth - 1).scope;
     SetupLog unheard{.notes = {}, .choices = {}, .parts = {}, .checkpoint = around.log.checkpoint};
-    const Surroundings of_smoother{device, around.options.child(smoother_scope), around.demands,
-                                   depth == 0 ? around.log : unheard};
-    const bool needs_pins = depth > 0 && !smooths_by_l1_jacobi(around.options);
-    level.smoother.take_values({of_smoother, needs_pins ? with_idle_rows_pinned(device, matrix) : matrix, {}},
-                               {.sweeps = settings.sweeps,
-                                .lowest_share = settings.coarsening.is_piecewise_constant ? 0.2 : 0.15,
+    const Surroundings of_smoother{device, around.options.child(smoother.scope), around.demands,
+                                   is_first ? around.log : unheard};
+    const bool needs_pins = depth > 0 && smoother.type != PreconditionerType::l1_jacobi;
+    level.smoother.take_values({of_smoother, needs_pins ? with_idle_rows_pinned(device, matrix) : matrix,
+                                depth == 0 ? data_ : UserData<Wide<T>>{}},
+                               {.type = smoother.type,
+                                .sweeps = settings.sweeps,
+                                .lowest_share = is_plain ? 0.2 : 0.15,
                                 .l1_radius = level.l1_radius});
+    // What the levels choose differently stays `auto`, or the resolved options would bind them all to the first.
+    for (const auto& [key, choice] : unheard.choices) {
+        const auto first = around.log.choices.find(key);
+        if (first != around.log.choices.end() && first->second != choice) around.log.choices.erase(first);
+    }
     if (level.below && level.below->is_folded) level.smoother.weights.push_back(transfer_damping / level.l1_radius);
 }
 
@@ -165,6 +200,7 @@ void Hierarchy<T>::set_up_coarse_solver(const Surroundings& around, std::size_t 
     if (matrix.off_diagonal) {
         HierarchySettings rest = settings;
         rest.max_levels -= int(depth);
+        rest.finest_smoother = settings.smoother_at(depth);
         level.coarse_solver = std::make_unique<Replicated<T>>(around, matrix, rest);
         return;
     }
@@ -172,8 +208,18 @@ void Hierarchy<T>::set_up_coarse_solver(const Surroundings& around, std::size_t 
     const Surroundings of_solver = around.child(coarse_scope);
     const bool needs_pins = depth > 0 && type_option.choice<PreconditionerType>(of_solver.options).value_or(if_auto) !=
                                              PreconditionerType::dense_inverse;
-    set_up<T>(level.coarse_solver, {of_solver, needs_pins ? with_idle_rows_pinned(around.device, matrix) : matrix, {}},
+    set_up<T>(level.coarse_solver,
+              {of_solver, needs_pins ? with_idle_rows_pinned(around.device, matrix) : matrix,
+               depth == 0 ? data_ : UserData<Wide<T>>{}},
               if_auto);
+}
+
+/// Whether a V-cycle from the second level down leaves so little of any error that a second one would not pay.
+template <class T>
+bool Hierarchy<T>::solves_second_level_well(const Device& device) {
+    CycleFrom<T> v_cycle(*this, 1);
+    const EigenvalueRange range = range_by_lanczos(device, *levels[1].a, v_cycle, levels[1].inverse_l1);
+    return range.largest < largest_v_cycle_condition * range.smallest;
 }
 
 /// Two steps on a level double the visits to all below it, which on a GPU cost their launches however small they are.
@@ -188,8 +234,10 @@ void Hierarchy<T>::choose_levels_to_visit_twice() {
     Offset visits = 1;
     for (std::size_t depth = 1; depth + (is_last_inexact ? 0 : 1) < levels.size(); ++depth) {
         const bool is_cheap = double(visits) < most_visits && 3 * visits * levels[depth].global_nonzeros < finest_work;
-        levels[depth].is_visited_twice = is_cheap || settings.cycle == Cycle::w;
-        if (is_cheap) visits *= 2;
+        // Where the kind is left to choose, a smoothed transfer has no need of the second step.
+        const bool is_needed = levels[depth - 1].below->is_piecewise_constant || !settings.coarsening.is_cheap;
+        levels[depth].is_visited_twice = (is_cheap && is_needed) || settings.cycle == Cycle::w;
+        if (levels[depth].is_visited_twice) visits *= 2;
     }
 }
 
@@ -207,9 +255,11 @@ void Hierarchy<T>::reserve(const Device& device, int columns) {
             level.below->restriction->reserve(device, columns);
             level.below->prolongation->reserve(device, columns);
         }
-        if (level.b.view && level.b.view.shape.columns == columns) continue;
-        for (Block<T>* vector : {&level.b, &level.x, &level.spare}) *vector = device.block<T>(shape);
-        if (!level.is_visited_twice) continue;
+        const auto fits = [&](const Block<T>& vector) { return vector.view && vector.view.shape.columns == columns; };
+        for (Block<T>* vector : {&level.b, &level.x, &level.spare}) {
+            if (!fits(*vector)) *vector = device.block<T>(shape);
+        }
+        if (!level.is_visited_twice || fits(level.first_x)) continue;
         for (Block<T>* vector : {&level.first_x, &level.first_product}) *vector = device.block<T>(shape);
         const std::vector<TwoSteps<T>> blank(columns, {{}, {}, settings.is_symmetric});
         level.steps = device.copy_of(blank.data(), columns);
@@ -228,10 +278,11 @@ std::string Hierarchy<T>::description() const {
                        nonzeros / greater(1.0, double(levels.front().global_nonzeros)));
 }
 
-#define INSTANTIATE(T)                                                                                          \
-    template Hierarchy<T>::Hierarchy(const Surroundings&, SystemMatrix<T>, Nodes<T>, const HierarchySettings&); \
-    template void Hierarchy<T>::update_values(const Surroundings&, SystemMatrix<T>);                            \
-    template void Hierarchy<T>::reserve(const Device&, int);                                                    \
+#define INSTANTIATE(T)                                                                                         \
+    template Hierarchy<T>::Hierarchy(const Surroundings&, SystemMatrix<T>, Nodes<T>, const HierarchySettings&, \
+                                     UserData<Wide<T>>);                                                       \
+    template void Hierarchy<T>::update_values(const Surroundings&, SystemMatrix<T>);                           \
+    template void Hierarchy<T>::reserve(const Device&, int);                                                   \
     template std::string Hierarchy<T>::description() const;
 KRYLITE_FOR_SCALARS(INSTANTIATE)
 

@@ -12,17 +12,27 @@ namespace krylite::KRYLITE_DEVICE {
 
 enum class Cycle { v, w, k };
 
-// The scopes of the children.
-constexpr std::string_view smoother_scope = "smoother", coarse_scope = "coarse";
+constexpr std::string_view coarse_scope = "coarse";
+
+struct SmootherPart {
+    std::string_view scope;
+    PreconditionerType type;
+};
 
 struct HierarchySettings {
     CoarseningKind coarsening;
-    double strength_threshold;
+    std::optional<float> strength_threshold;
+    SmootherPart finest_smoother, lower_smoother;
     Cycle cycle;
-    int sweeps;  ///< before the coarse correction, and as many after
+    bool may_turn_to_k_cycle;  ///< if a V-cycle proves weak on the coarse levels
+    int sweeps;                ///< before the coarse correction, and as many after
     Index coarse_size;
     int max_levels;
     bool is_symmetric;
+
+    [[nodiscard]] SmootherPart smoother_at(std::size_t depth) const {
+        return depth == 0 ? finest_smoother : lower_smoother;
+    }
 };
 
 /// The last level has a coarse solver, or else only a smoother. The others have a smoother and a level below.
@@ -32,6 +42,7 @@ struct Level {
     Offset global_rows = 0, global_nonzeros = 0;
     std::shared_ptr<StoredMatrix<T>> stored;
     std::shared_ptr<Operator<T>> a;  ///< that, with its off-diagonal block
+    Array<T> inverse_l1;
     double l1_radius = 1;
     Smoother<T> smoother;
     std::unique_ptr<Coarsening<T>> below;
@@ -48,7 +59,8 @@ template <class T>
 class Hierarchy {
 public:
     /// Each level's matrix is freed once the next is made, so `finest` should be moved in.
-    Hierarchy(const Surroundings& around, SystemMatrix<T> finest, Nodes<T> nodes, const HierarchySettings& given);
+    Hierarchy(const Surroundings& around, SystemMatrix<T> finest, Nodes<T> nodes, const HierarchySettings& given,
+              UserData<Wide<T>> data = {});
 
     /// Keeps the aggregates and the patterns. Only for a single process.
     void update_values(const Surroundings& around, SystemMatrix<T> finest);
@@ -71,7 +83,10 @@ private:
     void choose_step_down(const Surroundings& around, const SystemMatrix<T>& matrix, const Nodes<T>& nodes);
     void take_values(const Surroundings& around, std::size_t depth, SystemMatrix<T>& matrix, Array<T>& diagonal_above);
     void set_up_coarse_solver(const Surroundings& around, std::size_t depth, const SystemMatrix<T>& matrix);
+    bool solves_second_level_well(const Device& device);
     void choose_levels_to_visit_twice();
+
+    UserData<Wide<T>> data_;  ///< for the parts on the finest level
 };
 
 }  // namespace krylite::KRYLITE_DEVICE

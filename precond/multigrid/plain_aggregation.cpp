@@ -16,6 +16,7 @@ struct Plain : Coarsening<T> {
     Plain(Groups aggregated, int node_size) : groups(std::move(aggregated)) {
         this->rows = groups.count();
         this->nodes.size = node_size;
+        this->is_piecewise_constant = true;
         this->transfer_by(groups);
     }
 
@@ -57,17 +58,14 @@ std::unique_ptr<Coarsening<T>> make_plain(const CoarseningContext<T>& given) {
     const Array<float> row_mass = graph.mass;
     graph = node_graph_of(device, graph, node_size);
     const Aggregates aggregates =
-        match_pairs(device, std::move(graph), given.strength_threshold, 3, given.enough / node_size);
+        match_pairs(device, std::move(graph), given.strength_threshold.value_or(0.25F), 3, given.enough / node_size);
     return std::make_unique<Plain<T>>(rows_of(device, aggregates, row_mass, node_size, node_size), node_size);
 }
 
 }  // namespace
 
 CoarseningKind plain_coarsening() {
-    return {.make = [](const auto& given) { return make_plain(given); },
-            .strength_threshold = 0.25,
-            .is_piecewise_constant = true,
-            .works_over_ranks = true};
+    return {.make = [](const auto& given) { return make_plain(given); }, .is_cheap = true, .works_over_ranks = true};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

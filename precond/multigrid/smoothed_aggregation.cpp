@@ -4,7 +4,8 @@
 #include "precond/multigrid/coarsening.hpp"
 #include "precond/multigrid/tentative.hpp"
 #include "precond/multigrid/triple_product.hpp"
-#include "sparse/algebra/transpose.hpp"
+#include "sparse/algebra/row_sort.hpp"
+#include "sparse/block_csr.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
@@ -65,6 +66,13 @@ Filtered<T> filtered(const Device& device, const DeviceCsr<T>& matrix, const boo
     return {kept, tabulate<T>(device, a.rows, filter_row, 2 * matrix.walk())};
 }
 
+template <class T>
+void renew(const Device& device, std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
+    if (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(device, values)) return;
+    transfer.reset();
+    transfer = store_for_part(device, values);
+}
+
 enum class Transfer { prolongation, restriction };
 
 /// P from T, or R from T^H.
@@ -89,36 +97,85 @@ DeviceCsr<T> smoothed(const Device& device, Transfer which, const DeviceCsr<T>& 
 template <class T>
 struct Smoothed : Coarsening<T> {
     Groups groups;
-    DeviceCsr<T> fitted;  ///< T, if there are modes
-    Array<bool> strong;   ///< the entries of A to smooth along, if not all
+    Array<bool> strong;  ///< the entries of A to smooth along, if not all
     TripleProduct galerkin;
 
     explicit Smoothed(Groups aggregated) : groups(std::move(aggregated)) {}
 
-    void renew(const Device& device, std::unique_ptr<Operator<T>>& transfer, const DeviceCsr<T>& values) {
-        if (this->is_folded || (transfer && static_cast<StoredMatrix<T>&>(*transfer).update_values(device, values)))
-            return;
-        transfer.reset();
-        transfer = store_for_part(device, values);
-    }
-
     DeviceCsr<T> coarsen(const Device& device, const SystemMatrix<T>& matrix, double l1_radius) override {
         const DeviceCsr<T>& a = matrix.a;
         const auto weight = Real<T>(transfer_damping / l1_radius);
-        const bool has_modes = !fitted.row_start.empty();
         Filtered<T> along = strong.empty() ? Filtered<T>{a, matrix.inverse_l1} : filtered(device, a, strong.data());
-        DeviceCsr<T> p = smoothed(device, Transfer::prolongation, has_modes ? fitted : indicator_of<T>(device, groups),
-                                  along, weight);
-        const DeviceCsr<T> r =
-            smoothed(device, Transfer::restriction,
-                     has_modes ? transpose(device, fitted, true) : summation_of<T>(device, groups), along, weight);
+        DeviceCsr<T> p = smoothed(device, Transfer::prolongation, indicator_of<T>(device, groups), along, weight);
+        const DeviceCsr<T> r = smoothed(device, Transfer::restriction, summation_of<T>(device, groups), along, weight);
         along = {};
         DeviceCsr<T> result = galerkin(device, r, a, p);
+        if (this->is_folded) return result;
         renew(device, this->prolongation, std::exchange(p, {}));
         renew(device, this->restriction, r);
         return result;
     }
 };
+
+/// The same by blocks, for P from T or R from T^H.
+template <class T>
+BlockCsr<T> smoothed(const Device& device, Transfer which, const BlockCsr<T>& tentative, const BlockCsr<T>& a,
+                     const T* inverse_l1, Real<T> weight, Pattern& pattern) {
+    const bool is_p = which == Transfer::prolongation;
+    const BlockCsr<T>& left = is_p ? a : tentative;
+    const BlockCsr<T>& right = is_p ? tentative : a;
+    if (pattern.row_start.empty()) pattern = multiply_patterns(device, left, right);
+    BlockCsr<T> result = multiply_blocks(device, left, right, pattern);
+    const BlockView<T> t = tentative.view();
+    const BlockView<T> p = result.view();
+    const int lanes = is_gpu ? p.height * p.width : 1;
+    device.for_each(Offset{p.rows} * lanes, [=] KRYLITE_FN(Offset thread) {
+        const auto i = Index(thread / lanes);
+        for (Offset k = p.begin(i), end = p.end(i); k < end; ++k) {
+            const Offset own = t.find(i, p.column[k]);
+            for (auto e = int(thread % lanes); e < p.height * p.width; e += lanes) {
+                const int r = e % p.height;
+                const int c = e / p.height;
+                const T d = inverse_l1[is_p ? i * p.height + r : p.column[k] * p.width + c];
+                p.at(k, r, c) = (own < 0 ? T(0) : t.at(own, r, c)) - weight * (d * p.at(k, r, c));
+            }
+        }
+    });
+    return result;
+}
+
+/// For nodes of several unknowns, or several modes. All its patterns are those of the nodes.
+template <class T>
+struct SmoothedByBlocks : Coarsening<T> {
+    BlockCsr<T> tentative;
+    Pattern of_a, of_p, of_r, of_a_p, of_coarse;
+    bool is_symmetric = false;
+
+    DeviceCsr<T> coarsen(const Device& device, const SystemMatrix<T>& matrix, double l1_radius) override {
+        const auto weight = Real<T>(transfer_damping / l1_radius);
+        const T* d = matrix.inverse_l1.data();
+        BlockCsr<T> a = blocks_of(device, matrix.a, of_a);
+        BlockCsr<T> p = smoothed(device, Transfer::prolongation, tentative, a, d, weight, of_p);
+        const BlockCsr<T> r =
+            is_symmetric ? adjoint_of(device, p)
+                         : smoothed(device, Transfer::restriction, adjoint_of(device, tentative), a, d, weight, of_r);
+        if (of_coarse.row_start.empty()) {
+            of_a_p = multiply_patterns(device, a, p);
+            of_coarse = multiply_patterns(device, r, of_a_p);
+        }
+        const BlockCsr<T> coarse =
+            multiply_blocks(device, r, multiply_blocks(device, std::exchange(a, {}), p, of_a_p), of_coarse);
+        renew(device, this->prolongation, entries_of(device, std::exchange(p, {})));
+        renew(device, this->restriction, entries_of(device, r));
+        return entries_of(device, coarse);
+    }
+};
+
+template <class T>
+bool is_anisotropic(const CoarseningContext<T>& given) {
+    if (given.above != nullptr && given.above->is_anisotropic) return true;
+    return given.is_symmetric && given.nodes.size == 1 && anisotropy_of(given.device, given.a).is_strong();
+}
 
 template <class T>
 std::unique_ptr<Coarsening<T>> make_smoothed(const CoarseningContext<T>& given) {
@@ -128,22 +185,35 @@ std::unique_ptr<Coarsening<T>> make_smoothed(const CoarseningContext<T>& given) 
     const bool has_modes = bool(nodes.modes.view);
     const Graph rows = graph_of(device, a, nodes.size > 1, given.is_symmetric);
     const Graph graph = node_graph_of(device, rows, nodes.size);
-    const Graph strong = strong_part_of(device, graph, given.strength_threshold);
-    auto step = std::make_unique<Smoothed<T>>(
-        rows_of(device, mis2_aggregates(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size));
-    step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
-    step->rows = step->groups.count() * (has_modes ? step->nodes.size : 1);
-    if (has_modes) step->fitted = fit_modes<T>(device, step->groups, nodes.modes.view, step->nodes.modes);
-    // Dropping weak entries keeps only a constant exactly.
-    if (has_modes || nodes.size > 1) return step;
-
+    // A low threshold keeps the levels small. But on stretched quadrilaterals and hexahedra, couplings across the weak
+    // direction are a quarter of the strongest, and aggregates must not follow them.
+    const bool has_weak_direction = is_anisotropic(given);
+    const Graph strong =
+        strong_part_of(device, graph, given.strength_threshold.value_or(has_weak_direction ? 0.3F : 0.1F));
+    const Groups groups =
+        rows_of(device, mis2_aggregates(device, graph, strong), rows.mass, nodes.size, has_modes ? 1 : nodes.size);
+    if (has_modes || nodes.size > 1) {
+        auto step = std::make_unique<SmoothedByBlocks<T>>();
+        const DeviceCsr<T> t = has_modes ? fit_modes<T>(device, groups, nodes.modes.view, step->nodes.modes)
+                                         : indicator_of<T>(device, groups);
+        step->rows = t.columns;
+        step->nodes.size = has_modes ? nodes.modes.view.shape.columns : nodes.size;
+        step->tentative = blocks_of(device, t, block_pattern_of(device, t, nodes.size, step->nodes.size));
+        step->of_a = graph.edges;
+        step->is_symmetric = given.is_symmetric;
+        return step;
+    }
+    auto step = std::make_unique<Smoothed<T>>(groups);
+    step->rows = groups.count();
+    step->is_anisotropic = has_weak_direction;
     step->galerkin.is_thin = a.mean_length() < 20 && longest_row_of(device, a) <= 64;
     // On a short stencil a sweep costs what P does, and takes no memory.
     const bool is_all_strong = double(strong.edges.nonzeros()) > 0.8 * double(a.nonzeros());
     step->is_folded = given.may_fold && step->galerkin.is_thin && a.mean_length() < 10 && is_all_strong;
     if (step->is_folded) {
-        step->transfer_by(step->groups);
+        step->transfer_by(groups);
     } else {
+        // Dropping weak entries keeps only a constant exactly, which is why systems are not filtered.
         step->strong = marks_of(device, a, strong.edges);
     }
     return step;
@@ -152,8 +222,7 @@ std::unique_ptr<Coarsening<T>> make_smoothed(const CoarseningContext<T>& given) 
 }  // namespace
 
 CoarseningKind smoothed_coarsening() {
-    return {
-        .make = [](const auto& given) { return make_smoothed(given); }, .strength_threshold = 0.1, .keeps_modes = true};
+    return {.make = [](const auto& given) { return make_smoothed(given); }, .keeps_modes = true};
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

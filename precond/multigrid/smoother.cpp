@@ -3,11 +3,19 @@
 #include <numbers>
 
 #include "core/algorithms.hpp"
-#include "core/hash.hpp"
+#include "precond/multigrid/spectral_radius.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
 namespace {
+
+template <class T>
+double radius_under(const Device& device, const SystemMatrix<T>& matrix, Operator<T>& m,
+                    const PreconditionerTraits& traits) {
+    if (matrix.looks_definite() && traits.definite != Definite::never)
+        return range_by_lanczos(device, *matrix.product, m, matrix.inverse_l1).largest;
+    return radius_by_power_iteration(device, *matrix.product, m, matrix.a.rows);
+}
 
 /// The inverse roots of Chebyshev's polynomial on [low, high].
 std::vector<double> chebyshev_weights(int count, double low, double high) {
@@ -20,38 +28,17 @@ std::vector<double> chebyshev_weights(int count, double low, double high) {
 }  // namespace
 
 template <class T>
-double spectral_radius(const Device& device, Operator<T>& a, Operator<T>& m, Index rows) {
-    constexpr int steps = 12;
-    const Array<T> vector =
-        tabulate<T>(device, rows, [=] KRYLITE_FN(Index i) { return T(Real<T>(int(scramble(i) % 2001) - 1000)); });
-    const Array<T> product = device.array<T>(rows);
-    const Vectors<T> x = as_vectors(vector.data(), rows);
-    const Vectors<T> y = as_vectors(product.data(), rows);
-    // With x = M y, the sum of x y is a norm in which M A is self-adjoint.
-    const auto term = [=] KRYLITE_FN(Index i) { return magnitude(x.data[i]) * magnitude(y.data[i]); };
-    double before = 0;
-    for (int step = 1; step <= steps; ++step) {
-        if (step == steps) before = allreduce(device.ranks, device.sum(rows, term));
-        a.apply(device, x, y);
-        m.apply(device, y, x);
-    }
-    const double after = allreduce(device.ranks, device.sum(rows, term));
-    return after > 0 && before > 0 ? 1.1 * std::sqrt(after / before) : 1;
-}
-
-template <class T>
 void Smoother<T>::take_values(const SetupContext<T>& given, const SmootherSettings& settings) {
     const SystemMatrix<T>& matrix = given.matrix;
-    const PreconditionerTraits traits = traits_of(given.options, PreconditionerType::l1_jacobi);
-    set_up(m, given, PreconditionerType::l1_jacobi);
+    const PreconditionerTraits traits = traits_of(given.options, settings.type);
+    set_up(m, given, settings.type);
     const std::optional<Diagonal<T>> as_diagonal = m->as_diagonal();
     diagonal = as_diagonal ? as_diagonal->values : nullptr;
 
     weights.assign(settings.sweeps, 1);
     // A Krylov method finds its own weights.
     if (traits.varies) return;
-    const double radius =
-        traits.bounds_spectrum ? settings.l1_radius : spectral_radius(given.device, *matrix.product, *m, matrix.a.rows);
+    const double radius = traits.bounds_spectrum ? settings.l1_radius : radius_under(given.device, matrix, *m, traits);
     if (as_diagonal && matrix.is_hermitian()) {
         weights = chebyshev_weights(settings.sweeps, settings.lowest_share * radius, radius);
     } else if (traits.bounds_spectrum) {
@@ -89,6 +76,5 @@ void Smoother<T>::sweep(const Device& device, Operator<T>& a, double weight, Inp
 }
 
 KRYLITE_INSTANTIATE_CLASS(Smoother)
-KRYLITE_INSTANTIATE(spectral_radius)
 
 }  // namespace krylite::KRYLITE_DEVICE

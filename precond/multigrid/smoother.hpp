@@ -5,11 +5,8 @@
 
 namespace krylite::KRYLITE_DEVICE {
 
-/// Of M A, by power iteration, with a margin.
-template <class T>
-double spectral_radius(const Device& device, Operator<T>& a, Operator<T>& m, Index rows);
-
 struct SmootherSettings {
+    PreconditionerType type;
     int sweeps;
     /// The coarse level takes care of the eigenvalues below this share of the largest.
     double lowest_share;

@@ -3,6 +3,8 @@
 #include "core/algorithms.hpp"
 #include "sparse/algebra/add.hpp"
 #include "sparse/algebra/transpose.hpp"
+#include "sparse/analysis.hpp"
+#include "sparse/block_csr.hpp"
 #include "sparse/row_writer.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
@@ -12,7 +14,43 @@ namespace {
 /// A diagonal entry this many times the rest of its row needs no coarse level.
 constexpr double dominance = 5;
 
+Array<float> sums_of_runs(const Device& device, const Array<float>& values, int length) {
+    const float* value = values.data();
+    return tabulate<float>(device, values.size() / length, [=] KRYLITE_FN(Offset run) {
+        float sum = 0;
+        for (int k = 0; k < length; ++k) sum += value[run * length + k];
+        return sum;
+    });
+}
+
+struct RowCounts {
+    double coupled, along_lines, unaligned;
+};
+
 }  // namespace
+
+template <class T>
+Anisotropy anisotropy_of(const Device& device, const DeviceCsr<T>& matrix) {
+    const MatrixView<T> a = matrix.view();
+    const Index count = lesser(a.rows, 4096);
+    const auto counts = device.sum<RowCounts>(count, [=] KRYLITE_FN(Index sample) {
+        const Index i = sampled_row(sample, count, a.rows);
+        const T own = a.at(i, i);
+        double strongest = 0;
+        double second = 0;
+        double of_own_sign = 0;
+        for (Offset k = a.begin(i), end = a.end(i); k < end && !(own == T(0)); ++k) {
+            const double share = a.column[k] == i ? 0 : -real_part(a.value[k] / own);
+            second = greater(second, lesser(strongest, share));
+            strongest = greater(strongest, share);
+            of_own_sign += greater(0.0, -share);
+        }
+        const bool is_along_line = strongest + second > 0.75;
+        return RowCounts{double(strongest > 0), double(is_along_line), double(is_along_line && of_own_sign > 0.1)};
+    });
+    const double coupled = greater(1.0, counts.coupled);
+    return {counts.along_lines / coupled, counts.unaligned / coupled};
+}
 
 template <class T>
 Graph graph_of(const Device& device, const DeviceCsr<T>& matrix, bool is_system, bool is_symmetric) {
@@ -97,10 +135,13 @@ Graph galerkin_product(const Device& device, const Graph& graph, const Groups& g
 
 Graph node_graph_of(const Device& device, const Graph& rows, int node_size) {
     if (node_size == 1) return rows;
-    const Array<Index> node = tabulate<Index>(device, rows.size(), [=] KRYLITE_FN(Index i) { return i / node_size; });
-    return galerkin_product(device, rows, groups_of(device, node, rows.size() / node_size));
+    const BlockCsr<float> blocks =
+        blocks_of(device, rows.edges, block_pattern_of(device, rows.edges, node_size, node_size));
+    return {{blocks, sums_of_runs(device, blocks.value, node_size * node_size)},
+            sums_of_runs(device, rows.mass, node_size)};
 }
 
+KRYLITE_INSTANTIATE(anisotropy_of)
 KRYLITE_INSTANTIATE(graph_of)
 
 }  // namespace krylite::KRYLITE_DEVICE

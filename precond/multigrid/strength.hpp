@@ -12,6 +12,19 @@ struct Graph {
     [[nodiscard]] Index size() const { return edges.rows; }
 };
 
+/// Shares of the rows that need a coarse level, by a sample.
+struct Anisotropy {
+    double along_lines;  ///< whose two strongest couplings make up most of the diagonal
+    double unaligned;    ///< that also have a large coupling of the diagonal's own sign
+
+    // The worst region sets the rate of convergence, so far less than half is enough.
+    [[nodiscard]] bool is_strong() const { return along_lines > 0.25; }
+    [[nodiscard]] bool is_strong_and_unaligned() const { return unaligned > 0.15; }
+};
+
+template <class T>
+Anisotropy anisotropy_of(const Device& device, const DeviceCsr<T>& matrix);
+
 /// One node for each row. A row that smoothing alone solves, such as a boundary condition's, is left out.
 /// Entries bind by their magnitude if `is_system`, and otherwise only if they oppose the diagonal's sign.
 template <class T>

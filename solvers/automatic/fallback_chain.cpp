@@ -86,6 +86,7 @@ private:
                 .off_diagonal_weight = matrix.sizes.off_diagonal_weight,
                 .has_near_null_space = on_any(device_.ranks, bool(system.data.near_null_space.view)),
                 .is_hermitian = matrix.is_hermitian,
+                .is_coupled_flow = [&] { return matrix.is_coupled_flow(device_); },
                 .named = traits_of(preconditioner_scope(options_), PreconditionerType::none)};
     }
 

@@ -34,7 +34,8 @@ struct Situation {
     double off_diagonal_weight = 1;  ///< at most 1 for a diagonally dominant matrix
     bool has_near_null_space = false;
     std::function<bool()> is_hermitian{};  ///< it costs a pass over the matrix
-    PreconditionerTraits named{};          ///< of the preconditioner that the options name, if they do
+    std::function<bool()> is_coupled_flow = [] { return false; };
+    PreconditionerTraits named{};  ///< of the preconditioner that the options name, if they do
 };
 
 struct Attempt {

@@ -27,6 +27,8 @@ enum class StorageFormat { KRYLITE_STORAGE_FORMATS(KRYLITE_AS_LIST_ITEM) };
 enum class StorageKernel { KRYLITE_STORAGE_KERNELS(KRYLITE_AS_LIST_ITEM) };
 enum class ValueStorage { KRYLITE_VALUE_STORAGES(KRYLITE_AS_LIST_ITEM) };
 
+enum class Renumbering { none, rcm, clusters };
+
 namespace storage_option {
 
 constexpr Option format{.key = "storage.format",
@@ -67,11 +69,12 @@ constexpr Option block_size{.key = "storage.block_size",
                             .low = 1,
                             .high = most_block_size,
                             .help = "Rows and columns of a block in bsr"};
-constexpr Option renumber{
-    .key = "storage.renumber",
-    .default_value = "auto",
-    .words = "auto|none|rcm",
-    .help = "Store the matrix in reverse Cuthill-McKee order; auto does so for a badly numbered mesh"};
+constexpr Option renumber{.key = "storage.renumber",
+                          .default_value = "auto",
+                          .words = "auto|none|rcm|clusters",
+                          .help =
+                              "Store the matrix in reverse Cuthill-McKee order, or in clusters, which a GPU finds far "
+                              "faster; auto takes one for a badly numbered mesh"};
 
 }  // namespace storage_option
 

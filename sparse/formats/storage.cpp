@@ -3,6 +3,7 @@
 #include "core/error.hpp"
 #include "sparse/algebra/permute.hpp"
 #include "sparse/analysis.hpp"
+#include "sparse/ordering/clusters.hpp"
 #include "sparse/ordering/cuthill_mckee.hpp"
 #include "sparse/ordering/renumbering.hpp"
 
@@ -60,9 +61,10 @@ Profile profile_for(const Device& device, const DeviceCsr<T>& a, const Options& 
     return profile_of(device, a, Index(std::clamp<Offset>(rows, 16, Profile::most_rows)));
 }
 
-/// Reverse Cuthill-McKee, with each node where its first row would be. Rows that do not fill a node stay last.
-Array<Index> order_of_nodes(const Device& device, const Pattern& a, int size) {
-    Array<Index> rows = reverse_cuthill_mckee(device, a);
+/// Each node goes where its first row would be. Rows that do not fill a node stay last.
+Array<Index> order_of_nodes(const Device& device, const Pattern& a, Renumbering renumbering, int size) {
+    Array<Index> rows =
+        renumbering == Renumbering::clusters ? cluster_order(device, a) : reverse_cuthill_mckee(device, a);
     if (size == 1) return rows;
     const Index* row = rows.data();
     const Index whole = a.rows / size * size;
@@ -149,19 +151,24 @@ Stored<T> store_as_numbered(const Device& device, const DeviceCsr<T>& a, const O
 
 template <class T>
 Renumbered<T> store_renumbered(const Device& device, const DeviceCsr<T>& a, const Options& options,
-                               StorageReport& report, const std::function<int()>& node_size) {
+                               StorageReport& report, Renumbering if_auto, const std::function<int()>& node_size) {
     const Profile profile = profile_for(device, a, options);
-    const bool is_asked = storage_option::renumber.is(options, "rcm");
-    if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber=rcm needs a square matrix");
-    const bool is_free = storage_option::renumber.is_auto(options) && storage_option::format.is_auto(options);
+    const std::optional<Renumbering> named = storage_option::renumber.choice<Renumbering>(options);
+    const Renumbering renumbering = named.value_or(if_auto);
+    const std::string word(storage_option::renumber.word_for(renumbering));
+    const bool is_asked = named && named != Renumbering::none;
+    if (is_asked && a.rows != a.columns) throw bad_input("storage.renumber={} needs a square matrix", word);
+    const bool is_free = !named && storage_option::format.is_auto(options);
     if (is_asked || (is_free && is_badly_numbered(profile))) {
-        const Array<Index> order = order_of_nodes(device, a, node_size());
+        const Array<Index> order = order_of_nodes(device, a, renumbering, node_size());
         const DeviceCsr<T> renumbered = permute(device, a, order, order);
         const Profile new_profile = profile_of(device, renumbered);
         if (is_asked || !is_badly_numbered(new_profile)) {
             Stored<T> stored = store_by_profile(device, renumbered, new_profile, options, report);
-            report.choices[std::string(storage_option::renumber.key)] = "rcm";
-            report.notes.emplace_back("the matrix is stored in reverse Cuthill-McKee order; vectors keep their own");
+            report.choices[std::string(storage_option::renumber.key)] = word;
+            report.notes.push_back(
+                fmt::format("the matrix is stored in {} order; vectors keep their own",
+                            renumbering == Renumbering::rcm ? "reverse Cuthill-McKee" : "clustered"));
             report.bytes += 2 * order.bytes();
             return {std::move(stored), renumbered, order};
         }
@@ -171,7 +178,7 @@ Renumbered<T> store_renumbered(const Device& device, const DeviceCsr<T>& a, cons
 
 template <class T>
 Stored<T> store(const Device& device, const DeviceCsr<T>& a, const Options& options, StorageReport& report) {
-    Renumbered<T> laid_out = store_renumbered(device, a, options, report, [] { return 1; });
+    Renumbered<T> laid_out = store_renumbered(device, a, options, report, Renumbering::rcm, [] { return 1; });
     if (laid_out.order.empty()) return std::move(laid_out.stored);
     return std::make_unique<InOwnOrder<T>>(device, std::move(laid_out.stored), laid_out.order, options);
 }

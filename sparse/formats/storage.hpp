@@ -45,7 +45,7 @@ struct Renumbered {
 /// The same, for a caller that takes on the new numbering. The rows of a node stay together and in their order.
 template <class T>
 Renumbered<T> store_renumbered(const Device& device, const DeviceCsr<T>& a, const Options& options,
-                               StorageReport& report, const std::function<int()>& node_size);
+                               StorageReport& report, Renumbering if_auto, const std::function<int()>& node_size);
 
 /// For a matrix within a preconditioner, which the `storage` options do not reach.
 template <class T>

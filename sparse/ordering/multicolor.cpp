@@ -3,15 +3,15 @@
 #include "sparse/ordering/multicolor.hpp"
 
 #include "core/algorithms.hpp"
+#include "sparse/algebra/galerkin_product.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
-Array<Index> multicolor_order(const Device& device, const Pattern& pattern) {
-    constexpr int most_colors = 64;
-    const PatternView a = pattern.pattern();
-    const int cycle = lesser(most_colors, int(std::bit_ceil(unsigned(pattern.mean_length()) + 1)));
+constexpr int most_colors = 64;
 
-    Array<Index> colors = device.array<Index>(a.rows);
+Pattern color_classes(const Device& device, const Pattern& pattern, int cycle) {
+    const PatternView a = pattern.pattern();
+    const Array<Index> colors = device.array<Index>(a.rows);
     device.fill_bytes(colors.data(), 0xff, colors.bytes());  // negative until known
     Index* color = colors.data();
     device.in_order(a.rows, 1, [=] KRYLITE_FN(Index i, Team, Bookmark & taken) {
@@ -28,7 +28,12 @@ Array<Index> multicolor_order(const Device& device, const Pattern& pattern) {
         post(color + i, chosen);
         return true;
     });
-    return sort_with_order(device, colors, most_colors - 1);
+    return groups_of(device, colors, most_colors).members;
+}
+
+Array<Index> multicolor_order(const Device& device, const Pattern& pattern) {
+    const int cycle = lesser(most_colors, int(std::bit_ceil(unsigned(pattern.mean_length()) + 1)));
+    return color_classes(device, pattern, cycle).column;
 }
 
 }  // namespace krylite::KRYLITE_DEVICE

@@ -36,7 +36,10 @@ TEST_CASE("the statistics of a random matrix of any shape agree with its dense f
     for (int i = 0; i < rows; ++i) {
         strict += int(i < columns && 2 * size(i, i) > size.row(i).sum());
         for (int j = 0; j < columns; ++j) {
-            if (size(i, j) > 0) lower = std::max(lower, i - j), upper = std::max(upper, j - i);
+            if (size(i, j) > 0) {
+                lower = std::max(lower, i - j);
+                upper = std::max(upper, j - i);
+            }
         }
     }
     const Statistics found = statistics_of(test::to_csr(a).view());

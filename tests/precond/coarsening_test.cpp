@@ -6,21 +6,13 @@
 #include "core/text.hpp"
 #include "precond/multigrid/aggregation.hpp"
 #include "precond/relaxation/diagonal.hpp"
-#include "tests/precond/internals.hpp"
+#include "tests/support/internals.hpp"
 
 namespace krylite::test {
 
 using namespace on_cpu;
 
 namespace {
-
-Eigen::MatrixXd dense(const DeviceCsr<double>& matrix) {
-    Eigen::MatrixXd result(matrix.rows, matrix.columns);
-    for (Index i = 0; i < matrix.rows; ++i) {
-        for (Index j = 0; j < matrix.columns; ++j) result(i, j) = matrix.view().at(i, j);
-    }
-    return result;
-}
 
 std::map<Index, std::set<Index>> members_of(const Aggregates& aggregates) {
     std::map<Index, std::set<Index>> members;
@@ -49,6 +41,7 @@ std::vector<Aggregates> aggregates_by_each_method(const Sparse<double>& a) {
 
 TEST_CASE("Each coarsening's matrix is R A P of its own transfers, for new values too", "[coarsening]") {
     const double wind = GENERATE(0.0, 2.0);
+    const int node_size = GENERATE(1, 2);
     for (const std::string_view name : split(aggregation_option.words, "|")) {
         if (name == "auto") continue;
         INFO(name << ", wind " << wind);
@@ -62,9 +55,10 @@ TEST_CASE("Each coarsening's matrix is R A P of its own transfers, for new value
             if (!step) {
                 step = kind.make.for_scalar<double>()({.device = cpu(),
                                                        .a = matrix.a,
-                                                       .nodes = {},
+                                                       .nodes = {node_size, {}},
                                                        .is_symmetric = wind == 0,
-                                                       .strength_threshold = float(kind.strength_threshold),
+                                                       .strength_threshold = {},
+                                                       .above = nullptr,
                                                        .enough = 0,
                                                        .may_fold = false});
             }

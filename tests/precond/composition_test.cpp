@@ -115,6 +115,11 @@ TEST_CASE("A field split with exact blocks inverts a block diagonal or block tri
     CHECK(iterations_for(two_fields(1, 0), nested("type=field_split fields.0.type=ic0 fields.1.type=krylov"), hints) <
           90);
 
+    CHECK(iterations_for(two_fields(0, 0),
+                         nested("type=amg max_levels=1 precision=double coarse.type=field_split "
+                                "coarse.fields.0.type=lu coarse.fields.1.type=lu"),
+                         hints) == 1);
+
     fields[7] = 0.5;
     CHECK_CONTAINS(refusal([&] { Solver<double>(upload(two_fields(0, 0)), options(nested(exact)), hints); }),
                    "0.5 in row 8");
@@ -128,7 +133,7 @@ TEST_CASE("Nested parts take several right-hand sides, new values and a renumber
     const std::string parts =
         GENERATE("type=amg smoother.type=ilu0 coarse.type=krylov coarse_size=40", "type=krylov preconditioner.type=amg",
                  "type=field_split composition=multiplicative fields.0.smoother.type=chebyshev fields.1.type=krylov");
-    const std::string general = GENERATE("", "storage.renumber=rcm", "precision=mixed");
+    const std::string general = GENERATE("", "storage.renumber=rcm", "storage.renumber=clusters", "precision=mixed");
     INFO(general << ", " << parts);
     Sparse<double> a = two_fields(0.02, 0.01);
     std::vector<double> fields(a.rows());
@@ -147,12 +152,19 @@ TEST_CASE("Nested parts take several right-hand sides, new values and a renumber
     }
 }
 
+TEST_CASE("A renumbering keeps together the rows that a part takes as one block", "[composition]") {
+    const std::string parts =
+        nested("type=krylov max_iterations=1 preconditioner.type=block_jacobi preconditioner.block_size=4");
+    const Sparse<double> a = grid_matrix<double>(12, 11, 1, 3);
+    CHECK(std::abs(iterations_for(a, "storage.renumber=rcm" + parts) - iterations_for(a, parts)) <= 1);
+}
+
 TEST_CASE("The tree shows what was built, and a note names each key that nothing read", "[composition]") {
     const Solver<double> solver(upload(grid_matrix<double>(40, 35, 1)),
                                 options("solver.restart=9 storage.format=csr storage.ell_width=3" +
                                         nested("type=amg degree=5 omega=1 smoother.type=ssor smoother.omega=1.2 "
                                                "smoother.degree=2 coarse.type=krylov fields.3.type=lu")));
-    CHECK_CONTAINS(solver.tree(), "fcg\n  preconditioner: amg aggregation=plain ");
+    CHECK_CONTAINS(solver.tree(), "fcg\n  preconditioner: amg aggregation=adaptive ");
     CHECK_CONTAINS(solver.tree(),
                    "\n    coarse: krylov method=cg rtol=0.01 max_iterations=10\n      preconditioner: jacobi\n    "
                    "smoother: ssor ordering=natural omega=1.2\n");

@@ -2,14 +2,14 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "tests/precond/internals.hpp"
+#include "tests/support/internals.hpp"
 
 namespace krylite::test {
 
 using namespace on_cpu;
 
 TEST_CASE("A V- or W-cycle is symmetric and definite, and reduces every error", "[cycle]") {
-    const std::string smoother = GENERATE("l1_jacobi", "jacobi", "block_jacobi", "chebyshev", "ssor", "ilu0");
+    const std::string smoother = GENERATE("l1_jacobi", "jacobi", "block_jacobi", "chebyshev", "ssor", "ilu0", "dilu");
     const std::string aggregation = GENERATE("plain", "smoothed");
     const std::string cycle = GENERATE("v", "w");
     INFO(smoother << ", " << aggregation << ", " << cycle);
@@ -17,7 +17,8 @@ TEST_CASE("A V- or W-cycle is symmetric and definite, and reduces every error", 
                      {"preconditioner.aggregation", aggregation},
                      {"preconditioner.cycle", cycle},
                      {"preconditioner.coarse_size", "8"},
-                     {"preconditioner.precision", "double"}};
+                     {"preconditioner.precision", "double"},
+                     {"preconditioner.smoother.precision", "double"}};
     const Sparse<double> a = grid_matrix<double>(13, 12, 1, 3);
     const SystemMatrix<double> matrix = system_of(a);
     SetupLog log;

@@ -58,6 +58,43 @@ TEMPLATE_TEST_CASE("Multigrid copes with wind, either sign, and each precision",
         CHECK(iterations_for(a, settings) < 40);
 }
 
+TEST_CASE("Multigrid smooths its transfers where anisotropy calls for it, and only there", "[multigrid][quick]") {
+    // Five points or bilinear elements, on cells that conduct `weak` across and 1 along.
+    const auto stretched = [](double weak, double beside) {
+        constexpr int side = 1500;
+        constexpr int lines = 20;
+        const double stiffness[] = {-1, 2, -1};
+        const double mass[] = {beside, 1 - 2 * beside, beside};
+        Entries<double> entries;
+        for (int i = 0; i < side * lines; ++i) {
+            for (int k = 0; k < 9; ++k) {
+                const int x = i % side + k % 3 - 1;
+                const int y = i / side + k / 3 - 1;
+                const double value = stiffness[k % 3] * mass[k / 3] + weak * mass[k % 3] * stiffness[k / 3];
+                if (x >= 0 && x < side && y >= 0 && y < lines && value != 0)
+                    entries.emplace_back(i, y * side + x, value);
+            }
+        }
+        return from_entries(side * lines, side * lines, entries);
+    };
+    const std::string plain = "preconditioner.aggregation=plain";
+    CHECK(iterations_for(stretched(1, 0), "") == iterations_for(stretched(1, 0), plain));
+    CHECK(iterations_for(stretched(1e-6, 0), "") < 0.9 * iterations_for(stretched(1e-6, 0), plain));
+    CHECK(iterations_for(stretched(1e-4, 1.0 / 6), "") < 0.5 * iterations_for(stretched(1e-4, 1.0 / 6), plain));
+}
+
+TEST_CASE("Smoothed aggregation takes a K-cycle only where its coarse levels are weak", "[multigrid][quick]") {
+    const auto cycle_for = [](const Sparse<double>& a, const std::string& settings, const Hints<double>& hints) {
+        const Options all =
+            options(amg + "preconditioner.aggregation=smoothed preconditioner.coarse_size=8 " + settings);
+        return Solver<double>(upload(a), all, hints).config().get("preconditioner.cycle");
+    };
+    CHECK(cycle_for(grid_matrix<double>(60, 60, 1), "", {}) == "v");
+    const auto [beam, positions] = truss(1000, 3);
+    CHECK(cycle_for(beam, "preconditioner.precision=double", {.coordinates = positions, .dimensions = 2}) == "k");
+    CHECK(cycle_for(beam, "solver.method=cg", {.coordinates = positions, .dimensions = 2}) == "v");
+}
+
 TEST_CASE("Either hierarchy stays within four times the CSR arrays", "[multigrid]") {
     const Context own(device());
     const Sparse<double> a = grid_matrix<double>(44, 44, 44, 9);
@@ -132,12 +169,17 @@ TEST_CASE("Multigrid takes penalty rows, a dense row, and entries with no mirror
     }
     SECTION("dense") {
         for (int j = 1; j < a.rows(); ++j) {
-            a.coeffRef(0, j) -= 1e-3, a.coeffRef(j, 0) -= 1e-3;
-            a.coeffRef(0, 0) += 1e-3, a.coeffRef(j, j) += 1e-3;
+            a.coeffRef(0, j) -= 1e-3;
+            a.coeffRef(j, 0) -= 1e-3;
+            a.coeffRef(0, 0) += 1e-3;
+            a.coeffRef(j, j) += 1e-3;
         }
     }
     SECTION("one-sided") {
-        for (int i = 2; i < a.rows(); ++i) a.coeffRef(i, i - 2) -= 1, a.coeffRef(i, i) += 1;
+        for (int i = 2; i < a.rows(); ++i) {
+            a.coeffRef(i, i - 2) -= 1;
+            a.coeffRef(i, i) += 1;
+        }
     }
     a.makeCompressed();
     CHECK(iterations_for(a, "") < 40);
@@ -201,6 +243,31 @@ TEST_CASE("Any smoother and coarse solver copes with dependent modes and with fl
     }
     // ILU(0) of a chain is complete, and so as singular as the chain.
     if (part == "ssor") check(from_entries(1200, 1200, chains), {});
+}
+
+TEST_CASE("Elasticity is not taken for flow, and its parts stay definite and well coarsened", "[multigrid][quick]") {
+    auto [a, positions] = truss(60, 30);
+    const Dense<double> b = random_vector<double>(a.rows());
+    const Hints<double> hints{.coordinates = positions, .dimensions = 2};
+    const auto solver_for = [&](const Sparse<double>& matrix, const std::string& settings) {
+        Solver<double> solver(upload(matrix), options(settings), hints);
+        Dense<double> x = Dense<double>::Zero(b.size());
+        INFO(settings);
+        CHECK(solver.solve(in(b), out(x)));
+        return solver;
+    };
+    solver_for(a, "solver.method=cg preconditioner.type=dilu");
+    CHECK_CONTAINS(solver_for(a, "preconditioner.type=field_split").notes().front(), "levels of 1800, ");
+    // Nodes have two unknowns on the finest level and three below, so no one block size may be reported.
+    const Options resolved =
+        solver_for(a, amg + "preconditioner.coarse_size=10 preconditioner.smoother.type=block_jacobi").config();
+    CHECK(resolved.get("preconditioner.smoother.block_size") == "auto");
+
+    for (int i = 0; i < 60; ++i) {
+        a.row(i) *= 0;
+        a.coeffRef(i, i) = 1;
+    }
+    CHECK_CONTAINS(solver_for(a, amg).tree(), "smoother: l1_jacobi");
 }
 
 TEST_CASE("A hierarchy is kept, refreshed or rebuilt as asked, and rebuilt by default once it has aged",

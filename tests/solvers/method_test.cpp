@@ -104,7 +104,7 @@ TEST_CASE("Sweeps end even when their numbers overflow to NaN", "[method][quick]
     Entries<double> entries;
     for (int i = 0; i < n; ++i) {
         entries.emplace_back(i, i, 1);
-        if (i > 1) entries.emplace_back(i, i - 1, 1e30), entries.emplace_back(i, i - 2, 1e30);
+        if (i > 1) entries.insert(entries.end(), {{i, i - 1, 1e30}, {i, i - 2, 1e30}});
     }
     for (const std::string precision : {"double", "single"}) {
         const Solution<double> found = solve<double>(from_entries(n, n, entries), random_vector<double>(n),

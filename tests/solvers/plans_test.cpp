@@ -73,6 +73,14 @@ TEST_CASE("A named preconditioner gets the method that its traits call for", "[p
     CHECK(first_of(situation, "preconditioner.type=field_split") == "fgmres+field_split");
 }
 
+TEST_CASE("Coupled flow starts with DILU, and never gets smoothed transfers", "[plans]") {
+    Situation flow = stencil(GENERATE(cpu_machine, gpu_machine), 5'000'000, false);
+    flow.is_coupled_flow = [] { return true; };
+    CHECK(first_of(flow) == "bicgstab+dilu");
+    for (const Attempt& attempt : attempts_for(flow, options("solver.many_solves=true")))
+        CHECK(attempt.coarsening != CoarseningType::smoothed);
+}
+
 TEST_CASE("A fully named solver needs no plan", "[plans]") {
     CHECK(is_fully_named(options("solver.method=cg preconditioner.type=ic0")));
     CHECK(!is_fully_named(options("solver.method=cg preconditioner.type=ic0 precision=mixed")));

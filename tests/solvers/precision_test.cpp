@@ -21,7 +21,7 @@ TEST_CASE("Mixed precision goes on in double where single cannot", "[precision][
         Entries<double> entries;
         for (int i = 0; i < n; ++i) {
             entries.emplace_back(i, i, (i == 0 || i == n - 1 ? 1 : 2) + 1e-9);
-            if (i > 0) entries.emplace_back(i, i - 1, -1), entries.emplace_back(i - 1, i, -1);
+            if (i > 0) entries.insert(entries.end(), {{i, i - 1, -1}, {i - 1, i, -1}});
         }
         const Sparse<double> a = from_entries(n, n, entries);
         const Dense<double> b = random_vector<double>(n).array() + 0.1;

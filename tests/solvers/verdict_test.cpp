@@ -68,7 +68,11 @@ TEST_CASE("Units make no difference", "[verdict][quick]") {
 TEST_CASE("BiCGSTAB gets past the breakdown of a load on identity rows alone", "[verdict][quick]") {
     Sparse<double> a = grid_matrix<double>(12, 12, 1);
     Dense<double> b = Dense<double>::Zero(a.rows());
-    for (int i = 0; i < 12; ++i) a.row(i) *= 0, b[i] = a.coeffRef(i, i) = 1;
+    for (int i = 0; i < 12; ++i) {
+        a.row(i) *= 0;
+        a.coeffRef(i, i) = 1;
+        b[i] = 1;
+    }
     const Solution<double> found = solve(a, b, "solver.method=bicgstab preconditioner.type=none");
     CHECK(found.result);
     CHECK(relative_error(found.x, solve_directly(a, b)) < 1e-6);

@@ -177,8 +177,10 @@ TEMPLATE_TEST_CASE("Each lossless saving multiplies like Eigen", "[product]", do
                                                             : i % 9 == 0 ? 1
                                                                          : 0; }),
           "storage.format=sell storage.column_bits=16");
-    check(shuffled(varying), "storage.renumber=rcm");
-    check(random_matrix<T>(3001, 3001, [](int i) { return i % 3; }), "storage.renumber=rcm");
+    for (const char* order : {"storage.renumber=rcm", "storage.renumber=clusters"}) {
+        check(shuffled(varying), order);
+        check(random_matrix<T>(3001, 3001, [](int i) { return i % 3; }), order);
+    }
 }
 
 TEST_CASE("auto keeps most of its gain on spoiled stencils", "[storage]") {

@@ -57,6 +57,7 @@ inline const std::vector<std::string> preconditioners{
     "l1_jacobi",
     "block_jacobi",
     "chebyshev",
+    "dilu",
     "ssor",
     "ilu0",
     "ilu0 preconditioner.ordering=multicolor",

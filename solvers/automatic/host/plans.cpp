@@ -87,7 +87,10 @@ private:
     /// convection it is smoothed aggregation that may fail, since its coarse levels lose their dominance.
     [[nodiscard]] std::vector<Attempt> aggregations() const {
         if (a_.has_hubs) return {multigrid(false, 100)};
-        if (looks_definite()) return {multigrid(is_for_many_, 100)};
+        // With the modes it is smoothed already, and nothing that follows is stronger.
+        if (looks_definite()) return {multigrid(is_for_many_, a_.has_near_null_space ? a_.machine.long_patience : 100)};
+        // Smoothing a transfer is a step of point Jacobi, which diverges on coupled flow.
+        if (a_.is_coupled_flow()) return {multigrid(false, 100)};
         if (is_for_many_) return {multigrid(true, 50), multigrid(false, 100)};
         if (a_.has_near_null_space || a_.is_distributed || named_coarsening_) return {multigrid(false, 100)};
         if (has_planar_stencil()) return {multigrid(true, 70), multigrid(false, 100)};
@@ -98,14 +101,16 @@ private:
     void add_multigrid() {
         for (Attempt& attempt : aggregations()) attempts_.push_back(std::move(attempt));
         if (!is_open(options_, "preconditioner.precision")) return;
-        attempts_.push_back(multigrid(looks_definite() && is_for_many_ && !a_.has_hubs, 100));
+        // Either the coarsening was too weak or its precision too low, and a second set-up should mend both.
+        attempts_.push_back(multigrid(looks_definite() && !a_.has_hubs && !a_.is_distributed, 100));
         attempts_.back().tuning = {{"preconditioner.precision", "double"}};
     }
 
     void add_plain_if_smoothed_is_too_large() {
-        const auto is_smoothed = [](const Attempt& attempt) { return attempt.coarsening.has_value(); };
+        const auto is_smoothed = [](const Attempt& attempt) { return attempt.coarsening == CoarseningType::smoothed; };
         if (named_coarsening_ || std::ranges::none_of(attempts_, is_smoothed)) return;
         attempts_.push_back(multigrid(false, a_.machine.long_patience));
+        attempts_.back().coarsening = CoarseningType::plain;
         attempts_.back().when = When::if_short_of_memory;
     }
 
@@ -173,6 +178,8 @@ private:
         // Relaxation, on which Jacobi and multigrid rest, has little hope where the diagonal is weak.
         const bool relaxes = looks_definite() || a_.off_diagonal_weight < 4;
         if (!relaxes && !is_large()) return;
+        // Coupled flow is mostly transport, on which a coarse level gains less than it costs.
+        if (is_large() && !is_strongly_dominant && a_.is_coupled_flow()) add(Type::dilu, method, 80);
         if (is_small && nonzeros > machine.chebyshev_from && looks_definite()) {
             add(Type::chebyshev, method, 100);
         } else if ((is_small && !factors_first) || is_strongly_dominant) {

@@ -86,7 +86,7 @@ bool is_badly_numbered(const Profile& a) {
     const double near =
         a.mean([&](const SampledRow& row) { return std::ranges::count_if(a.entries_of(row), &SampledEntry::is_near); });
     // No order helps a graph with hubs, or one that is not a mesh and so not mutual.
-    return near < 0.4 * entries && a.longest_row < 50 * a.mean_length() &&
+    return near < 0.55 * entries && a.longest_row < 50 * a.mean_length() &&
            a.mean([](const SampledRow& row) { return row.mutual; }) > 0.9;
 }
 

@@ -17,6 +17,14 @@ inline on_cpu::SystemMatrix<double> system_of(const Sparse<double>& a) {
     return on_cpu::system_matrix_of(cpu(), on_cpu::import_csr(cpu(), to_csr(a).view(), nullptr), nullptr);
 }
 
+inline Eigen::MatrixXd dense(const on_cpu::DeviceCsr<double>& matrix) {
+    Eigen::MatrixXd result(matrix.rows, matrix.columns);
+    for (Index i = 0; i < matrix.rows; ++i) {
+        for (Index j = 0; j < matrix.columns; ++j) result(i, j) = matrix.view().at(i, j);
+    }
+    return result;
+}
+
 /// What the operator makes of each unit vector.
 inline Eigen::MatrixXd matrix_of(on_cpu::Operator<double>& map, Index rows, Index columns) {
     Eigen::MatrixXd result(rows, columns);
