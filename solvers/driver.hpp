@@ -2,7 +2,7 @@
 // what came of it. The driver decides nothing: it runs the solver that is named, or the one that a `Fallback` gives it.
 #pragma once
 
-#include "solvers/refinement.hpp"
+#include "solvers/error/refinement.hpp"
 #include "solvers/right_hand_side.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "precond/user_data.hpp"
-#include "solvers/error_norm.hpp"
+#include "solvers/error/error_norm.hpp"
 #include "solvers/null_space.hpp"
 #include "solvers/residual.hpp"
 

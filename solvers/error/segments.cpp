@@ -3,7 +3,7 @@
 // - A field is joined by entries that are about as large as their mirrors and as one of the two diagonals, so that both
 //   unknowns have the same units. It takes in penalty rows, and the parts of other materials.
 // Each large part is a segment, and so is the rest of each large field. What remains is sorted by its diagonal.
-#include "solvers/segments.hpp"
+#include "solvers/error/segments.hpp"
 
 #include <algorithm>
 #include <array>

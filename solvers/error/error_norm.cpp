@@ -1,4 +1,4 @@
-#include "solvers/error_norm.hpp"
+#include "solvers/error/error_norm.hpp"
 
 #include "core/algorithms.hpp"
 #include "solvers/floating.hpp"

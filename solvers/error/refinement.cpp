@@ -1,4 +1,4 @@
-#include "solvers/refinement.hpp"
+#include "solvers/error/refinement.hpp"
 
 #include <algorithm>
 #include <cmath>

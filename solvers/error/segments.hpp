@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "solvers/error_check.hpp"
+#include "solvers/error/error_check.hpp"
 #include "sparse/system_matrix.hpp"
 
 namespace krylite::KRYLITE_DEVICE {

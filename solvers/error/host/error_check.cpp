@@ -1,4 +1,4 @@
-#include "solvers/error_check.hpp"
+#include "solvers/error/error_check.hpp"
 
 #include <algorithm>
 #include <cfloat>

@@ -2,8 +2,8 @@
 // the least of x's magnitude, of how much it varies, and of how far it is from the guess.
 #pragma once
 
-#include "solvers/error_check.hpp"
-#include "solvers/segments.hpp"
+#include "solvers/error/error_check.hpp"
+#include "solvers/error/segments.hpp"
 
 namespace krylite::KRYLITE_DEVICE {
 
